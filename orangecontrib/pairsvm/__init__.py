@@ -1,0 +1,1 @@
+"""Orange3-PairSVM: a multiclass SVM that gives each pair of classes its own features."""

@@ -1,0 +1,96 @@
+"""The method's settings, checked."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from .coding import CODINGS
+from .criteria import CRITERIA
+from .kernels import KERNELS
+
+MAX_CLASSES = 100
+MAX_DENSE_BYTES = 2 * 2**30
+
+CHOICES = {
+    "selection": ("per_pair", "shared", "none"),
+    "kernel": ("auto", *KERNELS),
+    "criterion": tuple(CRITERIA),
+    "subset_size": ("safe", "compact"),
+    "coding": tuple(CODINGS),
+    "decoding": ("coupling", "vote", "dag"),
+    "floating": (False, True),
+}
+
+PAPER: dict[str, Any] = {
+    "kernel": "rbf",
+    "C": 10,
+    "gamma": 0.01,
+    "criterion": "accuracy",
+    "patience": None,
+    "subset_size": "compact",
+    "decoding": "vote",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The classifier's keywords of these names; `fixed` holds features, not columns."""
+
+    selection: str
+    kernel: str
+    C: float | str
+    gamma: float | str
+    criterion: str
+    patience: int | None
+    max_features: int | None
+    subset_size: str
+    cv: Any
+    search_rows: int
+    coding: str
+    decoding: str
+    floating: bool
+    fixed: tuple[int, ...]
+    seed: int
+
+    def __post_init__(self) -> None:
+        for name, allowed in CHOICES.items():
+            self._require(name, getattr(self, name) in allowed, f"one of {allowed}")
+        for name in ("C", "gamma"):
+            value = getattr(self, name)
+            positive = isinstance(value, Real) and 0 < float(value) < np.inf
+            self._require(name, positive or value == "auto", '"auto" or a positive number')
+        for name in ("patience", "max_features"):
+            value = getattr(self, name)
+            self._require(name, value is None or _whole(value, 1), "None or a whole number from 1")
+        splits = hasattr(self.cv, "get_n_splits")
+        self._require("cv", splits or _whole(self.cv, 2), "a splitter or a whole number from 2")
+        self._require("search_rows", _whole(self.search_rows, 4), "a whole number from 4")
+        if self.decoding == "dag" and self.coding != "ovo":
+            raise ValueError('decoding="dag" pits single classes, so it needs coding="ovo".')
+        if self.max_features is not None and len(self.fixed) > self.max_features:
+            raise ValueError(
+                f"{len(self.fixed)} features are always kept, but a subset may hold only "
+                f"{self.max_features}. Keep fewer, or raise the limit on features."
+            )
+
+    def _require(self, name: str, holds: bool, expected: str) -> None:
+        if not holds:
+            raise ValueError(f"{name} must be {expected}, not {getattr(self, name)!r}.")
+
+    def allows(self, features: int) -> bool:
+        return self.max_features is None or features <= self.max_features
+
+
+def _whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and int(value) >= least
+
+
+def check_dense_size(rows: int, columns: int) -> None:
+    if (size := 8 * rows * columns) > MAX_DENSE_BYTES:
+        raise ValueError(
+            f"With its zeros written out, this table of {rows:,} rows by {columns:,} columns takes "
+            f"{size / 2**30:.1f} GiB; the limit is {MAX_DENSE_BYTES // 2**30} GiB. "
+            "Use fewer rows or features."
+        )

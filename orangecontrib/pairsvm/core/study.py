@@ -1,0 +1,97 @@
+"""The training rows as tuning and search see them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .kernels import Setting
+from .options import Options
+from .sampling import Sample, Sampler
+from .scaling import Features
+from .search import Subset
+from .solver import TOLERANCE
+from .validation import Validation, cross_validate
+from .workers import Workers
+
+
+class Overall:
+    """Validations of the binary problems, added up row by row."""
+
+    def __init__(self, rows: int) -> None:
+        self.loss = self.mistakes = self.hinge = self.share = 0.0
+        self.row_losses = np.zeros(rows)
+
+    def add(self, sample: Sample, share: float, validation: Validation) -> None:
+        self.share += share
+        self.loss += share * validation.loss
+        self.mistakes += share * validation.mistakes
+        self.hinge += share * validation.hinge
+        self.row_losses[sample.rows] += share * validation.row_losses
+
+
+class Study:
+    def __init__(
+        self,
+        features: Features,
+        classes: np.ndarray,
+        weights: np.ndarray,
+        code: np.ndarray,
+        options: Options,
+        workers: Workers,
+    ) -> None:
+        self.features, self.classes, self.weights, self.code = features, classes, weights, code
+        self.options, self.workers = options, workers
+        self.problems = range(len(code))
+        random = np.random.RandomState(options.seed)
+        self.sampler = Sampler(classes, weights, options.cv, options.search_rows, random)
+        self.samples = []
+        for signs in code:
+            workers.check()
+            self.samples.append(self.sampler.sample(signs))
+        sizes = np.array([sample.weights.sum() for sample in self.samples])
+        self.shares: list[float] = (sizes / sizes.sum()).tolist()
+        self.all_features = tuple(sorted({*features.usable, *options.fixed}))
+
+    def validate(
+        self, problem: int, chosen: np.ndarray, setting: Setting, give_up_above: float = np.inf
+    ) -> Validation:
+        return self.validate_sample(self.samples[problem], chosen, setting, give_up_above)
+
+    def validate_subset(self, problem: int, subset: Subset, setting: Setting) -> Validation:
+        return self.validate(problem, self.features.columns_of(subset), setting)
+
+    def validate_sample(
+        self,
+        sample: Sample,
+        chosen: np.ndarray,
+        setting: Setting,
+        give_up_above: float = np.inf,
+        criterion: str | None = None,
+    ) -> Validation:
+        self.workers.check()
+        # A mean of hinge losses averages the solver's error away; a count of mistakes does not.
+        tolerance = 10 * TOLERANCE if self.options.criterion == "margin" else TOLERANCE
+        criterion = criterion or self.options.criterion
+        return cross_validate(
+            self.features.columns, chosen, sample, setting, criterion, tolerance, give_up_above
+        )
+
+    def validate_all(
+        self, chosen: Sequence[np.ndarray], setting: Setting, criterion: str, give_up_above: float
+    ) -> Overall:
+        """Like `validate`, summed over the problems, each on its own `chosen` columns."""
+        total = Overall(len(self.classes))
+        for sample, share, columns in zip(self.samples, self.shares, chosen, strict=True):
+            left = (give_up_above + 2e-9 - total.loss) / share
+            total.add(sample, share, self.validate_sample(sample, columns, setting, left, criterion))
+            if total.loss > give_up_above + 1e-9:
+                total.loss /= min(1.0, total.share)
+                break
+        total.loss = round(total.loss, 10)
+        return total
+
+    def pool(self, validations: Sequence[Validation]) -> Overall:
+        total = Overall(len(self.classes))
+        for sample, share, validation in zip(self.samples, self.shares, validations, strict=True):
+            total.add(sample, share, validation)
+        return total
