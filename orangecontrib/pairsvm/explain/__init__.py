@@ -1,0 +1,1 @@
+"""The figures and sentences that explain a model. No Qt here."""

@@ -1,0 +1,1 @@
+"""Example workflows, and the data that they open."""

@@ -1,0 +1,83 @@
+"""Controls that store names, not positions in a list."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from AnyQt.QtCore import QSignalBlocker, Qt, Signal
+from AnyQt.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
+
+from .text import tooltip
+
+
+def choice_box(
+    master: Any, setting: str, labels: dict[str, str], callback: Callable[[], None]
+) -> QComboBox:
+    """A combo box that shows the values of `labels` and stores its keys in `setting`."""
+    box = QComboBox()
+    for name, label in labels.items():
+        box.addItem(label, name)
+
+    def show(name: str) -> None:
+        box.setCurrentIndex(box.findData(name))
+
+    def store() -> None:
+        if box.currentData() != getattr(master, setting):
+            setattr(master, setting, box.currentData())
+            callback()
+
+    show(getattr(master, setting))
+    box.currentIndexChanged.connect(store)
+    master.connect_control(setting, show)
+    setattr(master.controls, setting, box)
+    return box
+
+
+class NameBox(QComboBox):
+    """A choice among names that come with the input. A stored name outlasts inputs without it."""
+
+    def __init__(
+        self, master: Any, setting: str, callback: Callable[[], None], anything: str = ""
+    ) -> None:
+        super().__init__(minimumContentsLength=14)
+        self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self._master, self._setting, self._anything = master, setting, anything
+        self.currentIndexChanged.connect(self._store)
+        self._callback = callback
+
+    def offer(self, names: Sequence[str], preferred: str = "", otherwise: str = "") -> None:
+        with QSignalBlocker(self):
+            self.clear()
+            if self._anything or not names:
+                self.addItem(self._anything or otherwise, "")
+            for name in names:
+                self.addItem(name, name)
+                self.setItemData(self.count() - 1, tooltip(name), Qt.ToolTipRole)
+            wanted = (getattr(self._master, self._setting), preferred)
+            self.setCurrentIndex(next((self.findData(n) for n in wanted if n in names), 0))
+        self.setEnabled(bool(names))
+
+    def _store(self) -> None:
+        setattr(self._master, self._setting, self.currentData())
+        self._callback()
+
+
+class CheckList(QListWidget):
+    ticked = Signal(list)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self.itemChanged.connect(self._announce)
+
+    def offer(self, names: Iterable[str], ticked: Sequence[str]) -> None:
+        """Ticked names are always listed, so that they can be unticked."""
+        self.clear()
+        for name in dict.fromkeys([*names, *ticked]):
+            item = QListWidgetItem(name)
+            item.setToolTip(tooltip(name))
+            item.setCheckState(Qt.Checked if name in ticked else Qt.Unchecked)
+            self.addItem(item)
+
+    def _announce(self) -> None:
+        items = map(self.item, range(self.count()))
+        self.ticked.emit([item.text() for item in items if item.checkState() == Qt.Checked])

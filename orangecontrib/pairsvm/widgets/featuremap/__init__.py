@@ -1,0 +1,1 @@
+"""The views that Pairwise Feature Map draws with."""
