@@ -26,7 +26,9 @@ class EncodeCategories(Preprocess):
         names = {variable.name for variable in data.domain.variables}
         columns = []
         for variable in data.domain.attributes:
-            columns += _indicators(variable, seen[variable], names) if variable in seen else [variable]
+            columns += (
+                _indicators(variable, seen[variable], names) if variable in seen else [variable]
+            )
         with np.errstate(invalid="ignore"):  # Lookup casts unknown values, then sets them aside
             return data.transform(Domain(columns, data.domain.class_vars))
 

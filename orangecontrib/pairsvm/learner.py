@@ -53,9 +53,10 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         if self.params["selection"] == "none":
             return []
         fewest = max(1, len(self.params["fixed_features"]))
+        # Parameter Fitter needs the upper ends, as these keywords may be None.
         return [
-            self.FittedParameter("max_features", "Most features for a pair", int, fewest, None),
-            self.FittedParameter("patience", "Steps without gain before stopping", int, 1, None),
+            self.FittedParameter("max_features", "Most features", int, fewest, fewest + 19),
+            self.FittedParameter("patience", "Steps without gain before stopping", int, 1, 10),
         ]
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
@@ -108,12 +109,10 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         return [first_column[name] for name in self.params["fixed_features"]]
 
     def score_data(self, data: Table, feature: Any = None) -> np.ndarray:
-        """For Rank: each variable's mean gain; unknown where it cannot be traced, as with PCA."""
+        """For Rank: each variable's mean gain; 0 where it cannot be traced, as behind PCA."""
         model = self(data)
         gains = dict(zip(model.features, model.feature_gains(), strict=True))
-        searched = self.params["selection"] != "none"
-        variables = data.domain.attributes
-        scores = np.array([[gains.get(v, np.nan) if searched else np.nan for v in variables]])
+        scores = np.array([[gains.get(variable, 0.0) for variable in data.domain.attributes]])
         return scores if feature is None else scores[:, data.domain.index(feature)]
 
     def __repr__(self) -> str:

@@ -22,7 +22,7 @@ def pack(ensemble: Ensemble) -> dict[str, Any]:
 
 
 def unpack(plain: dict[str, Any]) -> Ensemble:
-    records = {
+    records: dict[str, Any] = {
         "options": Options(**plain["options"]),
         "scaling": Scaling(**plain["scaling"]),
         "search_setting": Setting(**plain["search_setting"]),
@@ -32,5 +32,8 @@ def unpack(plain: dict[str, Any]) -> Ensemble:
 
 
 def _unpack_problem(plain: dict[str, Any]) -> Problem:
-    steps = tuple(Step(**step) for step in plain["steps"])
-    return Problem(**plain | {"steps": steps, "machine": Machine(**plain["machine"])})
+    records: dict[str, Any] = {
+        "steps": tuple(Step(**step) for step in plain["steps"]),
+        "machine": Machine(**plain["machine"]),
+    }
+    return Problem(**plain | records)

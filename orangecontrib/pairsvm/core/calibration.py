@@ -38,7 +38,9 @@ def calibrate(sample: Sample, decisions: np.ndarray) -> tuple[float, float]:
         step = np.linalg.solve(hessian, gradient)
         if line[0] - step[0] < LEAST_SLOPE:
             slope_step = line[0] - LEAST_SLOPE
-            step = np.array([slope_step, (gradient[1] - hessian[0, 1] * slope_step) / hessian[1, 1]])
+            step = np.array(
+                [slope_step, (gradient[1] - hessian[0, 1] * slope_step) / hessian[1, 1]]
+            )
         while np.abs(step).max() > 0.5 and cost(line - step) > cost(line):
             step /= 2
         line -= step

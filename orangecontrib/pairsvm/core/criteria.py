@@ -5,7 +5,12 @@ import numpy as np
 from .kernels import compiled_in_place
 
 MARGIN, ACCURACY, BALANCED_ACCURACY, F1 = range(4)
-CRITERIA = {"margin": MARGIN, "accuracy": ACCURACY, "balanced_accuracy": BALANCED_ACCURACY, "f1": F1}
+CRITERIA = {
+    "margin": MARGIN,
+    "accuracy": ACCURACY,
+    "balanced_accuracy": BALANCED_ACCURACY,
+    "f1": F1,
+}
 
 
 @compiled_in_place

@@ -61,7 +61,9 @@ class Ensemble:
         decisions = np.array([problem.machine.decide(scores) for problem in self.problems])
         log_odds = np.array([p.log_odds(d) for p, d in zip(self.problems, decisions, strict=True)])
         pairwise = self.options.coding == "ovo"
-        probabilities = (decoding.couple if pairwise else decoding.likelihood)(self.code, log_odds.T)
+        probabilities = (decoding.couple if pairwise else decoding.likelihood)(
+            self.code, log_odds.T
+        )
         if self.options.decoding == "vote":
             # Pairs vote as published. In other codes, ties are common and need comparable outputs.
             winners = decoding.vote(self.code, (decisions if pairwise else log_odds).T)

@@ -94,6 +94,9 @@ class VoteJudge(Judge):
             validation = study.validate_sample(sides, chosen, self.setting)
             decisions[:, problem] = validation.decisions[folds, rows]
         losses = multiclass_row_losses(
-            study.options.criterion, classes[rows], vote(study.code, decisions), sample.weights[rows]
+            study.options.criterion,
+            classes[rows],
+            vote(study.code, decisions),
+            sample.weights[rows],
         )
         return Loss(round(losses.sum(), 10), np.bincount(rows, losses))

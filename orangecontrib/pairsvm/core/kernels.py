@@ -4,6 +4,7 @@
 run over contiguous memory and vectorise.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +13,13 @@ from numba import njit
 RBF, LAPLACIAN, LINEAR = range(3)
 KERNELS = {"rbf": RBF, "laplacian": LAPLACIAN, "linear": LINEAR}
 
-_FLAGS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
-compiled = njit(cache=True, no_cfunc_wrapper=True, **_FLAGS)
+# Without "reassoc": with it, freshly compiled code and cached code round differently.
+FAST_MATH = {"nnan", "ninf", "nsz", "contract"}
+_compile: Any = partial(njit, nogil=True, fastmath=FAST_MATH, error_model="numpy")
+compiled = _compile(cache=True, no_cfunc_wrapper=True)
 # For what only compiled code calls, and what allocates nothing: with no wrapper it compiles
-# sooner, and with no atomic reference counts a small solver step takes half the time.
-compiled_in_place = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_FLAGS)
+# sooner, and with no atomic reference counts a small solver step is cheaper.
+compiled_in_place = _compile(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 
 f32 = np.float32
 
@@ -66,12 +69,14 @@ def kernel_row(
     width, count = points.shape
     for k in range(count):
         out[k] = 0
-    # Three coordinates a pass save two thirds of the traffic to `out`.
+    # Three coordinates a pass save two thirds of the traffic to `out`. They are added one by one,
+    # which leaves the compiler no choice of what to fuse, and so no second way to round.
     for axis in range(0, width - 2, 3):
         first, second, third = points[axis], points[axis + 1], points[axis + 2]
         x, y, z = point[axis], point[axis + 1], point[axis + 2]
         for k in range(count):
-            out[k] += _term(kind, x, first[k]) + _term(kind, y, second[k]) + _term(kind, z, third[k])
+            total = out[k] + _term(kind, x, first[k]) + _term(kind, y, second[k])
+            out[k] = total + _term(kind, z, third[k])
     for axis in range(width - width % 3, width):
         first, x = points[axis], point[axis]
         for k in range(count):
@@ -80,6 +85,14 @@ def kernel_row(
         rate = f32(-gamma / np.log(2))
         for k in range(count):
             out[k] = _exp2(rate * out[k])
+
+
+@_compile(fastmath={"reassoc", *FAST_MATH})  # a sum vectorises only if it may be reordered
+def _dot(weights: np.ndarray, values: np.ndarray) -> float:
+    total = 0.0
+    for k in range(len(weights)):
+        total += weights[k] * values[k]
+    return total
 
 
 @compiled
@@ -91,8 +104,5 @@ def weighted_kernel_sums(
     similarity = np.empty(len(weights), np.float32)
     for row in range(len(rows)):
         kernel_row(kind, gamma, rows[row], points, similarity)
-        total = 0.0
-        for k in range(len(weights)):
-            total += weights[k] * similarity[k]
-        sums[row] = total
+        sums[row] = _dot(weights, similarity)
     return sums

@@ -60,6 +60,6 @@ def _quotas(sizes: np.ndarray, limit: int) -> np.ndarray:
     """Rows for each class: in proportion, after each got up to half of an even share."""
     if sizes.sum() <= limit:
         return sizes
-    assured = np.minimum(sizes, max(1, limit // (2 * np.count_nonzero(sizes))))
+    assured = np.minimum(sizes, max(1, limit // (2 * int(np.count_nonzero(sizes)))))
     rest = sizes - assured
     return assured + rest * max(0, limit - assured.sum()) // max(1, rest.sum())

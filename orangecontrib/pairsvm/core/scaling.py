@@ -53,7 +53,7 @@ class Features:
 
     def __init__(self, scores: np.ndarray, groups: Sequence[tuple[int, ...]]) -> None:
         self.columns = np.ascontiguousarray(scores.T)
-        varies = self.columns.any(axis=1)
+        varies = [column.any() for column in self.columns]
         self._groups = [[column for column in group if varies[column]] for group in groups]
         self.usable = tuple(feature for feature, group in enumerate(self._groups) if group)
         # Float sums depend on their order. One that follows from the values, not from the

@@ -53,7 +53,9 @@ def select(study: Study) -> Selection:
         plans = _or_all_features(study, plans, everything)
     else:
         safe = options.subset_size == "safe"
-        study.workers.stage("Choosing features: {done} of {total} pairs", 0.45 if safe else 0.8, count)
+        study.workers.stage(
+            "Choosing features: {done} of {total} pairs", 0.45 if safe else 0.8, count
+        )
         paths = study.workers.map(partial(own_search, study, setting), study.problems)
         if safe:
             plans = _safe_plans(study, setting, paths, everything)

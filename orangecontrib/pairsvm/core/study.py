@@ -83,7 +83,9 @@ class Study:
         total = Overall(len(self.classes))
         for sample, share, columns in zip(self.samples, self.shares, chosen, strict=True):
             left = (give_up_above + 2e-9 - total.loss) / share
-            total.add(sample, share, self.validate_sample(sample, columns, setting, left, criterion))
+            total.add(
+                sample, share, self.validate_sample(sample, columns, setting, left, criterion)
+            )
             if total.loss > give_up_above + 1e-9:
                 total.loss /= min(1.0, total.share)
                 break

@@ -43,7 +43,8 @@ class Workers:
         if self._callback and (at_once or time.monotonic() > self._reported_at + REPORT_EVERY):
             with self._lock:
                 self._reported_at = time.monotonic()
-                share = self._start + (self._end - self._start) * min(1, self._done / self._total)
+                left = 1 - self._done / self._total
+                share = max(self._start, self._end - left * (self._end - self._start))
                 try:
                     self._callback(share, self._message.format(done=self._done, total=self._total))
                 except BaseException as failure:
@@ -64,6 +65,6 @@ class Workers:
         finally:
             _cores.release()
         with self._lock:
-            self._done += 1
+            self._done = min(self._done + 1, self._total)
         self.check(at_once=True)
         return result

@@ -55,20 +55,28 @@ def headline(summary: Summary, pair: int) -> str:
     problem, measures = summary.problems[pair], summary.measures[pair]
     picks, size = summary.names(problem.picks), len(problem.subset)
     if summary.is_guessing(pair):
-        what = f"Nothing tells them apart well, not even {picks[0]}" if picks else "Hard to tell apart"
+        what = (
+            f"Nothing tells them apart well, not even {picks[0]}" if picks else "Hard to tell apart"
+        )
     elif not picks:
         what = f"Told apart by {listed(summary.names(problem.subset)) or 'no feature'}"
     elif len(picks) == size == 1:
         what = f"Told apart by {picks[0]} alone"
     else:
-        what = f"Told apart first by {picks[0]}" + (f", then {listed(picks[1:])}" if picks[1:] else "")
-    right = measures.total - measures.mistakes
-    return f"{what}: {right:,} of {counted(measures.total, 'row')} right ({percent(measures.accuracy)})."
+        what = f"Told apart first by {picks[0]}" + (
+            f", then {listed(picks[1:])}" if picks[1:] else ""
+        )
+    right = f"{measures.total - measures.mistakes:,} of {counted(measures.total, 'row')}"
+    return f"{what}: {right} right ({percent(measures.accuracy)})."
 
 
 def caution(summary: Summary, pair: int) -> str:
     """Why the pair's scores may mislead, if they may."""
-    problem, measures, names = summary.problems[pair], summary.measures[pair], summary.side_names(pair)
+    problem, measures, names = (
+        summary.problems[pair],
+        summary.measures[pair],
+        summary.side_names(pair),
+    )
     if problem.too_small:
         smaller = int(np.argmin(problem.rows))
         return (

@@ -35,14 +35,17 @@ class Summary:
         self.model, self.evaluation, self.stability = model, evaluation, stability
         self.problems, self.options = model.ensemble.problems, model.ensemble.options
         self.class_names = model.class_names
-        self.class_colours = model.domain.class_var.colors[list(model.classes)].tolist()
         self.feature_names = [variable.name for variable in model.features]
         self.measures = [
             evaluation.measures(problem.sides) if evaluation else Measures(problem.confusion)
             for problem in self.problems
         ]
         shape = len(self.problems), len(model.features)
-        self.used, self.order, self.gain = np.zeros(shape, bool), np.zeros(shape, int), np.zeros(shape)
+        self.used, self.order, self.gain = (
+            np.zeros(shape, bool),
+            np.zeros(shape, int),
+            np.zeros(shape),
+        )
         for pair, problem in enumerate(self.problems):
             self.used[pair, list(problem.subset)] = True
             self.order[pair, list(problem.picks)] = range(1, len(problem.picks) + 1)
@@ -90,7 +93,9 @@ class Summary:
         gain, uses = self.gain[rows].clip(0).sum(axis=0), self.used[rows].sum(axis=0)
         picks, fixed = (self.order[rows] > 0).sum(axis=0), self.options.fixed
         wanted = search.strip().casefold()
-        used = [f for f, name in enumerate(self.feature_names) if uses[f] and wanted in name.casefold()]
+        used = [
+            f for f, name in enumerate(self.feature_names) if uses[f] and wanted in name.casefold()
+        ]
         return sorted(used, key=lambda f: (f not in fixed, -gain[f], -picks[f], -uses[f]))
 
     def plot_variables(self, pairs: Sequence[int]) -> list[Variable]:

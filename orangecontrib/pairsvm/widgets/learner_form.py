@@ -132,7 +132,9 @@ class LearnerForm:
 
     def offer_features(self, names: list[str]) -> None:
         self.fixed.offer(names, self.widget.fixed_features)
-        self.fixed_label.setText("Always keep:" if names else "Always keep (connect Data to choose):")
+        self.fixed_label.setText(
+            "Always keep:" if names else "Always keep (connect Data to choose):"
+        )
 
     def refresh(self) -> None:
         widget = self.widget
@@ -171,7 +173,9 @@ class LearnerForm:
         form.addRow(f"{CHOICES[setting][0]}:", self._choice(setting))
 
     def _add_check(self, form: QFormLayout, setting: str, label: str, tip: str) -> None:
-        form.addRow(gui.checkBox(None, self.widget, setting, label, callback=self._changed, tooltip=tip))
+        form.addRow(
+            gui.checkBox(None, self.widget, setting, label, callback=self._changed, tooltip=tip)
+        )
 
     def _add_number(
         self,
@@ -196,7 +200,9 @@ class LearnerForm:
         holder.layout().setContentsMargins(0, 0, 0, 0)
         title = QLabel(f"{label}:")
         if switch:
-            title = gui.checkBox(None, widget, switch, f"{label}:", callback=self._changed, tooltip=tip)
+            title = gui.checkBox(
+                None, widget, switch, f"{label}:", callback=self._changed, tooltip=tip
+            )
             title.toggled.connect(spin.setEnabled)
             spin.setEnabled(title.isChecked())
         form.addRow(title, holder)
@@ -205,7 +211,11 @@ class LearnerForm:
 
 def described(keywords: dict[str, Any]) -> list[tuple[str, str]]:
     """The learner's keywords in the form's words, for the report."""
-    chosen = [(label, names[keywords[key]]) for key, (label, _, names) in CHOICES.items() if key in keywords]
+    chosen = [
+        (label, names[keywords[key]])
+        for key, (label, _, names) in CHOICES.items()
+        if key in keywords
+    ]
     patience = keywords["patience"]
     return [
         *chosen,

@@ -116,7 +116,9 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
             box, self, "best_features", 1, 9999, label="Show the best:", callback=self._narrow,
             alignment=Qt.AlignRight, tooltip="The features that gain most, over the shown pairs.",
         )  # fmt: skip
-        self.search_box = QLineEdit(self.search, placeholderText="Search...", clearButtonEnabled=True)
+        self.search_box = QLineEdit(
+            self.search, placeholderText="Search...", clearButtonEnabled=True
+        )
         self.search_box.textChanged.connect(self._on_search)
         self.shown_label = QLabel(toolTip="Features that no shown pair uses are hidden.")
         box.layout().addWidget(self.search_box)
@@ -225,7 +227,9 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
             pairs = summary.pairs_with(place) if place >= 0 else summary.hardest_first
             features = summary.best_features(pairs, self.search)[: self.best_features]
         self.panel.show_summary(summary, pairs, features)
-        self.shown_label.setText(f"{len(features)} of {len(summary.feature_names)} shown" if summary else "")
+        self.shown_label.setText(
+            f"{len(features)} of {len(summary.feature_names)} shown" if summary else ""
+        )
         self._on_view(self.view)
 
     def _on_search(self, text: str) -> None:
@@ -251,6 +255,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
         self.Error.stability_failed.clear()
         if self.task is None:
             self.start(check_stability, self.model, self.data)
+            self.setInvalidated(False)  # the outputs stay valid, and follow clicks meanwhile
         else:
             self.cancel()
         self._update_stability_button()
@@ -299,7 +304,9 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
         if self.summary is None:
             return
         model = self.summary.model
-        self.report_items([("Model", escape(model.name)), ("Target", escape(model.domain.class_var.name))])
+        self.report_items(
+            [("Model", escape(model.name)), ("Target", escape(model.domain.class_var.name))]
+        )
         self.report_plot()
         if self.selected:
             self.report_raw("Selected", report.details_html(self.summary, self.selected[::-1]))

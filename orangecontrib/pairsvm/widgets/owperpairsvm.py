@@ -5,8 +5,8 @@ from typing import Any
 
 from Orange.data import Table
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 
 from ..checks import check_table, suspicions
 from ..core.options import PAPER
@@ -85,9 +85,11 @@ class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
         if self.method == "published":
             keywords |= PAPER
         elif self.method == "custom":
-            names = "kernel coding decoding search_rows criterion subset_size floating".split()
+            names = ("kernel", "coding", "decoding", "criterion", "subset_size")
             keywords |= {name: getattr(self, name) for name in names}
             keywords |= {
+                "search_rows": self.search_rows,
+                "floating": self.floating,
                 "C": self.cost if self.set_cost else "auto",
                 "gamma": self.gamma if self.set_gamma else "auto",
                 "patience": self.patience if self.stop_early else None,
@@ -150,7 +152,10 @@ class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
             self.Error.fitting_failed(ex)
 
     def send_report(self) -> None:
-        items = [("Name", self.effective_learner_name()), ("Method", CHOICES["method"][2][self.method])]
+        items = [
+            ("Name", self.effective_learner_name()),
+            ("Method", CHOICES["method"][2][self.method]),
+        ]
         items += described(self.create_learner().params)
         if self.data is not None:
             targets = ", ".join(variable.name for variable in self.data.domain.class_vars)

@@ -12,7 +12,7 @@ def tooltip(title: str, *lines: str) -> str:
 
 
 def text_message(template: str) -> UnboundMsg:
-    """A `Msg` for users' text: Orange shows it as it is in the widget, but as HTML on the canvas."""
+    """A `Msg` for users' text. Orange shows it plain in the widget, but as HTML on the canvas."""
     message = UnboundMsg(template)
     message.bind = partial(_BoundText, message)  # Orange would not bind a subclass
     return message

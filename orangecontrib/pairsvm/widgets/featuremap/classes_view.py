@@ -4,9 +4,7 @@ from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter
 
 from .sheet import Narrowing, Sheet
-from .style import PAD, badge, class_colour, legend, mix
-
-SMALLEST_CELL_SLACK = 2
+from .style import PAD, badge, class_colour, flag, legend, mix
 
 
 class ClassesSheet(Sheet):
@@ -26,7 +24,7 @@ class ClassesSheet(Sheet):
         longest = max(map(style.width, summary.class_names)) + 2 * PAD
         left = min(longest, max(room.width() // 4, 80))
         # Headers need a line of text, so cells never get smaller: the view scrolls.
-        smallest = style.line_height + SMALLEST_CELL_SLACK
+        smallest = style.line_height + 2
         width = max(smallest, min((room.width() - left) // count, style.width("m" * 22)))
         self.upright = width < min(longest, style.width("m" * 8))
         top = min(longest, max(room.height() // 4, 60)) if self.upright else style.row_height
@@ -53,8 +51,8 @@ class ClassesSheet(Sheet):
     def pair_at(self, row: int, column: int) -> int | None:
         return self._pairs.get((row, column))
 
-    def place_of(self, pair: int) -> tuple[int, int]:
-        return self._places[pair]
+    def place_of(self, pair: int) -> tuple[int, int] | None:
+        return self._places.get(pair)
 
     def row_name(self, row: int) -> str:
         return self.summary.class_names[row + 1]
@@ -66,23 +64,23 @@ class ClassesSheet(Sheet):
         pair, summary = self.pair_at(row, column), self.summary
         if pair is None:
             return ""
-        flag = " ?" if summary.too_small(pair) else " !" * summary.is_guessing(pair)
+        sign = flag(summary, pair)
         if self.shows != "names":
-            return (str(len(self._features(pair))) * (self.shows == "counts") + flag).strip()
+            return (str(len(self._features(pair))) * (self.shows == "counts") + sign).strip()
         if self.row_height < 2 * self.style.line_height + PAD:
-            return self._names(pair, flag)
+            return self._names(pair, sign)
         mistakes = f"{summary.measures[pair].mistakes} mixed up"
         score = f"{badge(summary, pair)} · {mistakes}"
         fits = self.style.width(score) < self.column_widths[0] - PAD
         return f"{self._names(pair, '')}\n{score if fits else badge(summary, pair)}"
 
-    def _names(self, pair: int, flag: str) -> str:
+    def _names(self, pair: int, sign: str) -> str:
         """As many names as fit, and how many more there are."""
         names = self.summary.names(self._features(pair))
-        text = flag
+        text = sign
         for shown in range(min(len(names), 12), 0, -1):
             more = f" +{len(names) - shown}" * (shown < len(names))
-            text = ", ".join(names[:shown]) + more + flag
+            text = ", ".join(names[:shown]) + more + sign
             if self.style.width(text) < self.column_widths[0] - PAD:
                 break
         return text.replace("\n", " ")
@@ -95,17 +93,26 @@ class ClassesSheet(Sheet):
         style.tile(painter, rect, tint)
         top = rect.top() + (rect.height() - len(lines) * style.line_height) // 2
         for place, line in enumerate(lines):
-            band = QRect(rect.left() + 2, top + place * style.line_height, rect.width() - 4, style.line_height)
+            band = QRect(
+                rect.left() + 2,
+                top + place * style.line_height,
+                rect.width() - 4,
+                style.line_height,
+            )
             style.text(painter, band, line, style.ink_on(tint))
 
     def paint_row_header(self, painter: QPainter, rect: QRect, row: int) -> None:
         self._fill_header(painter, rect, row + 1)
-        self.style.text(painter, rect.adjusted(PAD, 0, -PAD, 0), self.row_name(row), None, Qt.AlignRight)
+        self.style.text(
+            painter, rect.adjusted(PAD, 0, -PAD, 0), self.row_name(row), None, Qt.AlignRight
+        )
 
     def paint_column_header(self, painter: QPainter, rect: QRect, column: int) -> None:
         self._fill_header(painter, rect, column)
         if self.upright:
-            self.style.upright_text(painter, rect.adjusted(0, PAD, 0, -PAD), self.column_name(column))
+            self.style.upright_text(
+                painter, rect.adjusted(0, PAD, 0, -PAD), self.column_name(column)
+            )
         else:
             self.style.text(painter, rect.adjusted(PAD, 0, -PAD, 0), self.column_name(column))
 

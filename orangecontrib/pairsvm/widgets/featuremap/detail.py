@@ -37,22 +37,28 @@ def _matrix_html(summary: Summary, pair: int, look: Style, shorten: Callable[[st
     names = [escape(shorten(name)) for name in summary.side_names(pair)]
 
     def cell(text: str, extra: str = "") -> str:
-        return f'<td align="center" valign="bottom" {extra}>{text}</td>'
+        return f'<td align="center" valign="bottom" style="padding: 0 3px" {extra}>{text}</td>'
 
-    faint = f'style="color: {look.faint.name()}"'
+    faint = f'<span style="color: {look.faint.name()}">'
     heads = [*(f"predicted<br/>{name}" for name in names), "Precision", "Recall", "F1"]
-    rows = [cell("") + "".join(cell(head, faint) for head in heads)]
+    rows = [cell("") + "".join(cell(f"{faint}{head}</span>") for head in heads)]
     for side, name in enumerate(names):
         row = f'<td align="right">{name}</td>'
         for predicted, count in enumerate(measures.counts[side]):
             share = count / max(1, measures.counts[side].sum())
-            tint = mix(look.base, look.blue if predicted == side else look.orange, 0.06 + 0.4 * share)
+            tint = mix(
+                look.base, look.blue if predicted == side else look.orange, 0.06 + 0.4 * share
+            )
             row += cell(f"{count:,}", f'bgcolor="{tint.name()}"')
         per_side = measures.precisions, measures.recalls, measures.f1s
         rows.append(row + "".join(cell(percent(values[side])) for values in per_side))
-    overall = f"Accuracy {percent(measures.accuracy)}; balanced {percent(measures.balanced_accuracy)}"
+    overall = (
+        f"Accuracy {percent(measures.accuracy)}; balanced {percent(measures.balanced_accuracy)}"
+    )
     rows.append(f'<td></td><td colspan="5">{overall}</td>')
-    return f'<table cellspacing="2" cellpadding="1">{"".join(f"<tr>{r}</tr>" for r in rows)}</table>'
+    return (
+        f'<table cellspacing="2" cellpadding="1">{"".join(f"<tr>{r}</tr>" for r in rows)}</table>'
+    )
 
 
 class DetailPanel(QFrame):
@@ -87,7 +93,12 @@ class DetailPanel(QFrame):
         look, problem = Style(self.palette(), self.font()), summary.problems[pair]
         room = look.width("m" * 12)
         self.text.setHtml(
-            pair_html(summary, pair, look, lambda name: look.metrics.elidedText(name, Qt.ElideMiddle, room))
+            pair_html(
+                summary,
+                pair,
+                look,
+                lambda name: look.metrics.elidedText(name, Qt.ElideMiddle, room),
+            )
         )
         self.text.setToolTip(tooltip(summary.title(pair)))
         self.curve.setVisible(bool(problem.steps))

@@ -1,5 +1,6 @@
 """The Features view: pairs by features, with the order of picking."""
 
+import numpy as np
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter
 
@@ -9,6 +10,7 @@ from .sheet import Narrowing, RowSheet
 from .style import PAD, badge, legend
 
 KEPT, FIXED = "•", "■"
+OTHERS = "Other picks"
 
 
 class FeaturesSheet(RowSheet):
@@ -37,10 +39,21 @@ class FeaturesSheet(RowSheet):
             name_height = style.row_height
         self.header = QSize(left, name_height + 2 * style.line_height + PAD)
         self.legend = self._legend()
+        # A last column names the picks that have none, so that no row looks empty.
+        if any(map(self._hidden_picks, self.pairs)):
+            spare = room.width() - left - sum(self.column_widths)
+            self.column_widths.append(int(np.clip(spare, 2.2 * narrowest, 10 * narrowest)))
+
+    def _hidden_picks(self, pair: int) -> str:
+        picks, names = self.summary.problems[pair].picks, self.summary.feature_names
+        hidden = [(place, f) for place, f in enumerate(picks, 1) if f not in self.features]
+        return ", ".join(f"{place}: {names[feature]}" for place, feature in hidden)
 
     def _legend(self) -> str:
         summary, style = self.summary, self.style
-        ramp = "".join(style.swatch(style.gain_tint(g), n) for g, n in ((1, "1"), (0.3, "2"), (0, "3")))
+        ramp = "".join(
+            style.swatch(style.gain_tint(g), n) for g, n in ((1, "1"), (0.3, "2"), (0, "3"))
+        )
         parts = [f"{ramp} order of picking; stronger colour, more gain"] * bool(summary.order.any())
         if summary.options.fixed:
             parts.append(f"{style.swatch(style.neutral, FIXED)} always kept")
@@ -50,6 +63,8 @@ class FeaturesSheet(RowSheet):
         return f"{legend(parts)} {style.hardness_legend(summary)}"
 
     def text(self, row: int, column: int) -> str:
+        if column == len(self.features):
+            return self._hidden_picks(self.pairs[row])
         summary, pair, feature = self.summary, self.pairs[row], self.features[column]
         if feature in summary.options.fixed:
             return FIXED
@@ -61,9 +76,11 @@ class FeaturesSheet(RowSheet):
         return f"{mark} · {often}" if place else f"{mark} {often}".strip()
 
     def column_name(self, column: int) -> str:
-        return self.summary.feature_names[self.features[column]]
+        return [*self.summary.names(self.features), OTHERS][column]
 
     def cell_tip(self, row: int, column: int) -> str:
+        if column == len(self.features):
+            return tooltip(OTHERS, self.row_name(row), self.text(row, column))
         role = sentences.role(self.summary, self.pairs[row], self.features[column])
         return tooltip(self.column_name(column), self.row_name(row), role)
 
@@ -71,14 +88,19 @@ class FeaturesSheet(RowSheet):
         return self.pair_tip(self.pairs[row])
 
     def column_tip(self, column: int) -> str:
+        if column == len(self.features):
+            return tooltip(OTHERS, "Show more features to give them columns.")
         feature, pairs = self.features[column], sentences.counted(len(self.pairs), "pair")
         use = f"Picked by {self.picked_by[feature]} and used by {self.used_by[feature]} of {pairs}."
         return tooltip(self.column_name(column), use)
 
     def paint_cell(self, painter: QPainter, rect: QRect, row: int, column: int) -> None:
         summary, style = self.summary, self.style
-        pair, feature, text = self.pairs[row], self.features[column], self.text(row, column)
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), style.neutral)
+        if column == len(self.features):
+            style.listing(painter, rect, self.text(row, column), style.faint)
+            return
+        pair, feature, text = self.pairs[row], self.features[column], self.text(row, column)
         if summary.order[pair, feature]:
             tint = style.gain_tint(summary.gain[pair, feature] / self.top_gain)
             style.tile(painter, rect, tint, text)
@@ -96,6 +118,9 @@ class FeaturesSheet(RowSheet):
 
     def paint_column_header(self, painter: QPainter, rect: QRect, column: int) -> None:
         name, picked, used = self._bands(rect)
+        if column == len(self.features):
+            self.style.listing(painter, used, OTHERS, self.style.faint)
+            return
         if self.upright:
             self.style.upright_text(painter, name.adjusted(0, 0, 0, -PAD), self.column_name(column))
         else:

@@ -91,7 +91,7 @@ class GridView(QTableView):
 
     def sheet_for(self, room: QSize) -> Sheet | None:
         style = Style(self.palette(), self.font())
-        return self._summary and self.kind(self._summary, self._narrowing, style, room)
+        return self.kind(self._summary, self._narrowing, style, room) if self._summary else None
 
     def select_pairs(self, pairs: Sequence[int]) -> None:
         """Show a selection that was made elsewhere."""
@@ -206,7 +206,9 @@ class _Header(QHeaderView):
         if self.orientation() == Qt.Horizontal:
             sheet.paint_column_header(painter, rect, section)
             return
-        selected = sheet.selects_rows and view.selectionModel().isSelected(view.model().index(section, 0))
+        selected = sheet.selects_rows and view.selectionModel().isSelected(
+            view.model().index(section, 0)
+        )
         if selected:
             painter.fillRect(rect, mix(sheet.style.base, sheet.style.highlight, 0.2))
         sheet.paint_row_header(painter, rect, section)

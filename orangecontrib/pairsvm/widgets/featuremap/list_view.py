@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import QRect, QSize, Qt
+from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 
 from ...explain.summary import Summary
 from ...explain.tables import MEASURES, mean_stability
 from ..text import tooltip
 from .sheet import Narrowing, RowSheet
-from .style import PAD
+from .style import PAD, flag
 
 PAIR, ROWS, SUBSET, BALANCED = 0, 1, 2, 4
 TIPS = {
@@ -102,10 +102,10 @@ class ListSheet(RowSheet):
         if column == PAIR:
             style.title(painter, rect, summary, pair)
         elif column == BALANCED:
-            flag = " ?" if summary.too_small(pair) else " !" * summary.is_guessing(pair)
-            style.tile(painter, rect, style.pair_tint(summary, pair), text.strip("?") + flag)
-        else:  # the start of a subset matters most
-            text = style.metrics.elidedText(text, Qt.ElideRight, rect.width() - 2 * PAD)
+            style.tile(
+                painter, rect, style.pair_tint(summary, pair), text.strip("?") + flag(summary, pair)
+            )
+        else:
             self._aligned(painter, rect, column, text)
 
     def paint_column_header(self, painter: QPainter, rect: QRect, column: int) -> None:
@@ -116,6 +116,6 @@ class ListSheet(RowSheet):
 
     def _aligned(self, painter: QPainter, rect: QRect, column: int, text: str) -> None:
         if column in (PAIR, SUBSET):
-            self.style.text(painter, rect.adjusted(PAD, 0, 0, 0), text, align=Qt.AlignLeft)
+            self.style.listing(painter, rect, text)
         else:
             self.style.text(painter, rect, text)

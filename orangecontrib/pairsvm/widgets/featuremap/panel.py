@@ -62,7 +62,9 @@ class MapPanel(QSplitter):
         self.tabs.setTabEnabled(tab, pairwise)
         self.tabs.setTabToolTip(tab, "" if pairwise else "Only for one-against-one models.")
         for view in self.views.values():
-            view.show_summary(summary if pairwise or view is not triangle else None, pairs, features)
+            view.show_summary(
+                summary if pairwise or view is not triangle else None, pairs, features
+            )
         self.source.setText(sentences.source(summary) if summary else NO_MODEL)
 
     def select_pairs(self, pairs: Sequence[int]) -> None:

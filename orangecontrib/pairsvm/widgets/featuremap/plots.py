@@ -24,6 +24,9 @@ class NamedAxis(pg.AxisItem):
     names: dict[int, str] | None = None
     numbered_when_crowded = False
 
+    def updateAutoSIPrefix(self) -> None:
+        """Never: pyqtgraph would show 0.6 as 600, even with its prefixes switched off."""
+
     def tickValues(self, low: float, high: float, size: float) -> list:
         if self.names is None:
             return super().tickValues(low, high, size)[:2]
@@ -39,7 +42,7 @@ class NamedAxis(pg.AxisItem):
         longest = max(map(metrics.horizontalAdvance, self.names.values()), default=0)
         if self.numbered_when_crowded and (spacing > 1 or room < min(longest, 48)):
             return [str(value) for value in values]
-        return [metrics.elidedText(self.names[value], Qt.ElideRight, room) for value in values]
+        return [metrics.elidedText(self.names[value], Qt.ElideMiddle, room) for value in values]
 
 
 class Plot(QWidget):
@@ -77,10 +80,11 @@ class Plot(QWidget):
     def label(self, side: str, title: str, names: dict[int, str] | None = None) -> None:
         axis = self.graph.getAxis(side)
         axis.names = names
-        axis.enableAutoSIPrefix(False)
         axis.setPen(self.look.faint)
         axis.setTextPen(self.look.ink)
-        short = self.look.metrics.elidedText(title, Qt.ElideMiddle, 230 if side == "bottom" else 170)
+        short = self.look.metrics.elidedText(
+            title, Qt.ElideMiddle, 230 if side == "bottom" else 170
+        )
         axis.setLabel(escape(short), color=self.look.ink.name())
         axis.setToolTip(tooltip(title))
 
@@ -116,16 +120,27 @@ class CurvePlot(Plot):
             }
             for place, step in steps.items()
         ]
-        self.graph.addItem(pg.ScatterPlotItem(spots, size=8, pen=look.blue, hoverable=True, tip=_spot_tip))
+        self.graph.addItem(
+            pg.ScatterPlotItem(spots, size=8, pen=look.blue, hoverable=True, tip=_spot_tip)
+        )
         if problem.chosen_steps:
             place = problem.chosen_steps
             ring = {"size": 16, "brush": None, "pen": pg.mkPen(look.orange, width=2)}
             self.graph.addItem(pg.ScatterPlotItem([place], [scores[place - 1]], **ring))
-        removals = [("\N{MULTIPLICATION X}", look.blue, "removed")] * any(not s.added for s in steps.values())
-        self.explain(("◯", look.orange, "chosen size"), ("- -", look.faint, "all features"), *removals)
-        low, high = min([*scores, problem.all_features_score]), max([*scores, problem.all_features_score])
+        removals = [("\N{MULTIPLICATION X}", look.blue, "removed")] * any(
+            not s.added for s in steps.values()
+        )
+        self.explain(
+            ("◯", look.orange, "chosen size"), ("- -", look.faint, "all features"), *removals
+        )
+        low, high = (
+            min([*scores, problem.all_features_score]),
+            max([*scores, problem.all_features_score]),
+        )
         spread = max(high - low, 0.02)
-        self.graph.setRange(xRange=span, yRange=(low - 0.12 * spread, high + 0.12 * spread), padding=0)
+        self.graph.setRange(
+            xRange=span, yRange=(low - 0.12 * spread, high + 0.12 * spread), padding=0
+        )
 
 
 def _spot_tip(data: str, **_position: float) -> str:
@@ -135,16 +150,24 @@ def _spot_tip(data: str, **_position: float) -> str:
 class RowsPlot(Plot):
     """The pair's rows on its first two picks or, with one pick, as two distributions."""
 
-    def show_pair(self, summary: Summary, pair: int, look: Style, data: Table, classes: np.ndarray) -> None:
+    def show_pair(
+        self, summary: Summary, pair: int, look: Style, data: Table, classes: np.ndarray
+    ) -> None:
         self.start(look)
         variables = [summary.model.features[feature] for feature in summary.shown_features(pair)]
-        columns = np.column_stack([data.get_column(variable) for variable in variables]).astype(float)
+        columns = np.column_stack([data.get_column(variable) for variable in variables]).astype(
+            float
+        )
         known = np.isfinite(columns).all(axis=1)
         sides = summary.problems[pair].sides
         points = [columns[known & np.isin(classes, side)] for side in sides]
         single = [class_colour(summary, side[0]) for side in sides]
-        colours = single if len(sides[1]) == 1 else [single[0] if len(sides[0]) == 1 else look.blue, look.faint]
-        marks = "■■" if len(variables) == 1 else "●▼"
+        colours = (
+            single
+            if len(sides[1]) == 1
+            else [single[0] if len(sides[0]) == 1 else look.blue, look.faint]
+        )
+        marks = "■■" if len(variables) == 1 else "●■"
         self.explain(*zip(marks, colours, summary.side_names(pair), strict=True))
         self._label_variable("bottom", variables[0])
         if len(variables) == 1:
@@ -152,15 +175,17 @@ class RowsPlot(Plot):
             self._distributions(variables[0], points, colours)
         else:
             self._label_variable("left", variables[1])
-            self._scatter(variables, points, colours)
+            self._scatter(points, colours)
 
     def _label_variable(self, side: str, variable: Variable) -> None:
-        self.label(side, variable.name, dict(enumerate(variable.values)) if variable.is_discrete else None)
+        self.label(
+            side, variable.name, dict(enumerate(variable.values)) if variable.is_discrete else None
+        )
 
-    def _scatter(self, variables: list[Variable], points: list, colours: list) -> None:
+    def _scatter(self, points: list, colours: list) -> None:
         random = np.random.default_rng(0)
-        jitter = np.array([0.3 * variable.is_discrete for variable in variables])
-        for side, colour, symbol in zip(points, colours, "ot", strict=True):
+        jitter = np.array([_jitter(column) for column in np.concatenate(points).T])
+        for side, colour, symbol in zip(points, colours, "os", strict=True):
             shown = random.permutation(side)[:MOST_POINTS]
             shown += jitter * random.uniform(-1, 1, shown.shape)
             look: dict[str, Any] = {"pen": colour.darker(130), "brush": _faded(colour, 140)}
@@ -176,8 +201,15 @@ class RowsPlot(Plot):
         width = 0.45 * (edges[1] - edges[0])
         for place, (side, colour) in enumerate(zip(points, colours, strict=True)):
             lefts, heights = edges[:-1] + width * (place + 0.1), np.histogram(side, edges)[0]
-            bars = pg.BarGraphItem(x0=lefts, width=width, height=heights, brush=colour, pen=pg.mkPen(None))
+            bars = pg.BarGraphItem(
+                x0=lefts, width=width, height=heights, brush=colour, pen=pg.mkPen(None)
+            )
             self.graph.addItem(bars)
+
+
+def _jitter(column: np.ndarray) -> float:
+    """Spreads categories and small whole numbers, whose rows would hide each other."""
+    return 0.3 * bool((column % 1 == 0).all() and len(np.unique(column)) <= 30)
 
 
 def _faded(colour: QColor, alpha: int) -> QColor:

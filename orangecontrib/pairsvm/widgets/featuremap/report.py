@@ -16,7 +16,9 @@ MOST_DETAILS = 10
 def pairs_html(summary: Summary, pairs: Sequence[int]) -> str:
     columns = columns_of(summary)
     rows = ["".join(f"<th>{column.name}</th>" for column in columns)]
-    rows += ["".join(f"<td>{escape(column.text(pair))}</td>" for column in columns) for pair in pairs]
+    rows += [
+        "".join(f"<td>{escape(column.text(pair))}</td>" for column in columns) for pair in pairs
+    ]
     return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 

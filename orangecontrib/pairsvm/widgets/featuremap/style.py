@@ -46,14 +46,14 @@ class Style:
     def gain_tint(self, share: float) -> QColor:
         return mix(self.base, self.blue, 0.14 + 0.86 * np.clip(share, 0, 1) ** 0.7)
 
-    def hardness_tint(self, balanced_accuracy: float) -> QColor:
-        hardness = np.clip(2 * (1 - balanced_accuracy), 0, 1)
+    def hardness_tint(self, summary: Summary, balanced_accuracy: float) -> QColor:
+        hardness = np.clip((1 - balanced_accuracy) / _hardness_range(summary), 0, 1)
         return mix(self.base, self.orange, 0.04 + 0.96 * hardness**0.6)
 
     def pair_tint(self, summary: Summary, pair: int) -> QColor:
         if summary.too_small(pair):
             return self.line
-        return self.hardness_tint(summary.measures[pair].balanced_accuracy)
+        return self.hardness_tint(summary, summary.measures[pair].balanced_accuracy)
 
     @staticmethod
     def ink_on(fill: QColor) -> QColor:
@@ -74,6 +74,12 @@ class Style:
         # Long names often differ at their ends only.
         shortened = painter.fontMetrics().elidedText(text, Qt.ElideMiddle, rect.width())
         painter.drawText(rect, align | Qt.AlignVCenter | Qt.TextSingleLine, shortened)
+
+    def listing(self, painter: QPainter, rect: QRect, text: str, ink: QColor | None = None) -> None:
+        """Text whose start matters most."""
+        inner = rect.adjusted(PAD, 0, 0, 0)
+        start = self.metrics.elidedText(text, Qt.ElideRight, inner.width() - 1)
+        self.text(painter, inner, start, ink, Qt.AlignLeft)
 
     def upright_text(
         self, painter: QPainter, rect: QRect, text: str, align: Qt.AlignmentFlag = Qt.AlignLeft
@@ -122,8 +128,10 @@ class Style:
         return f'<span style="{colours}">&nbsp;{escape(text)}&nbsp;</span>'
 
     def hardness_legend(self, summary: Summary) -> str:
-        shares = (1, 0.9, 0.7, 0.5)
-        ramp = "".join(self.swatch(self.hardness_tint(each), percent(each)) for each in shares)
+        shares = 1 - _hardness_range(summary) * np.array([0, 0.2, 0.6, 1])
+        ramp = "".join(
+            self.swatch(self.hardness_tint(summary, each), percent(each)) for each in shares
+        )
         parts = [f"{ramp} balanced accuracy: easy to hard"]
         if any(map(summary.is_guessing, summary.hardest_first)):
             parts.append("<b>!</b> no better than guessing")
@@ -132,19 +140,31 @@ class Style:
         return legend(parts)
 
 
+def _hardness_range(summary: Summary) -> float:
+    """The tints reach down to guessing, unless all of many pairs are easy and would look alike."""
+    hardest = summary.measures[summary.hardest_first[0]].balanced_accuracy
+    return 0.1 if hardest > 0.9 and len(summary.problems) > 15 else 0.5
+
+
 def legend(parts: Sequence[str]) -> str:
     """Join HTML entries, so that lines break only between them."""
-    return " ".join(f'<span style="white-space: nowrap">{part}&nbsp;&nbsp;&nbsp;</span>' for part in parts)
+    return " ".join(
+        f'<span style="white-space: nowrap">{part}&nbsp;&nbsp;&nbsp;</span>' for part in parts
+    )
+
+
+def flag(summary: Summary, pair: int) -> str:
+    return " ?" if summary.too_small(pair) else " !" * summary.is_guessing(pair)
 
 
 def badge(summary: Summary, pair: int) -> str:
-    if summary.too_small(pair):
-        return "?"
-    return percent(summary.measures[pair].balanced_accuracy) + " !" * summary.is_guessing(pair)
+    score = "" if summary.too_small(pair) else percent(summary.measures[pair].balanced_accuracy)
+    return (score + flag(summary, pair)).strip()
 
 
 def class_colour(summary: Summary, place: int) -> QColor:
-    return QColor(*summary.class_colours[place])
+    model = summary.model
+    return QColor(*model.domain.class_var.colors[model.classes[place]].tolist())
 
 
 def _chips(summary: Summary, pair: int) -> list[list[QColor]]:

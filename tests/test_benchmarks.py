@@ -1,0 +1,29 @@
+"""The benchmarks' own arithmetic."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from benchmarks import accuracy, paper
+
+
+def test_t_tests():
+    differences = np.random.default_rng(0).normal(0.5, 1, size=(20, 2))
+    plain, corrected = paper.p_values(differences)
+    reference = stats.ttest_1samp(differences.ravel(), 0)
+    assert plain == pytest.approx(reference.pvalue)
+    assert corrected == pytest.approx(2 * stats.t.sf(reference.statistic / np.sqrt(41), 39))
+
+
+def test_without_selection_the_two_ways_agree_and_with_it_the_scored_way_flatters():
+    scores = paper.repeat("wine", 0)
+    assert scores["inside", "none"] == scores["scored", "none"]
+    assert np.mean(scores["scored", "per_pair"]) > np.mean(scores["inside", "per_pair"])
+
+
+@pytest.mark.parametrize("learner", accuracy.RIVALS)
+def test_every_rival_learns_iris(learner):
+    right, f1, loss, kept = accuracy.measure(learner, "iris", 0, 0)
+    assert min(right, f1) > 90
+    assert loss < 0.5
+    assert 0 < kept <= 100

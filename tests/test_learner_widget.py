@@ -1,0 +1,165 @@
+import pickle
+import threading
+from ast import literal_eval
+from unittest.mock import patch
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox
+from Orange.data import Table
+from Orange.preprocess import Normalize
+from Orange.widgets.tests import base
+
+from orangecontrib.pairsvm.core import validation, workers
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
+from scripts.headless import wait_until
+
+from . import widget_case
+from .helpers import blobs, load, table
+from .test_learner import bad_tables
+
+
+class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
+    def setUp(self):
+        self.widget = self.create_widget(OWPerPairSVM, stored_settings={"auto_apply": False})
+        self.init()
+        box = self.widget.controls.selection
+        self.parameters = [base.ParameterMapping("selection", box, ["per_pair", "shared", "none"])]
+
+    def choose(self, **names):
+        for setting, name in names.items():
+            box = getattr(self.widget.controls, setting)
+            box.setCurrentIndex(box.findData(name))
+
+    def params(self):
+        self.click_apply()
+        return self.result(self.widget.Outputs.learner).params
+
+    def test_the_methods(self):
+        assert self.params() == PerPairSFSLearner().params
+        assert not self.widget.form.custom.isVisibleTo(self.widget)
+        self.choose(method="custom")
+        assert self.params() == PerPairSFSLearner().params
+        assert self.widget.form.custom.isVisibleTo(self.widget)
+        self.choose(kernel="linear", method="published", selection="shared")
+        assert self.params() == PerPairSFSLearner.paper(selection="shared").params
+
+    def test_every_custom_control_reaches_the_learner_and_is_saved_by_name(self):
+        widget, controls = self.widget, self.widget.controls
+        self.feed(widget.Inputs.data, load("iris"))
+        names = {"kernel": "rbf", "coding": "ecoc", "decoding": "vote", "criterion": "f1"}
+        self.choose(method="custom", subset_size="compact", **names)
+        for name in ("limit_features", "balance_classes", "set_cost", "set_gamma"):
+            getattr(controls, name).click()
+        controls.stop_early.click()
+        controls.floating.click()
+        for name, value in {
+            "max_features": 3,
+            "cost": 2.5,
+            "gamma": 0.25,
+            "search_rows": 500,
+        }.items():
+            getattr(controls, name).setValue(value)
+        widget.form.fixed.item(1).setCheckState(Qt.Checked)
+        expected = PerPairSFSLearner(
+            **names, subset_size="compact", max_features=3, class_weight="balanced", C=2.5,
+            gamma=0.25, patience=None, floating=True, search_rows=500,
+            fixed_features=("sepal width",),
+        ).params  # fmt: skip
+        assert self.params() == expected
+        assert all(
+            s[0] == "sepal width" for s in self.result(widget.Outputs.model).subsets.values()
+        )
+
+        stored = literal_eval(repr(widget.settingsHandler.pack_data(widget)))
+        assert stored["__version__"] == 1
+        assert names.items() <= stored.items()
+        assert (
+            self.create_widget(OWPerPairSVM, stored_settings=stored).create_learner().params
+            == expected
+        )
+
+    def test_knock_out_is_offered_for_one_against_one_only(self):
+        self.choose(method="custom", decoding="dag", coding="ova")
+        box = self.widget.controls.decoding
+        assert not box.model().item(box.findData("dag")).isEnabled()
+        assert box.currentData() == self.params()["decoding"] == "coupling"
+
+    def test_every_control_has_a_tooltip(self):
+        controls = self.widget.controlArea.findChildren((QComboBox, QCheckBox, QAbstractSpinBox))
+        assert len(controls) > 15
+        assert [control for control in controls if not control.toolTip()] == []
+
+    def test_bad_tables_get_a_plain_message_and_clear_the_model(self):
+        for cause, data in bad_tables().items():
+            self.feed(self.widget.Inputs.data, load("iris"))
+            assert self.result(self.widget.Outputs.model) is not None
+            assert self.messages(self.widget) == ""
+            self.feed(self.widget.Inputs.data, data)
+            assert self.result(self.widget.Outputs.model) is None
+            assert cause in self.messages(self.widget)
+        self.feed(self.widget.Inputs.data, None)
+        assert self.messages(self.widget) == ""
+
+    def test_a_preprocessor_adds_to_our_own(self):
+        self.feed(self.widget.Inputs.preprocessor, Normalize())
+        self.feed(self.widget.Inputs.data, Table("heart_disease"))
+        model = self.result(self.widget.Outputs.model)
+        assert model.features == Table("heart_disease").domain.attributes
+        assert self.messages(self.widget) == ""
+        assert b"Orange.data.table" not in pickle.dumps(model)
+
+    def test_sampling_and_the_step_limit_are_announced(self):
+        self.choose(method="custom")
+        self.widget.controls.search_rows.setValue(60)
+        self.click_apply()
+        with patch.object(validation, "MAX_STEPS", 2):
+            self.feed(self.widget.Inputs.data, load("iris"))
+            self.finish(self.widget)
+        assert "sample of 60 rows" in self.messages(self.widget)
+        assert "step limit for 3 of 3 pairs" in self.messages(self.widget)
+
+    def interrupted_by(self, action):
+        """Do `action` while a fit is held in its first task; the fit must then stop unfinished."""
+        started, resume, run = threading.Event(), threading.Event(), workers.Workers._run
+
+        def held(*arguments):
+            started.set()
+            assert resume.wait(60)
+            return run(*arguments)
+
+        with patch.object(workers.Workers, "_run", held):
+            self.feed(self.widget.Inputs.data, load("glass"))
+            future = self.widget.task.future
+            wait_until(started.is_set)
+            action()
+            assert not future.done()  # so the action did not wait for it
+            resume.set()
+            wait_until(future.done)
+        assert type(future.exception()).__name__ == "Cancelled"
+
+    def test_unplugging_drops_the_fit(self):
+        self.interrupted_by(lambda: self.feed(self.widget.Inputs.data, None))
+        assert self.result(self.widget.Outputs.model) is None
+
+    def test_new_data_drops_the_fit(self):
+        self.interrupted_by(lambda: self.feed(self.widget.Inputs.data, load("iris")))
+        assert len(self.result(self.widget.Outputs.model).subsets) == 3
+
+    def test_a_changed_setting_drops_the_fit(self):
+        self.interrupted_by(lambda: self.choose(selection="none"))
+        assert self.result(self.widget.Outputs.model) is None
+
+    def test_deleting_the_widget_drops_the_fit(self):
+        self.interrupted_by(self.widget.onDeleteWidget)
+
+    def test_names_stay_text_in_messages_and_the_report(self):
+        self.feed(
+            self.widget.Inputs.data, table(*blobs(), classes=["<b>x</b>", "<B>x</B>", "유리"])
+        )
+        warning = self.widget.Warning.suspicious_data
+        assert "'<b>x</b>' and '<B>x</B>'" in str(warning)
+        assert "'&lt;b&gt;x&lt;/b&gt;'" in warning.formatted  # the canvas shows this as HTML
+        self.widget.name_line_edit.setText("<i>mine</i>")
+        self.widget.create_report_html()
+        assert "&lt;i&gt;mine" in self.widget.report_html
