@@ -29,6 +29,7 @@ def isolate() -> None:
     (home / "CONFIG" / "biolab.si").mkdir(parents=True)
     (home / "CONFIG" / "biolab.si" / "Orange.ini").write_text(OFFLINE)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("QT_QUICK_BACKEND", "software")  # reports would ask for OpenGL
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # Chromium's does not start as root
 

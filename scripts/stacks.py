@@ -20,7 +20,7 @@ INSTALLER_STACK = [
     "scipy==1.13.*",
     "scikit-learn==1.5.*",
     "pyqtgraph==0.13.*",
-    "PyQt5==5.15.*",
+    "PyQt5==5.15.11",  # 5.15.13 crashes in QApplication.arguments(), and so in any report
     "PyQtWebEngine==5.15.*",
 ]
 # These need the checkout, or tools that the installers' stack lacks.

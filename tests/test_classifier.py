@@ -34,8 +34,9 @@ each_variant = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 
 @parametrize_with_checks([PerPairSFSClassifier(), PerPairSFSClassifier.paper()])
 def test_estimator_checks(estimator, check):
-    if "sample_weight_equivalence" in check.func.__name__:
-        pytest.xfail("Copies of a row fall into different inner folds; a weighted row does not.")
+    # The second is the same check in scikit-learn 1.5.
+    if "sample_weight_equivalence" in check.func.__name__ or check.keywords.get("kind") == "zeros":
+        pytest.xfail("Repeated or shuffled rows fall into other inner folds than weighted ones.")
     try:
         check(estimator)
     except SkipTest as reason:

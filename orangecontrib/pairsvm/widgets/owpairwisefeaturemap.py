@@ -101,6 +101,8 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
         self.mainArea.layout().addWidget(self.panel)
         self._add_controls()
         self._update()
+        if not self.savedWidgetGeometry:  # left alone, Qt would stop at two thirds of the screen
+            self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
 
     def sizeHint(self) -> QSize:
         return QSize(1220, 780)
@@ -307,7 +309,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
         self.report_items(
             [("Model", escape(model.name)), ("Target", escape(model.domain.class_var.name))]
         )
-        self.report_plot()
+        self.report_raw(report.picture_html(self.scene))
         if self.selected:
             self.report_raw("Selected", report.details_html(self.summary, self.selected[::-1]))
         self.report_raw("Pairs", report.pairs_html(self.summary, self.summary.hardest_first))

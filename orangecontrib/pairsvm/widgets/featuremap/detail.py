@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 from AnyQt.QtCore import QEvent, QSize, Qt
-from AnyQt.QtGui import QPalette
+from AnyQt.QtGui import QPalette, QTextOption
 from AnyQt.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QTextBrowser
 from Orange.data import Table
 
@@ -37,13 +37,16 @@ def _matrix_html(summary: Summary, pair: int, look: Style, shorten: Callable[[st
     names = [escape(shorten(name)) for name in summary.side_names(pair)]
 
     def cell(text: str, extra: str = "") -> str:
-        return f'<td align="center" valign="bottom" style="padding: 0 3px" {extra}>{text}</td>'
+        return f'<td align="center" valign="middle" style="padding: 0 3px" {extra}>{text}</td>'
 
     faint = f'<span style="color: {look.faint.name()}">'
-    heads = [*(f"predicted<br/>{name}" for name in names), "Precision", "Recall", "F1"]
-    rows = [cell("") + "".join(cell(f"{faint}{head}</span>") for head in heads)]
+    heads = ["Actual", *names, "Precision", "Recall", "F1"]
+    rows = [
+        cell("") + cell(f"{faint}Predicted</span>", 'colspan="2"'),
+        "".join(cell(f"{faint}{head}</span>") for head in heads),
+    ]
     for side, name in enumerate(names):
-        row = f'<td align="right">{name}</td>'
+        row = f'<td align="right" valign="middle">{name}</td>'
         for predicted, count in enumerate(measures.counts[side]):
             share = count / max(1, measures.counts[side].sum())
             tint = mix(
@@ -66,12 +69,13 @@ class DetailPanel(QFrame):
         super().__init__(frameShape=QFrame.StyledPanel, autoFillBackground=True)
         self.setBackgroundRole(QPalette.Base)
         self.text = QTextBrowser(frameShape=QFrame.NoFrame, openLinks=False)
+        self.text.setWordWrapMode(QTextOption.WordWrap)
         self.curve, self.rows = CurvePlot(), RowsPlot()
         self.no_rows = QLabel("Connect Data to see this pair's rows.", wordWrap=True, enabled=False)
         self.no_rows.setAlignment(Qt.AlignCenter)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 4)
-        for part, stretch in ((self.text, 8), (self.curve, 5), (self.rows, 5), (self.no_rows, 3)):
+        for part, stretch in ((self.text, 9), (self.curve, 5), (self.rows, 5), (self.no_rows, 3)):
             part.setMinimumSize(120, 120)
             part.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
             layout.addWidget(part, stretch)

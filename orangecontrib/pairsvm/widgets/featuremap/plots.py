@@ -29,7 +29,9 @@ class NamedAxis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> list:
         if self.names is None:
-            return super().tickValues(low, high, size)[:2]
+            # Numbers are wider than they are high, so the bottom axis gets fewer of them.
+            room = size / 2 if self.orientation == "bottom" else size
+            return super().tickValues(low, high, room)[:2]
         self._room = size / max(high - low, 1e-9)
         every = int(np.ceil(24 / max(self._room, 1e-9)))
         return [(every, list(self.names)[every - 1 :: every])]
@@ -71,8 +73,8 @@ class Plot(QWidget):
     def explain(self, *entries: tuple[str, QColor, str]) -> None:
         """Set the legend from (mark, colour, text)."""
         parts = [
-            f'<span style="color: {colour.name()}">{mark}</span> '
-            + escape(self.look.metrics.elidedText(text, Qt.ElideMiddle, 190))
+            f'<span style="color: {colour.name()}">{mark}</span>&nbsp;'
+            + escape(self.look.metrics.elidedText(text, Qt.ElideMiddle, 190)).replace(" ", "&nbsp;")
             for mark, colour, text in entries
         ]
         self.legend.setText(legend(parts))
@@ -131,7 +133,9 @@ class CurvePlot(Plot):
             not s.added for s in steps.values()
         )
         self.explain(
-            ("◯", look.orange, "chosen size"), ("- -", look.faint, "all features"), *removals
+            ("◯", look.orange, "chosen size"),
+            ("\N{EN DASH}&nbsp;\N{EN DASH}", look.faint, "all features"),
+            *removals,
         )
         low, high = (
             min([*scores, problem.all_features_score]),

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from html import escape
 
 from AnyQt.QtGui import QColor, QFont, QPalette
+from AnyQt.QtWidgets import QGraphicsScene
+from orangewidget.report.report import get_html_img
 
 from ...explain.summary import Summary
 from .detail import pair_html
@@ -11,6 +13,11 @@ from .list_view import columns_of
 from .style import Style
 
 MOST_DETAILS = 10
+
+
+def picture_html(scene: QGraphicsScene) -> str:
+    fit = "<style>.pairsvm-map img { max-width: 100%; }</style>"
+    return f'{fit}<div class="pairsvm-map">{get_html_img(scene)}</div>'
 
 
 def pairs_html(summary: Summary, pairs: Sequence[int]) -> str:
