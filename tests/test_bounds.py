@@ -42,6 +42,15 @@ def test_no_matrix_of_all_rows_by_all_rows(kernel):
     assert peak < len(X) ** 2 / 4  # a sixteenth of such a matrix in float32
 
 
+def test_samples_that_are_drawn_anew_give_the_same_model(monkeypatch):
+    X, y = blobs(classes=4, shift=0.7)
+    kept = PerPairSFSClassifier(search_rows=30).fit(X, y).predict_proba(X)
+    monkeypatch.setattr(study, "MOST_ROWS_KEPT", 50)
+    np.testing.assert_array_equal(
+        PerPairSFSClassifier(search_rows=30).fit(X, y).predict_proba(X), kept
+    )
+
+
 def test_prediction_in_chunks_equals_prediction_at_once(monkeypatch):
     X, y = blobs()
     classifier, sizes, decode = PerPairSFSClassifier().fit(X, y), [], ensemble.Ensemble._decode

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
@@ -155,7 +156,12 @@ def _counts_as_categories(domain: Domain) -> list[str]:
 def _row_numbers(data: Table) -> list[str]:
     rows = usable_rows(data)
     classes = data.get_column(data.domain.class_var)[rows]
-    numeric = [variable for variable in data.domain.attributes if variable.is_continuous]
+    # A glance at the first rows spares sorting every column of a large table.
+    head = data[rows[:100]].to_dense().X
+    steps = np.nan_to_num(np.diff(head, axis=0))
+    countlike = (steps % 1 == 0).all(axis=0) | (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
+    plausible = countlike & ((steps != 0).mean(axis=0) > 0.8)
+    numeric = [v for v in compress(data.domain.attributes, plausible) if v.is_continuous]
     found = [v for v in numeric if _is_telling_id(data.get_column(v)[rows], classes)]
     if not found:
         return []

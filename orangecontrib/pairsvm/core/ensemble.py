@@ -110,7 +110,7 @@ def fit_ensemble(
 
 def _compile(study: Study) -> None:
     """Run the compiled code once, so that compiling has its own message and never a GUI thread."""
-    study.validate_subset(0, (), Setting("rbf", 1.0, 1.0, False))
+    study.validate(0, (), Setting("rbf", 1.0, 1.0, False))
     nothing = np.zeros((1, 1), np.float32)
     weighted_kernel_sums(RBF, 1.0, nothing, nothing, np.zeros(1))
 

@@ -54,13 +54,13 @@ class OwnJudge(Judge):
 
     def __init__(self, study: Study, setting: Setting, problem: int) -> None:
         super().__init__(study, setting)
-        self.problem = problem
+        self.sample = study.sample(problem)
 
     def _score_all(self, subsets: Sequence[Subset]) -> list[Loss]:
         return [self._challenge(subset) for subset in subsets]  # the whole search is one task
 
     def _score(self, chosen: np.ndarray, give_up_above: float) -> Scored:
-        validation = self.study.validate(self.problem, chosen, self.setting, give_up_above)
+        validation = self.study.validate_sample(self.sample, chosen, self.setting, give_up_above)
         self.converged &= validation.converged
         return validation
 

@@ -66,7 +66,7 @@ class Problem:
 
 
 def fit_problem(study: Study, selection: Selection, index: int) -> Problem:
-    path, plan, sample = selection.paths[index], selection.plans[index], study.samples[index]
+    path, plan, sample = selection.paths[index], selection.plans[index], study.sample(index)
     code, fixed = study.code[index], study.options.fixed
     rows = np.flatnonzero(code[study.classes])
     signs = code[study.classes[rows]]
@@ -75,12 +75,15 @@ def fit_problem(study: Study, selection: Selection, index: int) -> Problem:
     machine = fit_machine(
         points, columns, signs, study.weights[rows], plan.setting, study.workers.check
     )
-    slope, intercept = calibrate(sample, plan.validation.decisions)
+    validation = with_all = study.validate(index, plan.subset, plan.setting)
+    if plan.basis != "all":
+        with_all = study.validate(index, study.all_features, selection.all_features_setting)
+    slope, intercept = calibrate(sample, validation.decisions)
     # A pair that takes the shared subset keeps its own picks as far as that subset holds them.
     kept = tuple(takewhile(plan.subset.__contains__, path.subset))
     picks = kept[len(fixed) :]
     folds, held_out = np.nonzero(sample.tests)
-    cells = 2 * (sample.signs[held_out] < 0) + (plan.validation.decisions[folds, held_out] <= 0)
+    cells = 2 * (sample.signs[held_out] < 0) + (validation.decisions[folds, held_out] <= 0)
     return Problem(
         sides=(tuple(np.flatnonzero(code > 0).tolist()), tuple(np.flatnonzero(code < 0).tolist())),
         rows=(int((signs > 0).sum()), int((signs < 0).sum())),
@@ -91,10 +94,10 @@ def fit_problem(study: Study, selection: Selection, index: int) -> Problem:
         steps=_steps(path),
         chosen_steps=path.subsets.index(kept) if kept in path.subsets else path.chosen,
         start_score=1 - path.losses[0] if path.losses else np.nan,
-        all_features_score=1 - selection.all_features_losses[index],
-        score=1 - plan.validation.loss,
+        all_features_score=1 - with_all.loss,
+        score=1 - validation.loss,
         confusion=np.bincount(cells, minlength=4).reshape(2, 2),
-        converged=path.converged and plan.validation.converged and machine.converged,
+        converged=path.converged and validation.converged and machine.converged,
         machine=machine,
         slope=slope,
         intercept=intercept,

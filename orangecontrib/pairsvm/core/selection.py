@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from .judges import Judge, OwnJudge, PooledJudge, VoteJudge
 from .kernels import Setting
 from .search import Stop, Subset, beats, choose_stop, forward_search
@@ -30,7 +32,6 @@ class Plan(NamedTuple):
     basis: str  # whose subset it is: "own", "shared" or "all"
     subset: Subset
     setting: Setting
-    validation: Validation
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Selection:
     search_setting: Setting
     paths: list[Path]
     plans: list[Plan]
-    all_features_losses: list[float]
+    all_features_setting: Setting
 
 
 def select(study: Study) -> Selection:
@@ -61,12 +62,12 @@ def select(study: Study) -> Selection:
             plans = _safe_plans(study, setting, paths, everything)
         else:
             plans = _tuned_plans(study, "own", [path.subset for path in paths], until=0.9)
-    return Selection(setting, paths, plans, [plan.validation.loss for plan in everything])
+    return Selection(setting, paths, plans, everything[0].setting)
 
 
 def own_search(study: Study, setting: Setting, problem: int) -> Path:
     judge = OwnJudge(study, setting, problem)
-    stops, chosen = _search(study, judge, study.features.varying_in(study.samples[problem].rows))
+    stops, chosen = _search(study, judge, study.features.varying_in(study.sample(problem).rows))
     losses = [stop.loss for stop in stops]
     return Path([stop.subset for stop in stops], losses, chosen, judge.converged)
 
@@ -97,7 +98,7 @@ def _follow_shared_search(study: Study, setting: Setting) -> list[Path]:
     subsets = [stop.subset for stop in stops]
 
     def follow(problem: int) -> Path:
-        validations = [study.validate_subset(problem, subset, setting) for subset in subsets]
+        validations = [study.validate(problem, subset, setting) for subset in subsets]
         converged = all(validation.converged for validation in validations)
         return Path(subsets, [validation.loss for validation in validations], chosen, converged)
 
@@ -122,21 +123,29 @@ def _safe_plans(
         common = everything
     else:
         common = _tuned_plans(study, "shared", subsets, until=0.9)
-    own = _plans(study, "own", [path.subset for path in paths], common[0].setting)
-    return [
-        mine
-        if _clearly_better(mine.validation, other.validation, standard_errors=2)
-        or (set(mine.subset) == set(other.subset) and mine.setting == other.setting)
-        else other
-        for mine, other in zip(own, _or_all_features(study, common, everything), strict=True)
-    ]
+    fallbacks = _or_all_features(study, common, everything)
+
+    def better(problem: int) -> Plan:
+        own, other = Plan("own", paths[problem].subset, common[0].setting), fallbacks[problem]
+        if set(own.subset) == set(other.subset) and own.setting == other.setting:
+            return own
+        mine, theirs = (study.validate(problem, plan.subset, plan.setting) for plan in (own, other))
+        return own if _clearly_better(mine, theirs, standard_errors=2) else other
+
+    return study.workers.map(better, study.problems)
 
 
 def _or_all_features(study: Study, plans: list[Plan], everything: list[Plan]) -> list[Plan]:
     options = study.options
-    if options.subset_size == "compact" or not options.allows(len(study.all_features)):
+    allowed = options.subset_size == "safe" and options.allows(len(study.all_features))
+    if plans is everything or not allowed:
         return plans
-    fewer, full = (study.pool([plan.validation for plan in each]) for each in (plans, everything))
+
+    def score(each: list[Plan]) -> Overall:
+        chosen = [study.features.columns_of(plan.subset) for plan in each]
+        return study.validate_all(chosen, each[0].setting, options.criterion, np.inf)
+
+    fewer, full = study.workers.map(score, [plans, everything])
     return plans if _clearly_better(fewer, full, standard_errors=1) else everything
 
 
@@ -147,12 +156,5 @@ def _clearly_better(
 
 
 def _tuned_plans(study: Study, basis: str, subsets: Sequence[Subset], until: float) -> list[Plan]:
-    return _plans(study, basis, subsets, tune(study, subsets, until))
-
-
-def _plans(study: Study, basis: str, subsets: Sequence[Subset], setting: Setting) -> list[Plan]:
-    def plan(problem: int) -> Plan:
-        subset = subsets[problem]
-        return Plan(basis, subset, setting, study.validate_subset(problem, subset, setting))
-
-    return study.workers.map(plan, study.problems)
+    setting = tune(study, subsets, until)
+    return [Plan(basis, subset, setting) for subset in subsets]

@@ -13,6 +13,8 @@ from .solver import TOLERANCE
 from .validation import Validation, cross_validate
 from .workers import Workers
 
+MOST_ROWS_KEPT = 10**6  # over all problems' samples, at 30 bytes each
+
 
 class Overall:
     """Validations of the binary problems, added up row by row."""
@@ -42,23 +44,25 @@ class Study:
         self.features, self.classes, self.weights, self.code = features, classes, weights, code
         self.options, self.workers = options, workers
         self.problems = range(len(code))
+        self.all_features = tuple(sorted({*features.usable, *options.fixed}))
         random = np.random.RandomState(options.seed)
         self.sampler = Sampler(classes, weights, options.cv, options.search_rows, random)
-        self.samples = []
-        for signs in code:
+        self._samples: dict[int, Sample] = {}
+        sizes, rows = np.empty(len(code)), 0
+        for problem in self.problems:
             workers.check()
-            self.samples.append(self.sampler.sample(signs))
-        sizes = np.array([sample.weights.sum() for sample in self.samples])
+            sample = self.sample(problem)
+            sizes[problem], rows = sample.weights.sum(), rows + len(sample.rows)
+            # Others are drawn anew each time. A splitter might not give the same folds again.
+            if rows <= MOST_ROWS_KEPT or hasattr(options.cv, "split"):
+                self._samples[problem] = sample
         self.shares: list[float] = (sizes / sizes.sum()).tolist()
-        self.all_features = tuple(sorted({*features.usable, *options.fixed}))
 
-    def validate(
-        self, problem: int, chosen: np.ndarray, setting: Setting, give_up_above: float = np.inf
-    ) -> Validation:
-        return self.validate_sample(self.samples[problem], chosen, setting, give_up_above)
+    def sample(self, problem: int) -> Sample:
+        return self._samples.get(problem) or self.sampler.sample(self.code[problem])
 
-    def validate_subset(self, problem: int, subset: Subset, setting: Setting) -> Validation:
-        return self.validate(problem, self.features.columns_of(subset), setting)
+    def validate(self, problem: int, subset: Subset, setting: Setting) -> Validation:
+        return self.validate_sample(self.sample(problem), self.features.columns_of(subset), setting)
 
     def validate_sample(
         self,
@@ -79,9 +83,10 @@ class Study:
     def validate_all(
         self, chosen: Sequence[np.ndarray], setting: Setting, criterion: str, give_up_above: float
     ) -> Overall:
-        """Like `validate`, summed over the problems, each on its own `chosen` columns."""
+        """The sum over all problems, each on its own `chosen` columns."""
         total = Overall(len(self.classes))
-        for sample, share, columns in zip(self.samples, self.shares, chosen, strict=True):
+        for problem, share, columns in zip(self.problems, self.shares, chosen, strict=True):
+            sample = self.sample(problem)
             left = (give_up_above + 2e-9 - total.loss) / share
             total.add(
                 sample, share, self.validate_sample(sample, columns, setting, left, criterion)
@@ -90,10 +95,4 @@ class Study:
                 total.loss /= min(1.0, total.share)
                 break
         total.loss = round(total.loss, 10)
-        return total
-
-    def pool(self, validations: Sequence[Validation]) -> Overall:
-        total = Overall(len(self.classes))
-        for sample, share, validation in zip(self.samples, self.shares, validations, strict=True):
-            total.add(sample, share, validation)
         return total

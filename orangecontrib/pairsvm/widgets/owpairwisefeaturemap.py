@@ -286,6 +286,8 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
             features = AttributeList(summary.plot_variables(self.selected[::-1]))
         if summary and self.data is not None:
             data = tables.with_features(self.data, features or [])
+            if features:  # as this table has them, which is what other widgets look for
+                features = AttributeList(data.domain[variable.name] for variable in features)
             rows = summary.rows_of(self.selected, self.classes)
             selected_data = data[rows] if len(rows) else None
             annotated_data = create_annotated_table(data, rows)

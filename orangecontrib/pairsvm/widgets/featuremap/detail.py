@@ -79,6 +79,7 @@ class DetailPanel(QFrame):
             part.setMinimumSize(120, 120)
             part.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
             layout.addWidget(part, stretch)
+        self.text.setMinimumWidth(self.fontMetrics().horizontalAdvance("m" * 26))
         self.show_pair(None, None, None, np.zeros(0))
 
     def sizeHint(self) -> QSize:

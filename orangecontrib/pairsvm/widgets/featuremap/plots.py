@@ -16,6 +16,7 @@ from ..text import tooltip
 from .style import Style, class_colour, legend
 
 MOST_POINTS = 2000  # for each side
+DASHES = "\N{MINUS SIGN}&nbsp;\N{MINUS SIGN}"  # a line may break after a true dash
 
 
 class NamedAxis(pg.AxisItem):
@@ -129,18 +130,12 @@ class CurvePlot(Plot):
             place = problem.chosen_steps
             ring = {"size": 16, "brush": None, "pen": pg.mkPen(look.orange, width=2)}
             self.graph.addItem(pg.ScatterPlotItem([place], [scores[place - 1]], **ring))
-        removals = [("\N{MULTIPLICATION X}", look.blue, "removed")] * any(
-            not s.added for s in steps.values()
-        )
-        self.explain(
-            ("◯", look.orange, "chosen size"),
-            ("\N{EN DASH}&nbsp;\N{EN DASH}", look.faint, "all features"),
-            *removals,
-        )
-        low, high = (
-            min([*scores, problem.all_features_score]),
-            max([*scores, problem.all_features_score]),
-        )
+        entries = [("◯", look.orange, "chosen size"), (DASHES, look.faint, "all features")]
+        if not all(step.added for step in problem.steps):
+            entries.append(("\N{MULTIPLICATION X}", look.blue, "removed"))
+        self.explain(*entries)
+        shown = [*scores, problem.all_features_score]
+        low, high = min(shown), max(shown)
         spread = max(high - low, 0.02)
         self.graph.setRange(
             xRange=span, yRange=(low - 0.12 * spread, high + 0.12 * spread), padding=0
@@ -159,18 +154,14 @@ class RowsPlot(Plot):
     ) -> None:
         self.start(look)
         variables = [summary.model.features[feature] for feature in summary.shown_features(pair)]
-        columns = np.column_stack([data.get_column(variable) for variable in variables]).astype(
-            float
-        )
+        columns = np.array([data.get_column(variable) for variable in variables], float).T
         known = np.isfinite(columns).all(axis=1)
         sides = summary.problems[pair].sides
         points = [columns[known & np.isin(classes, side)] for side in sides]
-        single = [class_colour(summary, side[0]) for side in sides]
-        colours = (
-            single
-            if len(sides[1]) == 1
-            else [single[0] if len(sides[0]) == 1 else look.blue, look.faint]
-        )
+        colours = [
+            class_colour(summary, side[0]) if len(side) == 1 else for_group
+            for side, for_group in zip(sides, (look.blue, look.faint), strict=True)
+        ]
         marks = "■■" if len(variables) == 1 else "●■"
         self.explain(*zip(marks, colours, summary.side_names(pair), strict=True))
         self._label_variable("bottom", variables[0])
