@@ -11,6 +11,9 @@ from .kernels import Setting
 from .search import Scored, Subset
 from .study import Study
 
+TIE = 5e-9  # losses this close are equal; more than the slack in giving up
+Candidate = tuple[int, Subset]
+
 
 class Loss(NamedTuple):
     loss: float
@@ -24,25 +27,29 @@ class Judge:
         self.study, self.setting = study, setting
         self.converged = True
         self._last_loss: dict[Subset, float] = {}
-        self._loss_to_beat = np.inf
+        self._to_beat = np.inf, 0  # a loss, and its place among the subsets
 
     def __call__(self, subsets: Sequence[Subset]) -> tuple[int, Scored]:
-        order = sorted(range(len(subsets)), key=lambda k: self._last_loss.get(subsets[k][-1:], 0))
-        self._loss_to_beat = np.inf
-        scores = dict(zip(order, self._score_all([subsets[k] for k in order]), strict=True))
-        self._last_loss.update({subsets[k][-1:]: scores[k].loss for k in order})
-        best = min(order, key=lambda k: (scores[k].loss, k))
-        return best, scores[best]
+        queue = sorted(enumerate(subsets), key=lambda each: self._last_loss.get(each[1][-1:], 0))
+        self._to_beat = np.inf, 0
+        scores = dict(zip(queue, self._score_all(queue), strict=True))
+        self._last_loss.update({subset[-1:]: score.loss for (_, subset), score in scores.items()})
+        best = min(queue, key=lambda candidate: (scores[candidate].loss, candidate))
+        return best[0], scores[best]
 
-    def _score_all(self, subsets: Sequence[Subset]) -> list[Loss]:
-        return self.study.workers.map(self._challenge, subsets)
+    def _score_all(self, queue: Sequence[Candidate]) -> list[Loss]:
+        return self.study.workers.map(self._challenge, queue)
 
-    def _challenge(self, subset: Subset) -> Loss:
+    def _challenge(self, candidate: Candidate) -> Loss:
         # Threads may see an older loss to beat. That costs time, and never changes the winner.
-        score = self._score(self.study.features.columns_of(subset), self._loss_to_beat)
-        if score.loss > self._loss_to_beat:
+        (place, subset), (best_loss, best_place) = candidate, self._to_beat
+        limit = best_loss - TIE * (place > best_place)  # a tie goes to the earlier one
+        if limit < 0:
+            return Loss(best_loss)
+        score = self._score(self.study.features.columns_of(subset), limit)
+        if (score.loss, place) > (best_loss, best_place):
             return Loss(score.loss)
-        self._loss_to_beat = score.loss
+        self._to_beat = score.loss, place
         return Loss(score.loss, score.row_losses)
 
     def _score(self, chosen: np.ndarray, give_up_above: float) -> Scored:
@@ -56,8 +63,8 @@ class OwnJudge(Judge):
         super().__init__(study, setting)
         self.sample = study.sample(problem)
 
-    def _score_all(self, subsets: Sequence[Subset]) -> list[Loss]:
-        return [self._challenge(subset) for subset in subsets]  # the whole search is one task
+    def _score_all(self, queue: Sequence[Candidate]) -> list[Loss]:
+        return [self._challenge(candidate) for candidate in queue]  # the whole search is one task
 
     def _score(self, chosen: np.ndarray, give_up_above: float) -> Scored:
         validation = self.study.validate_sample(self.sample, chosen, self.setting, give_up_above)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn import config_context
 from sklearn.svm import SVC
 
 from . import solver
@@ -64,7 +65,8 @@ def _with_svc(
         kernel, rows = "precomputed", cdist(rows, rows, "cityblock")
         np.exp(np.multiply(rows, -gamma, out=rows), out=rows)
     svc = SVC(kernel=kernel, gamma=gamma, max_iter=MAX_STEPS, cache_size=100, random_state=0)
-    svc.fit(rows, signs, sample_weight=bounds)
+    with config_context(assume_finite=True, skip_parameter_validation=True):  # checked long ago
+        svc.fit(rows, signs, sample_weight=bounds)
     coefficients = np.zeros(len(signs))
     coefficients[svc.support_] = svc.dual_coef_[0]
     return coefficients, float(svc.intercept_[0]), bool(svc.fit_status_ == 0)

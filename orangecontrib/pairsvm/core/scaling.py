@@ -32,7 +32,7 @@ class Scaling:
             scores = X - self.centre
             scores /= self.spread
         np.clip(scores, -FAR, FAR, out=scores)
-        return np.nan_to_num(scores, copy=False).astype(np.float32)
+        return np.where(np.isnan(scores), 0, scores).astype(np.float32)
 
 
 def complete_groups(groups: Iterable[Iterable[int]] | None, width: int) -> list[tuple[int, ...]]:
@@ -67,5 +67,5 @@ class Features:
 
     def varying_in(self, rows: np.ndarray) -> list[int]:
         """The features that are not constant on these rows."""
-        varies = [np.ptp(column[rows]) > 0 for column in self.columns]
+        varies = np.ptp(self.columns[:, rows], axis=1) > 0
         return [f for f in self.usable if any(varies[column] for column in self._groups[f])]
