@@ -80,7 +80,8 @@ def test_a_large_laplacian_machine_agrees_with_svc_without_its_matrix(monkeypatc
     monkeypatch.delattr(machine, "cdist")
     monkeypatch.setattr(solver, "cache_buffer", lambda: np.empty(50 * 500, np.float32))
     setting, points = Setting("laplacian", 10.0, 0.3, False), np.ascontiguousarray(X.T)
-    ours = machine.fit_machine(points, np.arange(5), 2 * y - 1, weights, setting, lambda: None)
+    columns, rows = np.arange(5), np.arange(500)
+    ours = machine.fit_machine(points, columns, rows, 2 * y - 1, weights, setting, lambda: None)
     expected = svc_decisions("laplacian", 10, 0.3, X, y, weights, X + 0.1)
     np.testing.assert_allclose(ours.decide(X + np.float32(0.1)), expected, atol=0.01)
 

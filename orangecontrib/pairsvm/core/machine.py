@@ -10,10 +10,13 @@ from sklearn.svm import SVC
 
 from . import solver
 from .kernels import KERNELS, Setting, weighted_kernel_sums
+from .merging import merge_equal_rows
 
 # SVC knows the Laplacian kernel only as a matrix of all rows by all rows.
 MOST_ROWS_FOR_MATRIX = 2000
 MAX_STEPS = 2_000_000
+# SVC draws a seed that it has no use for here; this spares the global generator.
+_UNUSED_RANDOM = np.random.RandomState(0)
 
 
 @dataclass(frozen=True)
@@ -36,14 +39,18 @@ class Machine:
 
 
 def fit_machine(
-    points: np.ndarray,
+    table: np.ndarray,
     columns: np.ndarray,
+    rows: np.ndarray,
     signs: np.ndarray,
     weights: np.ndarray,
     setting: Setting,
     check: Callable[[], None],
 ) -> Machine:
-    """`points` holds the problem's rows on `columns`, as columns by rows."""
+    """`table` is columns by rows. `signs` and `weights` belong to `rows`."""
+    points, signs, point_of = merge_equal_rows(table, columns, rows, signs.astype(np.float32))
+    weights = np.bincount(point_of, weights)
+    points, signs = points[:, : len(weights)].copy(), signs[: len(weights)].astype(int)
     gamma = setting.gamma_for(len(columns))
     if not len(columns) or (setting.kernel == "laplacian" and len(signs) > MOST_ROWS_FOR_MATRIX):
         solution = _with_solver(points, signs, setting.C * weights, setting.kernel, gamma, check)
@@ -64,9 +71,18 @@ def _with_svc(
     if kernel == "laplacian":
         kernel, rows = "precomputed", cdist(rows, rows, "cityblock")
         np.exp(np.multiply(rows, -gamma, out=rows), out=rows)
-    svc = SVC(kernel=kernel, gamma=gamma, max_iter=MAX_STEPS, cache_size=100, random_state=0)
-    with config_context(assume_finite=True, skip_parameter_validation=True):  # checked long ago
-        svc.fit(rows, signs, sample_weight=bounds)
+    # SVC's checks take longer than a small fit, so it gets as little as possible to check.
+    cost, weights = (bounds[0], None) if np.ptp(bounds) == 0 else (1.0, bounds)
+    svc = SVC(
+        C=cost,
+        kernel=kernel,
+        gamma=gamma,
+        max_iter=MAX_STEPS,
+        cache_size=100,
+        random_state=_UNUSED_RANDOM,
+    )
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        svc.fit(rows, signs, sample_weight=weights)
     coefficients = np.zeros(len(signs))
     coefficients[svc.support_] = svc.dual_coef_[0]
     return coefficients, float(svc.intercept_[0]), bool(svc.fit_status_ == 0)

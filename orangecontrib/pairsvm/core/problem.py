@@ -71,10 +71,8 @@ def fit_problem(study: Study, selection: Selection, index: int) -> Problem:
     rows = np.flatnonzero(code[study.classes])
     signs = code[study.classes[rows]]
     columns = study.features.columns_of(plan.subset)
-    points = study.features.columns[np.ix_(columns, rows)]
-    machine = fit_machine(
-        points, columns, signs, study.weights[rows], plan.setting, study.workers.check
-    )
+    table, weights = study.features.columns, study.weights[rows]
+    machine = fit_machine(table, columns, rows, signs, weights, plan.setting, study.workers.check)
     validation = with_all = study.validate(index, plan.subset, plan.setting)
     if plan.basis != "all":
         with_all = study.validate(index, study.all_features, selection.all_features_setting)

@@ -53,7 +53,9 @@ class Workers:
 
     def map(self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """The results in the order of `items`. Each counts as one of the stage's tasks."""
-        parallel = Parallel(self._n_jobs if len(items) > 1 else 1, prefer="threads")
+        if self._n_jobs == 1 or len(items) == 1:
+            return [self._run(task, item) for item in items]
+        parallel = Parallel(self._n_jobs, prefer="threads")
         return parallel(delayed(self._run)(task, item) for item in items)
 
     def _run(self, task: Callable[[Item], Result], item: Item) -> Result:
