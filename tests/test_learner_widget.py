@@ -1,8 +1,10 @@
 import pickle
 import threading
+import time
 from ast import literal_eval
 from unittest.mock import patch
 
+from AnyQt import sip
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox
 from Orange.data import Table
@@ -11,6 +13,7 @@ from Orange.widgets.tests import base
 
 from orangecontrib.pairsvm.core import validation, workers
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.widgets.background import Cancelled
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import wait_until
 
@@ -136,7 +139,7 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             assert not future.done()  # so the action did not wait for it
             resume.set()
             wait_until(future.done)
-        assert type(future.exception()).__name__ == "Cancelled"
+        assert isinstance(future.exception(), Cancelled)
 
     def test_unplugging_drops_the_fit(self):
         self.interrupted_by(lambda: self.feed(self.widget.Inputs.data, None))
@@ -152,6 +155,19 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
 
     def test_deleting_the_widget_drops_the_fit(self):
         self.interrupted_by(self.widget.onDeleteWidget)
+
+    def test_widgets_may_be_destroyed_at_any_moment_of_a_fit(self):
+        for turn in range(30):
+            widget = OWPerPairSVM()
+            self.process_events()
+            widget.set_data(load("glass"))
+            widget.handleNewSignals()
+            future = widget.task.future
+            time.sleep(turn / 5000)
+            widget.onDeleteWidget()
+            sip.delete(widget)
+            wait_until(future.done)
+            assert future.cancelled() or isinstance(future.exception(), Cancelled | None)
 
     def test_names_stay_text_in_messages_and_the_report(self):
         self.feed(

@@ -1,8 +1,13 @@
 """Work in the background, for both widgets."""
 
+import threading
+
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 
 from ..core.workers import ProgressCallback
+
+# A task's state dies with its widget. No widget may go while a thread reports to that state.
+_reporting = threading.Lock()
 
 
 class Cancelled(Exception):
@@ -14,11 +19,12 @@ def progress_of(state: TaskState) -> ProgressCallback:
 
     def report(share: float, message: str) -> None:
         nonlocal shown
-        if state.is_interruption_requested():
-            raise Cancelled
-        state.set_progress_value(100 * share)
-        if message != shown:
-            state.set_status(shown := message)
+        with _reporting:
+            if state.is_interruption_requested():
+                raise Cancelled
+            state.set_progress_value(100 * share)
+            if message != shown:
+                state.set_status(shown := message)
 
     return report
 
@@ -30,5 +36,6 @@ class BackgroundMixin(ConcurrentWidgetMixin):
     def onDeleteWidget(self) -> None:
         # Not `shutdown`, which waits: compiling and SVC's fit cannot be interrupted. The thread
         # ends at its next progress report.
-        self.cancel()
+        with _reporting:
+            self.cancel()
         super().onDeleteWidget()
