@@ -121,6 +121,12 @@ class TestCsv(widget_case.WidgetCase):
         assert len(model.classes) == 7
 
 
+@pytest.mark.parametrize("twin", ["A B", "a  b", "a\xa0b", "a_b", "a b\0", "\u200ba b"])
+def test_labels_that_look_alike(twin):
+    (warning,) = suspicions(table(np.eye(2), np.arange(2), classes=["a b", twin]))
+    assert f"'a b' and '{twin}'" in warning
+
+
 def test_a_row_number_is_suspect_only_if_it_tells_the_class():
     glass, order = load("glass"), np.random.default_rng(0).permutation(214)
     numbers = np.arange(214.0)[:, None]

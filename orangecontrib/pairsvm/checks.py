@@ -192,7 +192,7 @@ def _is_telling_id(column: np.ndarray, classes: np.ndarray) -> bool:
 def _twin_labels(variable: DiscreteVariable) -> list[str]:
     spellings = defaultdict(list)
     for value in variable.values:
-        plain = unicodedata.normalize("NFKC", value).casefold()
+        plain = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", value).casefold()))
         # Between two words, a hyphen or an underscore is one more way to type a space.
         spellings[re.sub(r"\s+|(?<=[^\W\d])[-_](?=[^\W\d])", "", plain)].append(f"'{value}'")
     twins = [" and ".join(alike) for alike in spellings.values() if len(alike) > 1]
