@@ -76,10 +76,10 @@ class DetailPanel(QFrame):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 4)
         for part, stretch in ((self.text, 9), (self.curve, 5), (self.rows, 5), (self.no_rows, 3)):
-            part.setMinimumSize(120, 120)
+            part.setMinimumSize(100, 120)
             part.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
             layout.addWidget(part, stretch)
-        self.text.setMinimumWidth(self.fontMetrics().horizontalAdvance("m" * 26))
+        self.text.setMinimumWidth(240)
         self.show_pair(None, None, None, np.zeros(0))
 
     def sizeHint(self) -> QSize:
