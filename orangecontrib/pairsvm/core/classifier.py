@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -12,37 +13,40 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state, validation
 from sklearn.utils.multiclass import check_classification_targets
 
-from .ensemble import fit_ensemble
+from .data.features import complete_features
+from .data.rows import Rows
+from .data.splitters import restricted
 from .options import MAX_CLASSES, PAPER, Options, check_dense_size
-from .scaling import complete_groups
-from .workers import ProgressCallback, Workers
+from .parallel import ProgressCallback, Workers
+from .training import train
 
 
 class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
     """A multiclass SVM in which each pair of classes gets its own features.
 
-    It standardises the columns itself, and gives unknown values (NaN) the training mean.
+    It scales the columns itself, and gives unknown values (NaN) the training mean. With kernel, C
+    and gamma all given, it is plain forward selection on z-scores, with no weighting or tuning.
 
     Parameters
     ----------
     selection : {"per_pair", "shared", "none"}
-        A subset for each binary problem, one for all, or all features.
+        Features for each pair, the same for all pairs, or all features alike.
     kernel : {"auto", "rbf", "laplacian", "linear"}
-        "auto" takes RBF or Laplacian, by inner validation.
+        "auto" tries RBF and Laplacian, by inner validation.
     C, gamma : "auto" or float
         A number is used as it is, with SVC's meaning.
     criterion : {"margin", "accuracy", "balanced_accuracy", "f1"}
         What the search scores, pooled over folds. "margin" is the hinge loss.
     patience : int or None
-        Steps without gain before the search stops; None walks the whole path.
+        Steps without gain before the search stops; None tries every candidate.
     max_features : int or None
-        A cap on every subset. A group of columns counts as one feature.
+        The most that each pair may use. A group of columns counts as one feature.
     subset_size : {"safe", "compact"}
-        "safe" drops features only on clear evidence; "compact" takes the smallest best subset.
+        "safe" adds other features of weight to the picks; "compact" uses the picks alone.
     cv : int or splitter
-        A splitter is applied to each binary problem's rows, in their given order.
+        The folds of weighting, tuning and search.
     search_rows : int
-        Most rows of one binary problem that the search sees. The final SVM sees all.
+        Most rows of one pair that those see. The final SVMs see all.
     class_weight : None, "balanced" or dict
     coding : {"ovo", "ova", "ecoc"}
     decoding : {"coupling", "vote", "dag"}
@@ -63,8 +67,12 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
     subsets_ : dict
         {(class_a, class_b): column indices}: fixed ones, picks in their order, then any others
         that were kept. A side with several classes is a tuple of them.
+    picks_ : dict
+        Keyed likewise: what forward selection chose, in order.
+    feature_weights_ : ndarray
+        Pairs by features. A row sums to 1, and is 0 outside the pair's subset.
     ensemble_ : Ensemble
-        The fitted binary problems, with their search steps and out-of-fold counts.
+        The fitted pairs, with their search steps and held-out counts.
 
     Examples
     --------
@@ -82,7 +90,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         C: float | str = "auto",
         gamma: float | str = "auto",
         criterion: str = "margin",
-        patience: int | None = 3,
+        patience: int | None = 2,
         max_features: int | None = None,
         subset_size: str = "safe",
         cv: Any = 5,
@@ -126,39 +134,44 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         y: Any,
         sample_weight: Any = None,
         progress_callback: ProgressCallback | None = None,
+        groups: Any = None,
     ) -> Self:
-        """`progress_callback(share, message)` is called often, and cancels by raising."""
+        """Rows with one label in `groups` stay on one side of every split.
+
+        `progress_callback(share, message)` is called often, and cancels by raising.
+        """
         X, y = self._validated(X, y, reset=True)
         check_classification_targets(y)
         if issparse(X):
             check_dense_size(*X.shape)
             X = X.toarray()
-        weights = _row_weights(sample_weight, len(y))
-        if not weights.all():
-            X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
-        self.classes_, classes = np.unique(y, return_inverse=True)
+        weights, groups = _row_weights(sample_weight, len(y)), _group_labels(groups, len(y))
+        kept = np.flatnonzero(weights)
+        self.classes_ = np.unique(y[kept])
         _check_class_count(len(self.classes_))
-        groups = complete_groups(self.feature_groups, X.shape[1])
+        rows = Rows.of(X, np.searchsorted(self.classes_, y), weights, groups)
+        rows = rows if len(kept) == len(y) else rows.take(kept)
+        features = complete_features(self.feature_groups, X.shape[1])
+        class_weights = self._class_weights(np.bincount(rows.classes, rows.weights), np.unique(y))
+        options, workers = self._options(features, kept), Workers(self.n_jobs, progress_callback)
+        with workers.reporting():
+            self.ensemble_ = train(rows, features, class_weights, options, workers)
 
-        self.ensemble_ = fit_ensemble(
-            X,
-            classes,
-            weights,
-            self._class_weights(np.bincount(classes, weights)),
-            groups,
-            self._options(groups),
-            Workers(self.n_jobs, progress_callback),
-        )
-        self.subsets_ = {
-            problem.key(self.classes_.tolist()): tuple(
-                column for feature in problem.subset for column in groups[feature]
-            )
-            for problem in self.ensemble_.problems
-        }
-        if not all(problem.converged for problem in self.ensemble_.problems):
+        labels = self.classes_.tolist()
+        pairs = {pair.key(labels): pair for pair in self.ensemble_.pairs}
+        self.subsets_ = {key: _columns(pair.subset, features) for key, pair in pairs.items()}
+        self.picks_ = {key: _columns(pair.picks, features) for key, pair in pairs.items()}
+        self.feature_weights_ = self.ensemble_.feature_weights
+        if not all(pair.converged for pair in pairs.values()):
             message = "Some SVMs stopped at the solver's step limit. Try a smaller C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
+
+    @property
+    def named_subsets_(self) -> dict[tuple[Any, Any], tuple[str, ...]]:
+        """`subsets_` by column name, if the columns came with names."""
+        names = self.feature_names_in_
+        return {key: tuple(names[list(columns)]) for key, columns in self.subsets_.items()}
 
     def predict_proba(self, X: Any) -> np.ndarray:
         validation.check_is_fitted(self, "ensemble_")
@@ -168,21 +181,22 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 
-    def _options(self, groups: Sequence[tuple[int, ...]]) -> Options:
-        feature_of = {column: feature for feature, group in enumerate(groups) for column in group}
+    def _options(self, features: Sequence[tuple[int, ...]], rows: np.ndarray) -> Options:
+        feature_of = {column: feature for feature, own in enumerate(features) for column in own}
         if not set(self.fixed_features) <= set(feature_of):
             raise ValueError(
                 f"fixed_features must be column indices from 0 to {len(feature_of) - 1}, "
                 f"not {self.fixed_features!r}."
             )
         derived = {
+            "cv": restricted(self.cv, rows),
             "fixed": tuple(dict.fromkeys(feature_of[column] for column in self.fixed_features)),
             "seed": int(check_random_state(self.random_state).randint(2**31 - 1)),
         }
         known = self.get_params(deep=False) | derived
         return Options(**{field.name: known[field.name] for field in fields(Options)})
 
-    def _class_weights(self, totals: np.ndarray) -> np.ndarray:
+    def _class_weights(self, totals: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if self.class_weight == "balanced":
             return totals.mean() / totals
         given = self.class_weight or {}
@@ -190,6 +204,12 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(
                 'class_weight must be None, "balanced" or a dict of positive numbers, '
                 f"not {self.class_weight!r}."
+            )
+        # A fold may lack a class that has a weight; it is a slip only if another then has none.
+        strangers = [label for label in given if label not in labels.tolist()]
+        if strangers and not all(label in given for label in self.classes_.tolist()):
+            raise ValueError(
+                f"class_weight names {strangers[0]!r}, but the classes are {labels.tolist()}."
             )
         return np.array([given.get(label, 1) for label in self.classes_], float)
 
@@ -209,6 +229,10 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         return {"allow_nan": True}
 
 
+def _columns(subset: Sequence[int], features: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+    return tuple(chain.from_iterable(map(features.__getitem__, subset)))
+
+
 def _row_weights(sample_weight: Any, rows: int) -> np.ndarray:
     if sample_weight is None:
         return np.ones(rows)
@@ -218,6 +242,17 @@ def _row_weights(sample_weight: Any, rows: int) -> np.ndarray:
     if not weights.any():
         raise ValueError("All sample weights are zero, which leaves no rows to learn from.")
     return weights
+
+
+def _group_labels(groups: Any, rows: int) -> np.ndarray | None:
+    if groups is None:
+        return None
+    labels = check_array(groups, ensure_2d=False, dtype=None, input_name="groups")
+    if labels.shape != (rows,):
+        raise ValueError(f"groups must hold {rows} labels, one for each row.")
+    if (labels == labels[0]).all():
+        raise ValueError("All rows are in one group, so none can be held out for validation.")
+    return labels
 
 
 def _check_class_count(count: int) -> None:

@@ -4,7 +4,7 @@ A code has a row for each problem and a column for each class: +1 and -1 are the
 and 0 leaves the class out.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -72,3 +72,14 @@ CODINGS: dict[str, Callable[[int, np.random.RandomState], np.ndarray]] = {
     "ova": one_vs_all,
     "ecoc": error_correcting,
 }
+
+
+def neutral(code: np.ndarray, class_order: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The code's lines, turned and sorted by `class_order`, and each line's place among them.
+
+    Training on these makes the model independent of how the classes are named or listed.
+    """
+    lines = code[:, list(class_order)]
+    turns = np.take_along_axis(lines, (lines != 0).argmax(axis=1)[:, None], axis=1)
+    order = np.lexsort((lines * turns).T)
+    return (code * turns)[order], np.argsort(order)

@@ -1,4 +1,4 @@
-"""The method's settings, checked."""
+"""The method's options, checked."""
 
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from .coding import CODINGS
-from .criteria import CRITERIA
-from .kernels import KERNELS
+from .svm.criteria import CRITERIA
+from .svm.kernels import KERNELS
+from .svm.solver import TOLERANCE
 
 MAX_CLASSES = 100
 MAX_DENSE_BYTES = 2 * 2**30
@@ -64,7 +65,7 @@ class Options:
         for name in ("patience", "max_features"):
             value = getattr(self, name)
             self._require(name, value is None or _whole(value, 1), "None or a whole number from 1")
-        splits = hasattr(self.cv, "get_n_splits")
+        splits = hasattr(self.cv, "get_n_splits") or isinstance(self.cv, list)
         self._require("cv", splits or _whole(self.cv, 2), "a splitter or a whole number from 2")
         self._require("search_rows", _whole(self.search_rows, 4), "a whole number from 4")
         if self.decoding == "dag" and self.coding != "ovo":
@@ -78,6 +79,25 @@ class Options:
     def _require(self, name: str, holds: bool, expected: str) -> None:
         if not holds:
             raise ValueError(f"{name} must be {expected}, not {getattr(self, name)!r}.")
+
+    @property
+    def is_plain(self) -> bool:
+        """With nothing left to tune, the recipe is forward selection alone, as published."""
+        if self.kernel == "auto" or self.C == "auto":
+            return False
+        return self.gamma != "auto" or not KERNELS[self.kernel].gammas
+
+    @property
+    def merges_copies(self) -> bool:
+        """Not for the published recipe, nor for a splitter, which counts on every row."""
+        return isinstance(self.cv, Integral) and not self.is_plain
+
+    @property
+    def tolerance(self) -> float:
+        """The solver's, in tuning and search. A mean of losses averages its error away."""
+        if not self.is_plain:
+            return 30 * TOLERANCE
+        return 10 * TOLERANCE if self.criterion == "margin" else TOLERANCE
 
     def allows(self, features: int) -> bool:
         return self.max_features is None or features <= self.max_features

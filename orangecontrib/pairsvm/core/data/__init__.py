@@ -1,0 +1,1 @@
+"""The training rows: their scaling, their features and their folds."""

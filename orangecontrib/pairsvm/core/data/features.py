@@ -1,0 +1,70 @@
+"""Features: columns that enter a subset together."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..parallel import Workers
+
+VALUES_BETWEEN_CHECKS = 10**6
+
+
+def complete_features(given: Iterable[Iterable[int]] | None, width: int) -> list[tuple[int, ...]]:
+    """Each feature's columns, in column order: the given ones, and every other column alone."""
+    joined = [tuple(sorted(columns)) for columns in (() if given is None else given)]
+    taken = [column for columns in joined for column in columns]
+    if not all(joined) or len(set(taken)) < len(taken) or not set(taken) <= set(range(width)):
+        raise ValueError(
+            f"feature_groups must be non-empty lists of column indices from 0 to {width - 1}, "
+            "with no column in two of them."
+        )
+    alone = [(column,) for column in set(range(width)) - set(taken)]
+    return sorted([tuple(map(int, columns)) for columns in joined] + alone)
+
+
+def feature_of_columns(features: Sequence[tuple[int, ...]]) -> np.ndarray:
+    sizes = [len(columns) for columns in features]
+    return np.arange(len(sizes)).repeat(sizes)[np.argsort(np.concatenate(features))]
+
+
+class Features:
+    """The scaled training rows, one axis for each column that varies."""
+
+    def __init__(
+        self, scaled: np.ndarray, features: Sequence[tuple[int, ...]], workers: Workers
+    ) -> None:
+        self.count = len(features)
+        owner = feature_of_columns(features)
+        varying = np.flatnonzero(np.ptp(scaled, axis=0) > 0)
+        # Float sums depend on their order. One that follows from the values, not from the
+        # columns' places, gives the same model when the columns are permuted.
+        keys = np.einsum("ij,i", scaled, np.sqrt(np.arange(len(scaled))))
+        order = np.argsort(keys[varying], kind="stable")
+        self.columns, self.owner = varying[order], owner[varying[order]]  # of each axis
+        self.table = np.empty((len(varying), len(scaled)), np.float32)  # axes by rows
+        self.variance, step = np.empty(len(varying)), 1 + VALUES_BETWEEN_CHECKS // len(scaled)
+        for start in range(0, len(varying), step):
+            workers.check()
+            axes = slice(start, start + step)
+            self.table[axes] = scaled.take(self.columns[axes], axis=1).T
+            self.variance[axes] = self.table[axes].var(axis=1, dtype=float)
+        # Feature f has the axes axes[starts[f] : starts[f + 1]].
+        self.axes = np.argsort(self.owner, kind="stable")
+        self.starts = np.searchsorted(self.owner[self.axes], np.arange(self.count + 1))
+        self.usable = np.flatnonzero(np.diff(self.starts))
+
+    def add_up(self, by_axis: np.ndarray) -> np.ndarray:
+        """Sums along the last dimension, from axes to features."""
+        sums = np.zeros((*by_axis.shape[:-1], self.count), by_axis.dtype)
+        ordered = by_axis[..., self.axes]
+        if len(self.axes) > len(self.usable):
+            ordered = np.add.reduceat(ordered, self.starts[self.usable], axis=-1)
+        sums[..., self.usable] = ordered
+        return sums
+
+    def marks(self, subsets: Sequence[Sequence[int]]) -> np.ndarray:
+        """Subsets by features."""
+        marks = np.zeros((len(subsets), self.count), bool)
+        for row, subset in zip(marks, subsets, strict=True):
+            row[list(subset)] = True
+        return marks

@@ -1,0 +1,47 @@
+"""The training rows, as the classifier hands them to the recipe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .copies import find_copies
+from .equals import kinds
+
+
+@dataclass(frozen=True)
+class Rows:
+    X: np.ndarray
+    classes: np.ndarray  # from 0, and each has rows
+    weights: np.ndarray
+    groups: np.ndarray | None  # rows with one label belong together
+    copies: np.ndarray  # how many of the user's rows each stands for
+
+    @classmethod
+    def of(cls, X: np.ndarray, classes: np.ndarray, weights: np.ndarray, groups: Any) -> "Rows":
+        return cls(X, classes, weights, groups, np.ones(len(X), int))
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        groups = None if self.groups is None else self.groups[rows]
+        return Rows(self.X[rows], self.classes[rows], self.weights[rows], groups, self.copies[rows])
+
+    def without_copies(self, features: Sequence[tuple[int, ...]]) -> "Rows":
+        """Each set of copies as one row, with their weights added."""
+        original = find_copies(self.X, self.classes, self.group_numbers, features)
+        kept = np.unique(original)
+        if len(kept) == len(original):
+            return self
+        once, weights = self.take(kept), np.bincount(original, self.weights)[kept]
+        return Rows(once.X, once.classes, weights, once.groups, np.bincount(original)[kept])
+
+    @property
+    def group_numbers(self) -> np.ndarray | None:
+        """Numbered as they first appear, so that their names have no say."""
+        return None if self.groups is None else kinds(self.groups)[1]
+
+    @property
+    def class_order(self) -> np.ndarray:
+        """By size, then by first row: how the classes are named or listed must not matter."""
+        _, first, sizes = np.unique(self.classes, return_index=True, return_counts=True)
+        return np.lexsort((first, sizes))

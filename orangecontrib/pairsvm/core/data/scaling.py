@@ -1,0 +1,131 @@
+"""Put columns on one scale, from the training rows."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+
+import numpy as np
+
+from ..parallel import Workers
+from .quantiles import column_quantiles
+
+RUN_VALUES = 10**5
+FAR = 1e6  # in standard deviations; keeps squares of wild values within float32
+ROUNDING = 1e-14  # of a column's largest value; smaller differences are none
+OVERREACH = 0.5  # of the squashed training range: a value further out than this is unknown
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """(squash((x - centre) / width) - mean) / spread, for each column.
+
+    Values beyond `known_from` and `known_to` count as unknown, and others are clipped to
+    `clip_from` and `clip_to`. All four are in the user's units, and may be infinite.
+    """
+
+    centre: np.ndarray
+    width: np.ndarray  # infinite for a constant or empty column, which then is zero throughout
+    squashed: np.ndarray  # whether squash is asinh, or does nothing
+    mean: np.ndarray
+    spread: np.ndarray
+    clip_from: np.ndarray
+    clip_to: np.ndarray
+    known_from: np.ndarray
+    known_to: np.ndarray
+
+    @classmethod
+    def z_scores(cls, centre: np.ndarray, width: np.ndarray) -> "Scaling":
+        zeros, ones, most = (np.full(len(centre), value) for value in (0.0, 1.0, np.inf))
+        return cls(centre, width, zeros > 0, zeros, ones, -most, most, -most, most)
+
+    @property
+    def varies(self) -> np.ndarray:
+        return np.isfinite(self.width)
+
+    def unknown(self, X: np.ndarray) -> np.ndarray:
+        """Which values are missing, or so far out that they cannot be measurements."""
+        return ~((self.known_from <= X) & (self.known_to >= X))
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        """Scaled values as float32. An unknown value gets the training mean, which is zero."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            scaled = np.clip(X, self.clip_from, self.clip_to)
+            scaled -= self.centre
+            scaled /= self.width
+            np.arcsinh(scaled, out=scaled, where=self.squashed)
+            scaled -= self.mean
+            scaled /= self.spread
+        scaled[self.unknown(X) | np.isnan(scaled)] = 0
+        return np.clip(scaled, -FAR, FAR, out=scaled).astype(np.float32)
+
+
+def scale(
+    X: np.ndarray, features: Sequence[tuple[int, ...]], robust: bool, workers: Workers
+) -> tuple[Scaling, np.ndarray]:
+    """A scaling and its result, in runs of columns, so that threads share it and can stop."""
+    alone = np.zeros(X.shape[1], bool)
+    alone[[columns[0] for columns in features if len(columns) == 1]] = True
+
+    def scale_run(columns: np.ndarray) -> tuple[Scaling, np.ndarray]:
+        part = X.take(columns, axis=1)
+        scaling = robust_scaling(part, alone[columns]) if robust else plain_scaling(part)
+        return scaling, scaling.apply(part)
+
+    # Numpy sums a lone column in another order, which would set it apart from its equals.
+    runs = np.array_split(range(X.shape[1]), max(min(X.size // RUN_VALUES, X.shape[1] // 2), 1))
+    scalings, scaled = zip(*workers.map(scale_run, runs), strict=True)
+    return Scaling(*map(np.concatenate, zip(*map(astuple, scalings), strict=True))), np.hstack(
+        scaled
+    )
+
+
+def plain_scaling(X: np.ndarray) -> Scaling:
+    """Z-scores."""
+    size = np.fmax.reduce(np.abs(X), axis=0, initial=0).astype(float)
+    size[size == 0] = 1
+    unit = X / size  # squares of very large or very small values would not fit a float
+    varies = np.fmax.reduce(unit, axis=0) - np.fmin.reduce(unit, axis=0) > ROUNDING
+    mean, spread = _moments(unit)
+    return Scaling.z_scores(mean * size * varies, np.where(varies, spread * size, np.inf))
+
+
+def robust_scaling(X: np.ndarray, alone: np.ndarray) -> Scaling:
+    """Z-scores of squashed values, so that a wild value cannot flatten its column.
+
+    `alone` marks the columns that are a feature by themselves.
+    """
+    plain = plain_scaling(X)
+    least, low, centre, high, most = np.nan_to_num(column_quantiles(X, (0, 0.1, 0.5, 0.9, 1)))
+    size = np.maximum(np.abs(low), np.abs(high))
+    width = np.where(plain.varies & (high - low > ROUNDING * size), high - low, plain.width)
+    mean, spread = _moments(np.arcsinh((X - centre) / width))
+    ends = np.arcsinh((np.array([least, most]) - centre) / width)
+    # Few rows show little of a column's range.
+    known = np.isfinite(X).sum(axis=0).clip(1)
+    margin = OVERREACH * (1 + 10 / known) * (ends[1] - ends[0])
+    with np.errstate(over="ignore", invalid="ignore"):
+        known_from, known_to = centre + width * np.sinh(ends + np.array([-margin, margin]))
+
+    # Z-scores would blow up a rare category. Two rows that differ in one are 2 apart instead,
+    # as those of an even two-valued column are.
+    two_valued = plain.varies & ((least == X) | (most == X) | np.isnan(X)).all(axis=0)
+    spread = np.where(two_valued, (ends[1] - ends[0]) / np.where(alone, 2, np.sqrt(2)), spread)
+    return replace(
+        plain,
+        centre=centre,
+        width=width,
+        squashed=plain.varies,
+        mean=mean,
+        spread=np.where(spread > 0, spread, 1),
+        clip_from=least,
+        clip_to=most,
+        known_from=np.where(plain.varies, known_from, -np.inf),
+        known_to=np.where(plain.varies, known_to, np.inf),
+    )
+
+
+def _moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation over its known values; zero with none."""
+    known = ~np.isnan(X)
+    count = known.sum(axis=0).clip(1)
+    mean = X.sum(axis=0, where=known) / count
+    return mean, np.sqrt(np.square(X - mean).sum(axis=0, where=known) / count)

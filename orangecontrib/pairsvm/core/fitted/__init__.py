@@ -1,0 +1,1 @@
+"""Frozen records that predict, and know nothing of training."""

@@ -1,0 +1,40 @@
+"""One fitted SVM, as plain arrays."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..svm.sums import kernel_sums
+
+
+class SvmConfig(NamedTuple):
+    """What tuning chooses, for all pairs at once."""
+
+    kernel: str
+    C: float
+    gamma: float
+    relative: bool  # whether gamma is divided by the spread of the columns, or used as it is
+    rounds: int = 0  # of learning the features' weights; with none, all count alike
+
+
+@dataclass(frozen=True)
+class Machine:
+    kernel: str
+    C: float
+    gamma: float
+    columns: np.ndarray
+    stretch: np.ndarray  # float32; what each of the scaled `columns` is multiplied by
+    support_vectors: np.ndarray  # as `place` gives them; float32, axes by vectors
+    coefficients: np.ndarray
+    bias: float
+
+    def place(self, scaled: np.ndarray) -> np.ndarray:
+        """Scaled rows, in the space where the kernel measures distances."""
+        return scaled.take(self.columns, axis=1) * self.stretch
+
+    def decide(self, scaled: np.ndarray) -> np.ndarray:
+        """Decision values of scaled rows: positive for the first side."""
+        return self.bias + kernel_sums(
+            self.kernel, self.gamma, self.place(scaled), self.support_vectors, self.coefficients
+        )

@@ -1,0 +1,215 @@
+"""Run tasks on all cores, with progress and cancellation."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
+
+from .cores import cores
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+ProgressCallback = Callable[[float, str], Any]
+
+REPORT_EVERY = 0.05  # seconds
+
+
+@dataclass(frozen=True)
+class Job(Generic[Result]):
+    """A call that carries all it needs, so that it can run in another process."""
+
+    call: Callable[[], Result]
+    size: float  # larger ones start first
+    progress: float  # as `advance` takes it
+
+
+class Workers:
+    """The callback gets the share done and a message, often. It cancels the work by raising."""
+
+    def __init__(self, n_jobs: int | None, callback: ProgressCallback | None = None) -> None:
+        self.stop = np.zeros(1, bool)  # compiled code watches this
+        self._n_jobs, self._callback = n_jobs, callback
+        backend, configured = get_active_backend(prefer="threads")
+        here = getattr(backend, "supports_sharedmem", False)
+        self.count = effective_n_jobs(n_jobs or configured or 1)
+        threads = self.count if here else 0
+        self._elsewhere = not threads and n_jobs != 1  # on processes, or on a cluster
+        self._spare_threads = threading.Semaphore(max(threads - 1, 0))
+        self._lock = threading.RLock()
+        self._failure: BaseException | None = None
+        self._start = self._end = self._done = 0.0
+        self._message, self._total = "", 1.0
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        # In another process there is no one to report to.
+        return Workers, (1,)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Report from a thread of its own, since the others may be in compiled code for long."""
+        finished = threading.Event()
+
+        def tick() -> None:
+            while not finished.wait(REPORT_EVERY):
+                self._report()
+
+        ticker = threading.Thread(target=tick, daemon=True)
+        if self._callback:
+            ticker.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            if self._callback:
+                ticker.join()
+        self._report()
+        self.check()
+
+    def stage(self, message: str, until: float, total: float = 1) -> None:
+        """Begin the part of the work that ends at `until`. `message` may hold {done}, {total}."""
+        with self._lock:
+            self._start, self._end = self._end, until
+            self._message, self._done, self._total = message, 0, total or 1
+        self._report()
+        self.check()
+
+    def advance(self, amount: float = 1) -> None:
+        with self._lock:
+            self._done = min(self._done + amount, self._total)
+
+    def check(self) -> None:
+        """Raise if the work was cancelled. Results of compiled code are void after that."""
+        if self._failure is not None:
+            raise self._failure
+
+    def wait_for(self, thread: threading.Thread) -> None:
+        while thread.is_alive():
+            thread.join(REPORT_EVERY)
+            self.check()
+
+    def run(self, jobs: Sequence[Job[Result]], alone: bool = False) -> list[Result]:
+        """Their results in order, from threads or from wherever joblib is set to send work."""
+        if self._elsewhere:
+            results = Parallel(self._n_jobs)(delayed(_run_copy)(job.call) for job in jobs)
+            self.advance(sum(job.progress for job in jobs))
+            self.check()
+            return results
+
+        def run_one(place: int) -> Result:
+            result = jobs[place].call()
+            self.advance(jobs[place].progress)
+            return result
+
+        order = sorted(range(len(jobs)), key=lambda place: -jobs[place].size)
+        by_place = dict(zip(order, self.map(run_one, order, alone), strict=True))
+        return [by_place[place] for place in range(len(jobs))]
+
+    def map(
+        self, task: Callable[[Item], Result], items: Sequence[Item], alone: bool = False
+    ) -> list[Result]:
+        """The results in order, from threads or from this one `alone`. A task may call `map`."""
+        batch = _Batch(task, items)
+        helpers: list[threading.Thread] = []
+        try:
+            with self._core():
+                while batch.left:
+                    while not alone and batch.left > 1 + len(helpers) and self._recruit():
+                        helpers.append(threading.Thread(target=self._help, args=[batch]))
+                        helpers[-1].start()
+                    batch.run_next(self.check)
+                if helpers:
+                    self._join(helpers)
+        except BaseException as failure:
+            self._fail(failure)
+            for helper in helpers:
+                helper.join()
+        self.check()
+        return batch.results
+
+    def _recruit(self) -> bool:
+        if not self._spare_threads.acquire(blocking=False):
+            return False
+        if cores.free.acquire(blocking=False):
+            return True
+        self._spare_threads.release()
+        return False
+
+    def _help(self, batch: "_Batch") -> None:
+        cores.mine.held = True
+        try:
+            while batch.left:
+                batch.run_next(self.check)
+        except BaseException as failure:
+            self._fail(failure)
+        finally:
+            cores.free.release()
+            self._spare_threads.release()
+
+    def _join(self, helpers: list[threading.Thread]) -> None:
+        """Lend this thread's turn to the helpers' own tasks while it waits for them."""
+        lent = self._spare_threads, cores.free
+        for turn in lent:
+            turn.release()
+        try:
+            for helper in helpers:
+                helper.join()
+        finally:
+            for turn in lent:
+                turn.acquire()
+
+    @contextmanager
+    def _core(self) -> Iterator[None]:
+        if cores.held:
+            yield
+            return
+        while not cores.free.acquire(timeout=REPORT_EVERY):
+            self.check()
+        cores.mine.held = True
+        try:
+            yield
+        finally:
+            cores.mine.held = False
+            cores.free.release()
+
+    def _report(self) -> None:
+        with self._lock:
+            if self._callback and self._failure is None:
+                left = round(1 - self._done / self._total, 9)
+                share = max(self._start, self._end - left * (self._end - self._start))
+                message = self._message.format(done=int(self._done + 1e-6), total=int(self._total))
+                try:
+                    self._callback(share, message)
+                except BaseException as failure:
+                    self._fail(failure)
+
+    def _fail(self, failure: BaseException) -> None:
+        self._failure = self._failure or failure
+        self.stop[0] = True
+
+
+def _run_copy(call: Callable[[], Result]) -> Result:
+    """Arrays may arrive read-only, which compiled code does not take."""
+    return deepcopy(call)()
+
+
+class _Batch(Generic[Item, Result]):
+    """Tasks that any thread may take the next of."""
+
+    def __init__(self, task: Callable[[Item], Result], items: Sequence[Item]) -> None:
+        self._task, self._items, self._lock = task, items, threading.Lock()
+        self.left = len(items)
+        self.results: list[Any] = [None] * len(items)
+
+    def run_next(self, check: Callable[[], None]) -> None:
+        check()
+        with self._lock:
+            if not self.left:
+                return
+            place, self.left = len(self._items) - self.left, self.left - 1
+        self.results[place] = self._task(self._items[place])

@@ -1,0 +1,1 @@
+"""Which features, weights and SVM configurations each pair gets."""

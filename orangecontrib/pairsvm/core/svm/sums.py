@@ -1,0 +1,52 @@
+"""Weighted sums of kernels: the heart of a decision value."""
+
+import numpy as np
+
+from .jit import Doubles, Indices, Singles2, compiled
+from .kernels import KERNELS
+from .lanes import LANES
+from .memory import open_arena, pointer, shifted, singles, workspace
+from .points import kernel_row, new_points, point_at
+
+
+def kernel_sums(
+    kernel: str, gamma: float, rows: np.ndarray, vectors: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """For each of `rows`, the sum of weight times kernel over `vectors` (axes by vectors)."""
+    sums = np.zeros(len(rows))
+    # An array from a file or from another process may be read-only, which numba takes for a type.
+    arrays = [np.require(each, requirements=["C", "W"]) for each in (rows, vectors, weights)]
+    with workspace(len(weights), len(vectors)) as buffer:
+        _sums(KERNELS[kernel].kind, gamma, *arrays, buffer, sums)
+    return sums
+
+
+@compiled(entry=True)
+def _sums(
+    kind: int,
+    gamma: float,
+    rows: Singles2,
+    vectors: Singles2,
+    weights: Doubles,
+    buffer: Indices,
+    sums: Doubles,
+) -> None:
+    arena, (width, count) = open_arena(pointer(buffer)), vectors.shape
+    points = new_points(arena, count, width)
+    for k in range(count):
+        point = point_at(points, k)
+        for axis in range(width):
+            point[axis * LANES] = pointer(vectors)[axis * count + k]
+    similarity, factors = singles(arena, points.size), pointer(weights)
+    for row in range(len(rows)):
+        kernel_row(kind, gamma, shifted(pointer(rows), row * width), 1, points, similarity)
+        # Four running sums, as each addition must wait for the last one to the same sum.
+        first = second = third = fourth = 0.0
+        for k in range(0, count - 3, 4):
+            first += factors[k] * similarity[k]
+            second += factors[k + 1] * similarity[k + 1]
+            third += factors[k + 2] * similarity[k + 2]
+            fourth += factors[k + 3] * similarity[k + 3]
+        for k in range(count & -4, count):
+            first += factors[k] * similarity[k]
+        pointer(sums)[row] = first + second + third + fourth
