@@ -1,5 +1,7 @@
 """From the user's variables to numeric columns, and back."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.preprocess import Preprocess
@@ -62,9 +64,24 @@ def group_by_source(columns: Domain, given: Domain) -> dict[Variable, list[int]]
 
 def _source(column: Variable, own: set[Variable]) -> Variable:
     """Where the trail ends early, as with PCA, the last variable on it stands as a feature."""
-    while column not in own:
-        parent = getattr(column.compute_value, "variable", None)
-        if not isinstance(parent, Variable):
-            break
-        column = parent
-    return column
+    steps = list(trail(column))
+    return next((variable for variable in steps if variable in own), steps[-1])
+
+
+def trail(variable: Variable) -> Iterator[Variable]:
+    """The variable, the one variable that it is computed from, and so on."""
+    while isinstance(variable, Variable):
+        yield variable
+        variable = getattr(variable.compute_value, "variable", None)
+
+
+def sources_of(variable: Variable) -> Sequence[Variable] | None:
+    """What a computed variable is computed from; None if Orange's own widgets did not make it."""
+    how = variable.compute_value
+    if isinstance(source := getattr(how, "variable", None), Variable):
+        return [source]
+    if projection := getattr(getattr(how, "compute_shared", None), "projection", None):  # PCA
+        return projection.pre_domain.attributes
+    if hasattr(how, "expression"):  # Formula
+        return [source for _name, source in how.args]
+    return None

@@ -1,24 +1,37 @@
 """Orange's learner around the classifier."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from Orange.classification import Learner
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 
-from .checks import check_table, domain_fault, usable_rows
+from .checks import check_reading, check_table, domain_fault, usable_rows
 from .columns import EncodeCategories, group_by_source
 from .core import PerPairSFSClassifier
+from .core.data.splitters import restricted
 from .core.options import PAPER
-from .core.workers import ProgressCallback
+from .core.parallel import ProgressCallback
+from .core.svm.jit import is_ready, prepare_in_background
+from .grouping import AUTO, group_labels, grouping_name
+from .misreading import listed
 from .model import PerPairSFSModel
+from .ranking import feature_scores
 
-__all__ = ["PerPairSFSLearner", "PerPairSFSModel"]
+__all__ = [
+    "PAPER",
+    "PerPairSFSLearner",
+    "PerPairSFSModel",
+    "ProgressCallback",
+    "is_ready",
+    "prepare_in_background",
+]
 
-DEFAULTS = PerPairSFSClassifier(n_jobs=-1).get_params()
-del DEFAULTS["feature_groups"]  # they follow from the categorical variables
+CLASSIFIER_DEFAULTS = PerPairSFSClassifier(n_jobs=-1).get_params()
+del CLASSIFIER_DEFAULTS["feature_groups"]  # they follow from the categorical variables
+DEFAULTS = CLASSIFIER_DEFAULTS | {"group_by": AUTO, "accept_misread": False}
 
 
 class PerPairSFSLearner(Learner, LearnerScorer):
@@ -26,6 +39,9 @@ class PerPairSFSLearner(Learner, LearnerScorer):
 
     It takes the keywords of `PerPairSFSClassifier`, with `fixed_features` as variable names and
     `n_jobs=-1`. `preprocessors` run before its own encoding, imputing and scaling.
+
+    `group_by` names the column whose rows stay together in every split: "auto" finds it, and
+    None has none. `accept_misread` learns from a table that looks like a misread file.
     """
 
     __returns__ = PerPairSFSModel
@@ -62,44 +78,99 @@ class PerPairSFSLearner(Learner, LearnerScorer):
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return domain_fault(domain)
 
+    def check(self, data: Table) -> str | None:
+        """Raise a ValueError if the table is unusable. Returns the column to keep together."""
+        if not self.params["accept_misread"]:
+            check_reading(data)
+        check_table(data)
+        return grouping_name(data, self.params["group_by"])
+
     # Whole, because Learner.__call__ does not hand the callback to the fit.
     def __call__(
         self, data: Table, progress_callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
-        check_table(data)
+        group_by = self.check(data)
+        given = _without_names(data.domain, group_by)
         rows = usable_rows(data)
         known = data if len(rows) == len(data) else data[rows]
-        encoded = self.preprocess(known.to_dense() if known.is_sparse() else known)
-        if not encoded.domain.attributes:
-            raise ValueError("Preprocessing left no features.\nLoosen it in Preprocess.")
-        check_table(encoded)
-        groups = group_by_source(encoded.domain, data.domain)
+        encoded = known.to_dense() if known.is_sparse() else known
+        if self._needs_encoding(data.domain, given):
+            encoded, rows = self._encoded(encoded, rows, given)
+            domain, sources = encoded.domain, group_by_source(encoded.domain, given)
+            features, columns = tuple(sources), list(sources.values())
+        else:  # on thousands of columns, Orange's bookkeeping would take as long as the fit
+            domain, features = given, given.attributes
+            columns = [[index] for index in range(len(features))]
 
-        keywords = {name: self.params[name] for name in DEFAULTS}
-        keywords["fixed_features"] = self._fixed_columns(groups)
-        if isinstance(weights := keywords["class_weight"], dict):
-            index = encoded.domain.class_var.to_val
-            keywords["class_weight"] = {index(name): each for name, each in weights.items()}
-        classifier = PerPairSFSClassifier(feature_groups=list(groups.values()), **keywords)
-        row_weights = encoded.W.ravel() if encoded.has_weights() else None
-        classifier.fit(encoded.X, encoded.Y.astype(int), row_weights, progress_callback)
-        if np.isinf(classifier.ensemble_.scaling.spread).all():
+        keywords = {name: self.params[name] for name in CLASSIFIER_DEFAULTS}
+        keywords["fixed_features"] = self._fixed_columns(features, columns)
+        keywords["class_weight"] = self._class_weight(encoded)
+        if not np.array_equal(rows, np.arange(len(data))):
+            keywords["cv"] = restricted(keywords["cv"], rows)
+        classifier = PerPairSFSClassifier(feature_groups=columns, **keywords)
+        labels = group_labels(data, group_by)
+        classifier.fit(
+            encoded.X,
+            encoded.Y.astype(int),
+            sample_weight=encoded.W.ravel() if encoded.has_weights() else None,
+            progress_callback=progress_callback,
+            groups=None if labels is None else labels[rows],
+        )
+        if not classifier.ensemble_.scaling.varies.any():
             raise ValueError(
                 "Every feature is empty or has a single value, so none tells classes apart.\n"
                 "Choose other features in Select Columns."
             )
 
-        given = Domain(data.domain.attributes, data.domain.class_vars)  # metas are never saved
         classes = classifier.classes_.tolist()
-        model = PerPairSFSModel(classifier.ensemble_, list(groups), classes, encoded.domain, given)
+        model = PerPairSFSModel(classifier.ensemble_, features, classes, domain, given, group_by)
         model.name, model.original_data = self.name, data
         return model
 
     def fit_storage(self, data: Table) -> PerPairSFSModel:
         return self(data)
 
-    def _fixed_columns(self, groups: dict[Variable, list[int]]) -> Sequence[int]:
-        first_column = {variable.name: columns[0] for variable, columns in groups.items()}
+    def _needs_encoding(self, domain: Domain, given: Domain) -> bool:
+        return (
+            self.preprocessors is not PerPairSFSLearner.preprocessors
+            or len(given.attributes) < len(domain.attributes)
+            or domain.has_discrete_attributes()
+        )
+
+    def _encoded(self, known: Table, rows: np.ndarray, given: Domain) -> tuple[Table, np.ndarray]:
+        """The table as numeric columns, and which of its `rows` are left."""
+        if len(given.attributes) < len(known.domain.attributes):
+            known = known.transform(Domain(given.attributes, given.class_vars, known.domain.metas))
+        encoded = self.preprocess(known)
+        if not encoded.domain.attributes:
+            raise ValueError(
+                "No features are left to learn from.\n"
+                "Loosen the preprocessing in Preprocess, or add features in Select Columns."
+            )
+        check_table(encoded)
+        if not np.array_equal(encoded.ids, known.ids):  # a preprocessor dropped or moved rows
+            row_of = dict(zip(known.ids.tolist(), rows, strict=True))
+            rows = np.array([row_of.get(each, -1) for each in encoded.ids.tolist()])
+        return encoded, rows
+
+    def _class_weight(self, data: Table) -> Any:
+        weights, names = self.params["class_weight"], data.domain.class_var.values
+        if not isinstance(weights, dict):
+            return weights
+        index = {name: place for place, name in enumerate(names)} | {
+            k: k for k in range(len(names))
+        }
+        if unknown := [str(name) for name in weights if name not in index]:
+            raise ValueError(
+                f"class_weight names {listed(unknown)}, but the classes are {listed(names, 100)}."
+            )
+        # A class may have no rows in this fold.
+        return {index[name]: each for name, each in weights.items() if index[name] in data.Y}
+
+    def _fixed_columns(self, features: Sequence[Variable], columns: list[list[int]]) -> list[int]:
+        first_column = {
+            variable.name: each[0] for variable, each in zip(features, columns, strict=True)
+        }
         for name in self.params["fixed_features"]:
             if name not in first_column:
                 raise ValueError(
@@ -109,12 +180,27 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         return [first_column[name] for name in self.params["fixed_features"]]
 
     def score_data(self, data: Table, feature: Any = None) -> np.ndarray:
-        """For Rank: each variable's mean gain; 0 where it cannot be traced, as behind PCA."""
-        model = self(data)
-        gains = dict(zip(model.features, model.feature_gains(), strict=True))
-        scores = np.array([[gains.get(variable, 0.0) for variable in data.domain.attributes]])
+        """For Rank: each feature's share of what the pairs rely on."""
+        scores = feature_scores(self(data), data)[None]
         return scores if feature is None else scores[:, data.domain.index(feature)]
+
+    def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> NoReturn:
+        self._refuse_arrays()
+
+    def _refuse_arrays(self, *_: Any) -> NoReturn:
+        raise TypeError(
+            f"{self.name} cannot be boosted: AdaBoost takes only Orange's scikit-learn learners.\n"
+            "Connect it to Test & Score or Stacking instead."
+        )
+
+    # AdaBoost hands its learner to scikit-learn, which asks for one of these first.
+    predict = predict_proba = __sklearn_clone__ = __sklearn_tags__ = _refuse_arrays
 
     def __repr__(self) -> str:
         changed = {k: v for k, v in self.params.items() if k not in DEFAULTS or v != DEFAULTS[k]}
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in changed.items())})"
+
+
+def _without_names(domain: Domain, group_by: str | None) -> Domain:
+    """What a model may depend on. Metas are never saved, and subjects' names are no feature."""
+    return Domain([v for v in domain.attributes if v.name != group_by], domain.class_vars)

@@ -5,14 +5,20 @@ from typing import Any
 
 import numpy as np
 from Orange.classification import Model
-from Orange.data import Domain, Table, Variable
+from Orange.data import Domain, Instance, Table, Variable
+from scipy.sparse import issparse
 
 from . import storage
 from .checks import check_finite, usable_rows
-from .core.ensemble import Ensemble
-from .core.stability import pick_frequencies
-from .core.workers import ProgressCallback
+from .core.fitted.answers import Answers
+from .core.fitted.ensemble import Ensemble
+from .core.parallel import ProgressCallback
+from .core.selection.stability import pick_frequencies
+from .explanation import Explanation, explanations
+from .grouping import group_labels
+from .matching import encoded
 
+ROWS_BETWEEN_REPORTS = 1000
 TOO_NEW = (
     "This model was saved by a newer version of Orange3-PairSVM.\n"
     "Update the add-on in Options > Add-ons, then load the model again."
@@ -20,19 +26,29 @@ TOO_NEW = (
 
 
 class PerPairSFSModel(Model):
-    """`features` are the user's variables, and `classes` the target's values that had rows."""
+    """`features` are the user's variables, and `classes` the target's values that had rows.
+
+    Of `all_columns`, which training saw, `domain` has only those that some SVM reads. So new data
+    needs no others, and tools that probe a model cannot blame them.
+    """
 
     def __init__(
         self,
-        ensemble: Ensemble,
+        ensemble: Ensemble | None,
         features: Sequence[Variable],
         classes: Sequence[int],
         domain: Domain,
         original_domain: Domain,
+        group_by: str | None = None,
     ) -> None:
+        self.all_columns = domain
+        if ensemble is not None and len(ensemble.read_columns) < len(domain.attributes):
+            read = [domain.attributes[column] for column in ensemble.read_columns]
+            domain = Domain(read, domain.class_vars)
         super().__init__(domain, original_domain)
         self._ensemble: Ensemble | None = ensemble
         self.features, self.classes = tuple(features), tuple(classes)
+        self.group_by = group_by  # the column whose rows training kept together
         self.used_vals = [np.array(self.classes)]
         self.name = "Per-Pair SFS OVO SVM"
         self.original_data: Table | None = None
@@ -58,36 +74,93 @@ class PerPairSFSModel(Model):
 
     @property
     def class_names(self) -> list[str]:
+        self.check_readable()
         return [self.domain.class_var.values[value] for value in self.classes]
 
     @property
     def subsets(self) -> dict[tuple[Any, Any], tuple[str, ...]]:
         """{(class_a, class_b): variable names}, picks first and in their order."""
         return {
-            problem.key(self.class_names): tuple(self.features[f].name for f in problem.subset)
-            for problem in self.ensemble.problems
+            pair.key(self.class_names): tuple(self.features[f].name for f in pair.subset)
+            for pair in self.ensemble.pairs
         }
+
+    @property
+    def picks(self) -> dict[tuple[Any, Any], tuple[str, ...]]:
+        """Keyed like `subsets`: what forward selection chose, in order."""
+        return {
+            pair.key(self.class_names): tuple(self.features[f].name for f in pair.picks)
+            for pair in self.ensemble.pairs
+        }
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Pairs by `features`. A row sums to 1, and is 0 outside the pair's subset."""
+        return self.ensemble.feature_weights
 
     def feature_gains(self) -> np.ndarray:
         """For each of `features`, how much it raised a pair's score, averaged over all pairs."""
-        gains = np.zeros(len(self.features))
-        for problem in self.ensemble.problems:
-            for feature, gain in problem.gains.items():
+        gains = np.zeros(len(self.ensemble.features))
+        for pair in self.ensemble.pairs:
+            for feature, gain in pair.gains.items():
                 gains[feature] += max(gain, 0)
-        return gains / len(self.ensemble.problems)
+        return gains / len(self.ensemble.pairs)
 
-    def data_to_model_domain(self, data: Table, *args: Any, **kwargs: Any) -> Table:
-        with np.errstate(invalid="ignore"):  # as in EncodeCategories
-            return super().data_to_model_domain(data, *args, **kwargs)
+    def data_to_model_domain(self, data: Table, progress_callback: Any = None) -> Table:
+        """Raises a ValueError that names the cause if the table does not fit the model."""
+        return self._encoded(data, self.domain)
+
+    def _encoded(self, data: Table, columns: Domain) -> Table:
+        self.check_readable()
+        return encoded(data, columns, self.original_domain)
 
     def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """`X` has the columns of `domain`, or `all_columns`."""
         ensemble, columns = self.ensemble, self.domain.attributes
+        if X.shape[1] == len(self.all_columns.attributes) > len(columns):
+            X = X[:, ensemble.read_columns]
         if X.shape[1] != len(columns):
             raise ValueError(f"Expected the {len(columns)} columns of model.domain: {X.shape[1]}.")
         check_finite(X, columns)
         probabilities = np.zeros((X.shape[0], len(self.domain.class_var.values)))
         probabilities[:, self.classes] = ensemble.probabilities(X)
         return probabilities.argmax(axis=1).astype(float), probabilities
+
+    def answers(
+        self, data: Table, wrapper: Model | None = None, callback: ProgressCallback | None = None
+    ) -> Answers:
+        """With a `wrapper` around this model, such as Calibrated Learner's, its answers count."""
+        X = self.data_to_model_domain(data).X
+        X = X.tocsr() if issparse(X) else X
+        values, probabilities = np.zeros(len(data)), np.zeros((len(data), len(self.classes)))
+        for start in range(0, len(data), ROWS_BETWEEN_REPORTS):
+            if callback:
+                callback(start / len(data), "Predicting")
+            rows = slice(start, start + ROWS_BETWEEN_REPORTS)
+            values[rows], of_all_values = (wrapper or self)(X[rows], Model.ValueProbs)
+            probabilities[rows] = of_all_values[:, self.classes]
+        predicted = self.places_of(self.domain.class_var.values, values)
+        predicted = np.where(predicted < 0, probabilities.argmax(axis=1), predicted)
+        return Answers(self.ensemble, X, probabilities, predicted)
+
+    def explain(self, data: Table | Instance, rival: str | None = None) -> list[Explanation]:
+        """For each row, why it gets its class rather than `rival`.
+
+        The rival is the runner-up if none is named, and for rows that get the named class.
+        """
+        classes = self.class_names
+        if rival is not None and rival not in classes:
+            raise ValueError(f"The rival {rival!r} is none of the model's classes: {classes}.")
+        wanted = None if rival is None else classes.index(rival)
+        answers = self.answers(
+            Table.from_list(data.domain, [data]) if isinstance(data, Instance) else data
+        )
+        names = [variable.name for variable in self.features]
+        return [
+            record
+            for rows in answers.batches()
+            for record in explanations(answers, rows, answers.rivals(rows, wanted), classes, names)
+        ]
 
     def classes_in(self, data: Table) -> np.ndarray:
         """Each row's place in `classes`, matched by name; -1 where it has none."""
@@ -107,7 +180,8 @@ class PerPairSFSModel(Model):
 
     def stability(self, data: Table, callback: ProgressCallback | None = None) -> np.ndarray:
         """Pairs by `features`: how often the search chooses each, on resamples of `data`."""
-        data = self.data_to_model_domain(data)
+        groups = group_labels(data, self.group_by)
+        data = self._encoded(data, self.all_columns)
         classes = self.classes_in(data)
         rows = np.intersect1d(usable_rows(data), np.flatnonzero(classes >= 0))
         for missing in sorted(set(range(len(self.classes))) - set(classes[rows])):
@@ -116,9 +190,10 @@ class PerPairSFSModel(Model):
                 "Connect the data that the model learnt from."
             )
         data = data[rows].to_dense()
-        check_finite(data.X, self.domain.attributes)
+        check_finite(data.X, self.all_columns.attributes)
         weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
-        return pick_frequencies(self.ensemble, data.X, classes[rows], weights, -1, callback)
+        groups = None if groups is None else groups[rows]
+        return pick_frequencies(self.ensemble, data.X, classes[rows], weights, groups, -1, callback)
 
     def __getstate__(self) -> dict[str, Any]:
         if self._ensemble is None:
@@ -126,24 +201,27 @@ class PerPairSFSModel(Model):
         return {
             "format": storage.FORMAT,
             "name": self.name,
-            "domain": self.domain,
+            "domain": self.all_columns,
             "original_domain": self.original_domain,
             "features": self.features,
             "classes": self.classes,
+            "group_by": self.group_by,
             "ensemble": storage.pack(self.ensemble),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Load Model hides an exception's text. So a newer model loads, and explains itself when
         # used; every format keeps the name and the domains where they are for that.
-        readable = state["format"] <= storage.FORMAT
+        ensemble = storage.unpack(state.get("ensemble", {}), state["format"])
+        readable = ensemble is not None
         PerPairSFSModel.__init__(
             self,
-            storage.unpack(state["ensemble"]) if readable else None,  # type: ignore[arg-type]
+            ensemble,
             state["features"] if readable else (),
             state["classes"] if readable else (),
             state["domain"],
             state["original_domain"],
+            state.get("group_by"),  # format 1 has none
         )
         self.name = state["name"]
         self._unread_state = {} if readable else state

@@ -1,0 +1,78 @@
+"""Bring older saved models up to date, one format at a time. Plain data in, plain data out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Plain = dict[str, Any]
+
+
+def _from_format_1(old: Plain) -> Plain:
+    """One unweighted SVM for each pair, on z-scores, with scores from the search's own folds."""
+    options, problems = old["options"], old["problems"]
+    centre, search = old["scaling"]["centre"], old["search_setting"]
+    zeros, ones, most = (np.full(len(centre), value) for value in (0.0, 1.0, np.inf))
+    configs = dict.fromkeys(_config_of(p["machine"], search["per_column"]) for p in problems)
+    return {
+        "options": options,
+        "recipe": "first",
+        "scaling": {
+            "centre": centre,
+            "width": old["scaling"]["spread"],
+            "squashed": zeros > 0,
+            "mean": zeros,
+            "spread": ones,
+            "clip_from": -most,
+            "clip_to": most,
+            "known_from": -most,
+            "known_to": most,
+        },
+        "features": old["groups"],
+        "class_shares": _class_shares(problems, len(old["class_order"])),
+        "class_weights": old["class_weights"],
+        "class_order": old["class_order"],
+        "configs": tuple(_config(*each) for each in configs),
+        "search_config": _config(*(search[key] for key in ("kernel", "C", "gamma", "per_column"))),
+        "folds": options["cv"],
+        "nested": False,
+        "pairs": tuple(_pair(problem, len(options["fixed"])) for problem in problems),
+        "profiles": None,
+        "all_features_scores": tuple(problem["all_features_score"] for problem in problems),
+    }
+
+
+def _config_of(machine: Plain, relative: bool) -> tuple[str, float, float, bool]:
+    columns = max(len(machine["columns"]), 1) if relative else 1
+    return machine["kernel"], machine["C"], round(machine["gamma"] * columns, 10), relative
+
+
+def _config(kernel: str, cost: float, gamma: float, relative: bool) -> Plain:
+    return {"kernel": kernel, "C": cost, "gamma": gamma, "relative": relative, "rounds": 0}
+
+
+def _class_shares(problems: list[Plain], classes: int) -> np.ndarray:
+    """Only the sides' sizes were saved; the classes' follow from them."""
+    members = [np.isin(range(classes), side) for problem in problems for side in problem["sides"]]
+    rows = np.ravel([problem["rows"] for problem in problems])
+    sizes = np.linalg.lstsq(np.array(members, float), rows, rcond=None)[0]
+    return sizes / sizes.sum()
+
+
+def _pair(problem: Plain, fixed: int) -> Plain:
+    subset, machine = problem["subset"], problem["machine"]
+    alone = bool(problem["picks"]) and len(subset) == fixed + len(problem["picks"])
+    held_out = {"features": len(subset), "confusion": problem["confusion"]}
+    unweighted = {"stretch": np.ones(len(machine["columns"]), np.float32)}
+    return problem | {
+        "weights": tuple(1 / len(subset) for _ in subset),
+        "stand_ins": None,
+        "picks_alone": held_out if alone else None,
+        "whole": None if alone else held_out,
+        "uses_picks_alone": alone,
+        "machines": (machine | unweighted,),
+    }
+
+
+# By the format that each step reads.
+UPGRADES: dict[int, Callable[[Plain], Plain]] = {1: _from_format_1}
