@@ -1,1 +1,1 @@
-"""The figures and sentences that explain a model. No Qt here."""
+"""The figures, sentences and tables that explain a model, a pair and a row. No Qt here."""

@@ -1,77 +1,114 @@
 """The map's outputs, as Orange tables."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
-from . import sentences
+from . import model_text, pair_text
+from .pair import PairView, Trial
+from .stability import mean_stability
 from .summary import Summary
-
-MEASURES = {
-    "Accuracy": "accuracy",
-    "Balanced accuracy": "balanced_accuracy",
-    "Precision": "precision",
-    "Recall": "recall",
-    "F1": "f1",
-}
 
 
 def pairs_table(summary: Summary) -> Table:
     """A row for each pair, hardest first."""
     pairs = summary.hardest_first
-    problems = [summary.problems[pair] for pair in pairs]
-    measures = [summary.measures[pair] for pair in pairs]
+    measures = [pair.measures for pair in pairs]
     counts = {
-        "Rows": [sum(problem.rows) for problem in problems],
-        "Features": [len(problem.subset) for problem in problems],
-        "Mixed up": [each.mistakes for each in measures],
+        "Rows": [sum(pair.rows) for pair in pairs],
+        "Features": [len(pair.subset) for pair in pairs],
+        "Mixed up": [each.mixed_up for each in measures],
     }
     if summary.evaluation:
         counts["Predicted as a third class"] = [each.elsewhere for each in measures]
-    shares = {label: [getattr(each, name) for each in measures] for label, name in MEASURES.items()}
+    shares = {
+        "Accuracy": [each.accuracy for each in measures],
+        "Balanced accuracy": [each.balanced.value for each in measures],
+        "95% from": [each.balanced.low for each in measures],
+        "95% to": [each.balanced.high for each in measures],
+        "F1": [each.f1 for each in measures],
+    }
+    for side, letter in enumerate("AB"):
+        shares[f"Precision {letter}"] = [each.precision(side).value for each in measures]
+        shares[f"Recall {letter}"] = [each.recall(side).value for each in measures]
+    shares["Picks alone"] = [trial_score(pair.picks_alone) for pair in pairs]
+    shares["Whole subset"] = [trial_score(pair.whole) for pair in pairs]
     if summary.stability is not None:
-        shares["Stability"] = [mean_stability(summary, pair) for pair in pairs]
+        shares["Stability"] = [mean_stability(summary.stability, pair) for pair in pairs]
     texts = {
-        "Class A": [summary.side_names(pair)[0] for pair in pairs],
-        "Class B": [summary.side_names(pair)[1] for pair in pairs],
-        "Picks": [", ".join(summary.names(problem.picks)) for problem in problems],
-        "Subset": [", ".join(summary.names(problem.subset)) for problem in problems],
-        "Caution": [sentences.caution(summary, pair) for pair in pairs],
-        "Scores from": [_source(summary)] * len(pairs),
+        "Class A": [pair.names[0] for pair in pairs],
+        "Class B": [pair.names[1] for pair in pairs],
+        "Picks": [", ".join(summary.names(pair.picks)) for pair in pairs],
+        "Stand-ins": [pair_text.swaps(summary, pair) for pair in pairs],
+        "Subset": [", ".join(summary.names(pair.subset)) for pair in pairs],
+        "Model uses": ["picks alone" if p.uses_picks_alone else "whole subset" for p in pairs],
+        "Caution": [pair_text.caution(summary, pair) for pair in pairs],
+        "Scores from": [model_text.short_source(summary)] * len(pairs),
     }
     return _table("Pairs", counts, shares, texts)
 
 
-def mean_stability(summary: Summary, pair: int) -> float:
-    picks = list(summary.problems[pair].picks)
-    assert summary.stability is not None
-    return float(summary.stability[pair, picks].mean()) if picks else np.nan
-
-
-def _source(summary: Summary) -> str:
-    if summary.evaluation is None:
-        return "search (optimistic)"
-    kind = "held-out" if summary.evaluation.held_out else "training rows, optimistic"
-    return f"{summary.evaluation.learner} ({kind})"
+def trial_score(trial: Trial | None) -> float:
+    return trial.measures.balanced.value if trial else np.nan
 
 
 def feature_scores_table(summary: Summary) -> Table:
     """A row for each feature, best first."""
     everything = range(len(summary.feature_names))
-    order = list(dict.fromkeys([*summary.best_features(summary.hardest_first), *everything]))
+    order = list(dict.fromkeys([*summary.best_features(summary.pairs), *everything]))
     counts = {
         "Pairs using": summary.used.sum(axis=0)[order],
         "Pairs picking": (summary.order > 0).sum(axis=0)[order],
         "Pairs picking first": (summary.order == 1).sum(axis=0)[order],
+        "Pairs where it could stand in": summary.stands_in.sum(axis=0)[order],
     }
-    shares = {"Mean gain": summary.model.feature_gains()[order]}
+    shares = {
+        "Mean gain": summary.model.feature_gains()[order],
+        "Mean weight": summary.weight.mean(axis=0)[order],
+    }
     if summary.stability is not None:
         shares["Picked in resamples"] = summary.stability.mean(axis=0)[order]
     return _table("Feature Scores", counts, shares, {"Feature": summary.names(order)})
 
 
-def with_features(data: Table, features: Sequence[Variable]) -> Table:
+def reduced_data(summary: Summary) -> Table | None:
+    """The rows, with only the features that some pair picked."""
+    features = [summary.model.features[feature] for feature in summary.short_list]
+    if summary.rows is None or not features:
+        return None
+    data = _with_features(summary.rows.data, features)
+    names, domain = [variable.name for variable in features], data.domain
+    metas = [variable for variable in domain.metas if variable.name not in names]
+    return data.transform(Domain([domain[name] for name in names], domain.class_vars, metas))
+
+
+class Selection(NamedTuple):
+    features: Sequence[Variable] = ()
+    data: Table | None = None
+    indices: Sequence[int] = ()  # of the pairs' rows in `data`
+    mistakes: Table | None = None  # those of the pairs' rows that were tested, and got wrong
+
+    @property
+    def rows(self) -> Table | None:
+        return self.data[self.indices] if self.data and self.indices else None
+
+
+def selection_of(summary: Summary, pairs: Sequence[PairView]) -> Selection:
+    classes = list({each for pair in pairs for side in pair.sides for each in side})
+    features, mistakes = summary.plot_variables(pairs), None
+    if summary.evaluation and (wrong := summary.evaluation.mistakes):
+        mistakes = wrong[np.isin(summary.model.classes_in(wrong), classes)] or None
+    if summary.rows is None:
+        return Selection(features, mistakes=mistakes)
+    data = _with_features(summary.rows.data, features)
+    # As this table has them, which is what other widgets look for.
+    features = [data.domain[variable.name] for variable in features]
+    return Selection(features, data, summary.rows.of(classes).tolist(), mistakes)
+
+
+def _with_features(data: Table, features: Sequence[Variable]) -> Table:
     """Add the features that preprocessing made, such as PCA's, so that plots can show them."""
     domain = data.domain
     made = [v for v in features if v.name not in domain and v.compute_value is not None]
