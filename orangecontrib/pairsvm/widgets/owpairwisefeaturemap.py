@@ -1,10 +1,11 @@
 """The map widget."""
 
 from html import escape
+from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QGraphicsScene, QLabel, QLineEdit
+from AnyQt.QtCore import QSize
+from AnyQt.QtWidgets import QGraphicsScene
 from Orange.base import Model
 from Orange.data import Table
 from Orange.evaluation import Results
@@ -13,24 +14,26 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
 from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
-from orangewidget.io import PdfFormat, PngFormat, SvgFormat
 
-from ..core.stability import RESAMPLES
-from ..explain import evaluation, sentences, tables
+from ..explain import evaluation, model_text, stability, tables
+from ..explain.labelled import LabelledRows
+from ..explain.pair import PairView
 from ..explain.summary import Summary, unwrap
 from ..model import PerPairSFSModel
-from .background import BackgroundMixin, progress_of
-from .controls import NameBox
+from .common.background import BackgroundMixin, progress_of
+from .common.export import ExportMixin
+from .common.style import Style
+from .common.text import text_message
 from .featuremap import picture, report
 from .featuremap.panel import MapPanel
-from .text import text_message
+from .featuremap.sidebar import Sidebar
 
 
-def check_stability(model: PerPairSFSModel, data: Table, state: TaskState) -> np.ndarray:
-    return model.stability(data, progress_of(state))
+def check_stability(rows: LabelledRows, state: TaskState) -> np.ndarray:
+    return rows.model.stability(rows.data, progress_of(state))
 
 
-class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
+class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
     name = "Pairwise Feature Map"
     description = "See which features tell each two classes apart, and which classes get confused."
     icon = "icons/PairwiseFeatureMap.svg"
@@ -47,6 +50,8 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
         selected_data = Output("Selected Data", Table, default=True)
         annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
         features = Output("Features", AttributeList, dynamic=False)
+        mistakes = Output("Mistakes", Table, dynamic=False)
+        reduced_data = Output("Reduced Data", Table, dynamic=False)
         pairs = Output("Pairs", Table, dynamic=False)
         feature_scores = Output("Feature Scores", Table, dynamic=False)
 
@@ -57,6 +62,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
     class Warning(OWWidget.Warning):
         wrong_data = text_message("{}")
         wrong_results = text_message("{}")
+        split_groups = text_message("{}")
         wrong_confused_data = text_message("{}")
 
     class Information(OWWidget.Information):
@@ -68,15 +74,15 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
     settings_version = 1
     view = Setting("features")
     best_features = Setting(20)
+    image_holds = Setting("both")
     auto_commit = Setting(True)
     class_filter = Setting("", schema_only=True)
     search = Setting("", schema_only=True)
     learner = Setting("", schema_only=True)
     # Each selected pair by its classes' names. None stands for the hardest pair.
     selection = Setting(None, schema_only=True)
-
-    graph_name = "scene"
-    graph_writers = [PngFormat, SvgFormat, PdfFormat]
+    # The last stability check, with a fingerprint of its model and data.
+    saved_stability: dict[str, Any] | None = Setting(None, schema_only=True)
 
     def __init__(self) -> None:
         BackgroundMixin.__init__(self)
@@ -85,84 +91,70 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
         self.given_data: Table | None = None
         self.results: Results | None = None
         self.confused_data: Table | None = None
-        self._confused_data_is_new = False
+        self._new: set[str] = set()  # inputs that came since they were last handled
 
         self.model: PerPairSFSModel | None = None
-        self.data: Table | None = None
-        self.classes = np.zeros(0, int)  # of `data`'s rows
+        self.rows: LabelledRows | None = None
         self.stability: np.ndarray | None = None
         self.summary: Summary | None = None
-        self.selected: list[int] = []
+        self.selected: list[PairView] = []
+        self._summary_is_sent = False
 
         self.panel = MapPanel()
         self.panel.choose_view(self.view)
         self.panel.view_chosen.connect(self._on_view)
         self.panel.pairs_selected.connect(self._on_selection)
         self.mainArea.layout().addWidget(self.panel)
-        self._add_controls()
-        self._update()
+        self.sidebar = Sidebar(self, self._narrow, self._rescore, self.toggle_stability)
+        gui.auto_send(self.buttonsArea, self, "auto_commit")
+        self._summarise()
         if not self.savedWidgetGeometry:  # left alone, Qt would stop at two thirds of the screen
             self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
 
     def sizeHint(self) -> QSize:
-        return QSize(1220, 780)
-
-    def _add_controls(self) -> None:
-        box = gui.vBox(self.controlArea, "Pairs")
-        self.class_box = NameBox(self, "class_filter", self._narrow, anything="All classes")
-        self.class_box.setToolTip("Show only the pairs with this class.")
-        box.layout().addWidget(self.class_box)
-
-        self.features_box = box = gui.vBox(self.controlArea, "Features")
-        gui.spin(
-            box, self, "best_features", 1, 9999, label="Show the best:", callback=self._narrow,
-            alignment=Qt.AlignRight, tooltip="The features that gain most, over the shown pairs.",
-        )  # fmt: skip
-        self.search_box = QLineEdit(
-            self.search, placeholderText="Search...", clearButtonEnabled=True
-        )
-        self.search_box.textChanged.connect(self._on_search)
-        self.shown_label = QLabel(toolTip="Features that no shown pair uses are hidden.")
-        box.layout().addWidget(self.search_box)
-        box.layout().addWidget(self.shown_label)
-
-        box = gui.vBox(self.controlArea, "Scores From")
-        self.learner_box = NameBox(self, "learner", self._update)
-        self.learner_box.setToolTip("Connect Test & Score to choose among its learners.")
-        box.layout().addWidget(self.learner_box)
-
-        box = gui.vBox(self.controlArea, "Is It Luck?")
-        self.stability_button = gui.button(box, self, "", self.toggle_stability, autoDefault=False)
-        gui.rubber(self.controlArea)
-        gui.auto_send(self.buttonsArea, self, "auto_commit")
+        return QSize(1260, 820)
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
         self.given_model = model
+        self._new.add("model")
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
         self.given_data = data
+        self._new.add("data")
 
     @Inputs.evaluation_results
     def set_evaluation_results(self, results: Results | None) -> None:
         self.results = results
+        self._new.add("results")
 
     @Inputs.confused_data
     def set_confused_data(self, data: Table | None) -> None:
-        self.confused_data, self._confused_data_is_new = data, True
+        self.confused_data = data
+        self._new.add("confused")
 
     def handleNewSignals(self) -> None:
-        self.clear_messages()
-        before = self.model, self.data
-        self._take_model()
-        self._take_data()
-        if before[0] is not self.model or before[1] is not self.data:
+        if self._new & {"model", "data"}:
             self.cancel()
-            self.stability = None
-        if self.model is not None and self.confused_data:
-            self._follow_confusion_matrix(self.model, self.confused_data)
-        self._update(send_now=True)
+            self.clear_messages()
+            self._take_model()
+            self._take_data()
+            self.stability = stability.unpack(self.saved_stability, self.rows)
+        learner, mixed_up = self._read_confusions()
+        follow = mixed_up and "confused" in self._new
+        if follow and learner != self.sidebar.learner_box.currentData():
+            self.learner = learner
+            self._new.add("results")
+        if self._new - {"confused"}:
+            self._summarise()
+        if follow and self.summary:
+            self.selection = [pair.key for pair in self.summary.pairs_between(mixed_up)[::-1]]
+            self.sidebar.class_box.setCurrentIndex(0)
+            self._restore_selection()
+        # A click in Confusion Matrix waits for its model.
+        self._new &= set() if self.model else {"confused"}
+        self.commit.now()
 
     def _take_model(self) -> None:
         self.model = None
@@ -173,51 +165,53 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
                 self.Error.wrong_model(fault)
 
     def _take_data(self) -> None:
-        self.data, data = None, self.given_data
+        self.rows, data = None, self.given_data
         if data is None and self.model is not None:
             # Calibrated Learner may have trained our model on a part of its rows.
             data = getattr(self.given_model, "original_data", None) or self.model.original_data
         if data is not None and self.model is not None:
             try:
-                self.classes, self.data = self.model.classes_in(data), data
-                self.model.check_has_features(data)
+                self.rows = LabelledRows(self.model, data)
             except ValueError as fault:
-                self.data = None
                 self.Warning.wrong_data(fault)
 
-    def _follow_confusion_matrix(self, model: PerPairSFSModel, data: Table) -> None:
-        try:
-            learner, mixed_up = evaluation.confusions(model, data)
-        except ValueError as fault:
-            self.Warning.wrong_confused_data(fault)
-            return
-        self.Information.nothing_confused(shown=not mixed_up)
-        if mixed_up and self._confused_data_is_new:
-            summary = Summary(model)
-            self.selection = [summary.key(pair) for pair in summary.pairs_between(mixed_up)[::-1]]
-            self.learner, self.class_filter = learner, ""
-        self._confused_data_is_new = False
+    def _read_confusions(self) -> tuple[str, set[tuple[int, int]]]:
+        self.Warning.wrong_confused_data.clear()
+        self.Information.nothing_confused.clear()
+        if self.model is not None and self.confused_data:
+            try:
+                learner, mixed_up = evaluation.confusions(self.model, self.confused_data)
+            except ValueError as fault:
+                self.Warning.wrong_confused_data(fault)
+            else:
+                self.Information.nothing_confused(shown=not mixed_up)
+                return learner, mixed_up
+        return "", set()
 
-    def _update(self, send_now: bool = False) -> None:
+    def _summarise(self) -> None:
         scores = self._evaluate()
-        summary = self.summary = self.model and Summary(self.model, scores, self.stability)
-        self.selected = summary.pairs_named(self.selection) if summary else []
-        self.class_box.offer(summary.class_names if summary else [])
+        self.summary = self.model and Summary(self.model, scores, self.stability, self.rows)
+        self._summary_is_sent = False
+        split = model_text.split_groups(self.summary) if self.summary else ""
+        self.Warning.split_groups(split, shown=bool(split))
+        self.sidebar.class_box.offer(self.summary.class_names if self.summary else [])
         self._narrow()
-        self.panel.select_pairs(self.selected)
-        self._show_detail()
+        self._restore_selection()
         self._update_stability_button()
-        (self.commit.now if send_now else self.commit.deferred)()
+
+    def _rescore(self) -> None:
+        self._summarise()
+        self.commit.deferred()
 
     def _evaluate(self) -> evaluation.Evaluation | None:
         self.Warning.wrong_results.clear()
         names = evaluation.learner_names(self.results) if self.results and self.model else []
-        ours = getattr(self.given_model, "name", "")
-        self.learner_box.offer(names, preferred=ours, otherwise="The model's search")
+        box, ours = self.sidebar.learner_box, getattr(self.given_model, "name", "")
+        box.offer(names, preferred=ours, otherwise="The model's own test")
         if not names or self.model is None:
             return None
         try:
-            return evaluation.evaluate(self.model, self.results, self.learner_box.currentIndex())
+            return evaluation.evaluate(self.model, self.results, box.currentIndex())
         except ValueError as fault:
             self.Warning.wrong_results(fault)
             return None
@@ -225,55 +219,45 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
     def _narrow(self) -> None:
         summary, pairs, features = self.summary, [], []
         if summary:
-            place = self.class_box.currentIndex() - 1
+            place = self.sidebar.class_box.currentIndex() - 1
             pairs = summary.pairs_with(place) if place >= 0 else summary.hardest_first
             features = summary.best_features(pairs, self.search)[: self.best_features]
         self.panel.show_summary(summary, pairs, features)
-        self.shown_label.setText(
-            f"{len(features)} of {len(summary.feature_names)} shown" if summary else ""
+        self.sidebar.shown_label.setText(
+            f"{len(features):,} of {len(summary.feature_names):,} shown" if summary else ""
         )
         self._on_view(self.view)
 
-    def _on_search(self, text: str) -> None:
-        self.search = text
-        self._narrow()
-
     def _on_view(self, name: str) -> None:
         self.view = name
-        self.features_box.setEnabled(name == "features")
-        self.class_box.parentWidget().setEnabled(name != "classes")
+        self.sidebar.enable_for(name)
 
-    def _on_selection(self, pairs: list[int]) -> None:
-        assert self.summary is not None
-        self.selected, self.selection = pairs, [self.summary.key(pair) for pair in pairs]
-        self._show_detail()
+    def _restore_selection(self) -> None:
+        self.selected = self.summary.pairs_named(self.selection) if self.summary else []
+        self.panel.select_pairs(self.selected)
+
+    def _on_selection(self, pairs: list[PairView]) -> None:
+        self.selected, self.selection = pairs, [pair.key for pair in pairs]
         self.commit.deferred()
-
-    def _show_detail(self) -> None:
-        pair = self.selected[-1] if self.selected else None
-        self.panel.detail.show_pair(self.summary, pair, self.data, self.classes)
 
     def toggle_stability(self) -> None:
         self.Error.stability_failed.clear()
         if self.task is None:
-            self.start(check_stability, self.model, self.data)
+            self.start(check_stability, self.rows)
             self.setInvalidated(False)  # the outputs stay valid, and follow clicks meanwhile
         else:
             self.cancel()
         self._update_stability_button()
 
     def _update_stability_button(self) -> None:
-        searched = self.summary is not None and self.summary.options.selection != "none"
-        self.stability_button.setText("Check stability" if self.task is None else "Stop checking")
-        self.stability_button.setEnabled(searched and self.data is not None)
-        self.stability_button.setToolTip(
-            f"Repeat the search on {RESAMPLES} random halves of the rows, and count the picks.\n"
-            "It needs data, and a model that chose its features."
-        )
+        button = self.sidebar.stability_button
+        button.setText("Check stability" if self.task is None else "Stop checking")
+        button.setEnabled(bool(self.summary and self.summary.searched and self.rows))
 
-    def on_done(self, stability: np.ndarray) -> None:
-        self.stability = stability
-        self._update()
+    def on_done(self, shares: np.ndarray) -> None:
+        assert self.rows is not None
+        self.stability, self.saved_stability = shares, stability.pack(shares, self.rows)
+        self._rescore()
 
     def on_exception(self, ex: Exception) -> None:
         self.Error.stability_failed(ex)
@@ -281,37 +265,43 @@ class OWPairwiseFeatureMap(BackgroundMixin, OWWidget):
 
     @gui.deferred
     def commit(self) -> None:
-        summary, selected_data, annotated_data, features = self.summary, None, None, None
-        if summary and self.selected:
-            features = AttributeList(summary.plot_variables(self.selected[::-1]))
-        if summary and self.data is not None:
-            data = tables.with_features(self.data, features or [])
-            if features:  # as this table has them, which is what other widgets look for
-                features = AttributeList(data.domain[variable.name] for variable in features)
-            rows = summary.rows_of(self.selected, self.classes)
-            selected_data = data[rows] if len(rows) else None
-            annotated_data = create_annotated_table(data, rows)
-        self.Outputs.selected_data.send(selected_data)
-        self.Outputs.annotated_data.send(annotated_data)
-        self.Outputs.features.send(features)
-        self.Outputs.pairs.send(summary and tables.pairs_table(summary))
-        self.Outputs.feature_scores.send(summary and tables.feature_scores_table(summary))
+        summary, outputs = self.summary, self.Outputs
+        chosen = (
+            tables.selection_of(summary, self.selected[::-1]) if summary else tables.Selection()
+        )
+        outputs.selected_data.send(chosen.rows)
+        outputs.annotated_data.send(
+            None if chosen.data is None else create_annotated_table(chosen.data, chosen.indices)
+        )
+        outputs.features.send(AttributeList(chosen.features) if chosen.features else None)
+        outputs.mistakes.send(chosen.mistakes)
+        if not self._summary_is_sent:  # a click changes none of these
+            outputs.reduced_data.send(summary and tables.reduced_data(summary))
+            outputs.pairs.send(summary and tables.pairs_table(summary))
+            outputs.feature_scores.send(summary and tables.feature_scores_table(summary))
+            self._summary_is_sent = True
 
     @property
     def scene(self) -> QGraphicsScene | None:
-        """The whole of the current view, for Save Image and the report."""
-        sheet = self.panel.view.sheet_for(picture.ROOM)
-        shown = f" Features: {self.shown_label.text()}." * (self.view == "features")
-        return sheet and picture.scene_of(sheet, sentences.source(sheet.summary) + shown)
+        """For Save Image. With no pair selected, that is the map."""
+        pairs = [] if self.image_holds == "map" else self.selected[-1:]
+        return self._picture(self.image_holds != "pair" or not pairs, pairs)
+
+    def _picture(
+        self, with_map: bool, pairs: list[PairView], most_rows: int = picture.MOST_ROWS
+    ) -> QGraphicsScene | None:
+        style = Style.on_paper(self.font())
+        sheet = self.panel.view.sheet_for(picture.ROOM, style) if with_map else None
+        return self.summary and picture.scene_of(self.summary, style, sheet, pairs, most_rows)
 
     def send_report(self) -> None:
-        if self.summary is None:
+        if (summary := self.summary) is None:
             return
-        model = self.summary.model
-        self.report_items(
-            [("Model", escape(model.name)), ("Target", escape(model.domain.class_var.name))]
-        )
-        self.report_raw(report.picture_html(self.scene))
-        if self.selected:
-            self.report_raw("Selected", report.details_html(self.summary, self.selected[::-1]))
-        self.report_raw("Pairs", report.pairs_html(self.summary, self.summary.hardest_first))
+        names = [("Model", summary.model.name), ("Target", summary.target.name)]
+        self.report_items([(label, escape(name)) for label, name in names])
+        self.report_raw(report.map_html(lambda rows: self._picture(True, [], rows)))
+        if pairs := self.selected[::-1]:
+            panels = report.panels_html(lambda most: self._picture(False, pairs[:most]), len(pairs))
+            self.report_raw("Selected", panels)
+        self.report_raw("Methods", report.methods_html(summary))
+        self.report_raw("Pairs", report.pairs_html(summary, summary.hardest_first))

@@ -3,24 +3,29 @@
 from html import escape
 from typing import Any
 
-from Orange.data import Table
+from AnyQt.QtCore import QTimer
+from Orange.data import Domain, Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
+from Orange.widgets.widget import Output
 
-from ..checks import check_table, suspicions
-from ..core.options import PAPER
-from ..learner import PerPairSFSLearner, PerPairSFSModel
-from .background import BackgroundMixin, progress_of
-from .learner_form import CHOICES, LearnerForm, described
-from .text import text_message
+from ..explain.training import training_of
+from ..grouping import AUTO, candidates, group_labels, with_folds
+from ..learner import PerPairSFSLearner, PerPairSFSModel, is_ready, prepare_in_background
+from ..suspicions import suspicions
+from .common.background import progress_of
+from .common.text import text_message
+from .learner.form import LearnerForm
+from .learner.giving_way import GivingWayMixin
+from .learner.settings import CHOICES, described, learner_keywords
 
 
 def fit(learner: PerPairSFSLearner, data: Table, state: TaskState) -> PerPairSFSModel:
     return learner(data, progress_callback=progress_of(state))
 
 
-class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
+class OWPerPairSVM(GivingWayMixin, OWBaseLearner):
     name = "Per-Pair SFS OVO SVM"
     description = "A support vector machine that gives each pair of classes its own features."
     icon = "icons/PerPairSVM.svg"
@@ -29,12 +34,18 @@ class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
 
     LEARNER = PerPairSFSLearner
 
-    settings_version = 1
+    class Outputs(OWBaseLearner.Outputs):
+        # Explicit, so that a new link to Test & Score still carries the learner.
+        folded_data = Output("Data with Folds", Table, explicit=True)
+
+    settings_version = 2
     method = Setting("recommended")
     selection = Setting("per_pair")
     limit_features = Setting(False)
     max_features = Setting(5)
     balance_classes = Setting(False)
+    group_by = Setting(AUTO, schema_only=True)  # or a column's name, or "" for none
+    accept_misread = Setting(False, schema_only=True)
     # These count under Custom only.
     kernel = Setting("auto")
     set_cost = Setting(False)
@@ -47,7 +58,7 @@ class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
     criterion = Setting("margin")
     subset_size = Setting("safe")
     stop_early = Setting(True)
-    patience = Setting(3)
+    patience = Setting(2)
     floating = Setting(False)
     fixed_features = Setting([], schema_only=True)
 
@@ -63,66 +74,85 @@ class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
         )
 
     class Information(OWBaseLearner.Information):
+        compiling = text_message(
+            "Preparing the solver for this computer. This is needed only once.\n"
+            "It takes up to a minute; you can go on building the workflow."
+        )
+        grouped = text_message(
+            "Rows with the same '{}' are kept together: {:,} groups.{}\n"
+            "Test & Score does not do that by itself. To score by subject, link the output\n"
+            "Data with Folds to its Data input, and choose Cross validation by feature there."
+        )
         sampled = text_message(
             "Features were chosen on a sample of {:,} rows for each large pair.\n"
             "The final SVMs learnt from all rows. The sample's size is under Custom."
         )
 
     def __init__(self) -> None:
-        BackgroundMixin.__init__(self)
+        GivingWayMixin.__init__(self)
         OWBaseLearner.__init__(self)
+        self.kept_together: str | None = None
+        self._folded: tuple[Table | None, str | None] = None, None
+        self.watch_canvas()
+        if not is_ready():
+            self._compiler = prepare_in_background()
+            self._watch = QTimer(self, interval=1000, timeout=self._watch_compiler)
+            self._watch.start()
+
+    def _watch_compiler(self) -> None:
+        self.Information.compiling(shown=self._compiler.is_alive())
+        if not self.Information.compiling.is_shown():
+            self._watch.stop()
 
     def add_main_layout(self) -> None:
         self.form = LearnerForm(self)
 
     def create_learner(self) -> PerPairSFSLearner:
-        selects = self.selection != "none"
-        keywords: dict[str, Any] = {
-            "selection": self.selection,
-            "max_features": self.max_features if self.limit_features and selects else None,
-            "class_weight": "balanced" if self.balance_classes else None,
-        }
-        if self.method == "published":
-            keywords |= PAPER
-        elif self.method == "custom":
-            names = ("kernel", "coding", "decoding", "criterion", "subset_size")
-            keywords |= {name: getattr(self, name) for name in names}
-            keywords |= {
-                "search_rows": self.search_rows,
-                "floating": self.floating,
-                "C": self.cost if self.set_cost else "auto",
-                "gamma": self.gamma if self.set_gamma else "auto",
-                "patience": self.patience if self.stop_early else None,
-                "fixed_features": tuple(self.fixed_features) if selects else (),
-            }
-        return PerPairSFSLearner(preprocessors=self.preprocessors, **keywords)
+        return PerPairSFSLearner(preprocessors=self.preprocessors, **learner_keywords(self))
 
     @OWBaseLearner.Inputs.data
     def set_data(self, data: Table | None) -> None:
         super().set_data(data)
-        self.Error.data_error.clear()
+        self.cancel()
         if isinstance(data, Table) and data.domain.class_var is None:
             self.data = data  # for `check_data` to explain, in the learner's words
-        self.form.offer_features([v.name for v in self.data.domain.attributes] if self.data else [])
+        domain = Domain([]) if self.data is None else self.data.domain
+        self.form.offer_features([variable.name for variable in domain.attributes])
+        self.form.offer_groups(candidates(domain))
 
-    def check_data(self) -> bool:
-        self.Error.data_error.clear()
-        self.Warning.suspicious_data.clear()
-        self.valid_data = self.data is not None and self.learner is not None
-        if self.valid_data:
-            try:
-                check_table(self.data)
-            except ValueError as fault:
-                self.Error.data_error(fault)
-                self.valid_data = False
-            else:
-                warnings = suspicions(self.data)
-                self.Warning.suspicious_data("\n\n".join(warnings), shown=bool(warnings))
-        return self.valid_data
+    def handleNewSignals(self) -> None:
+        if self.learner is None:
+            self.update_learner()
+        self.update_model()
 
     def settings_changed(self, *args: Any, **kwargs: Any) -> None:
         self.cancel()  # also when Apply Automatically is off
         super().settings_changed(*args, **kwargs)
+
+    def learner_name_changed(self) -> None:
+        # Orange's own would make the next Apply forget any other changes.
+        super().settings_changed()
+
+    def apply(self) -> None:
+        before = self.learner
+        self.update_learner()
+        if before is None or before.params != self.learner.params or not (self.model or self.task):
+            self.update_model()
+        elif self.model:
+            self.on_done(self.model)  # under its new name
+
+    def check_data(self) -> bool:
+        self.Error.data_error.clear()
+        self.valid_data, self.kept_together = False, None
+        if self.data is not None and self.learner is not None:
+            try:
+                self.kept_together = self.learner.check(self.data)
+                self.valid_data = True
+            except ValueError as fault:
+                self.Error.data_error(fault)
+        warnings = suspicions(self.data, self.kept_together) if self.valid_data else []
+        self.Warning.suspicious_data("\n\n".join(warnings), shown=bool(warnings))
+        return self.valid_data
 
     def update_model(self) -> None:
         self.cancel()
@@ -134,14 +164,29 @@ class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
         self.Outputs.model.send(None)
         if self.check_data():
             self.start(fit, self.learner, self.data)
+        self._update_groups()
+
+    def _update_groups(self) -> None:
+        name = self.kept_together
+        self.form.show_found_group(name if self.learner.params["group_by"] == AUTO else None)
+        if (labels := group_labels(self.data, name)) is None:
+            self.Information.grouped.clear()
+        else:
+            is_feature = self.data.domain[name] in self.data.domain.attributes
+            self.Information.grouped(
+                name, labels.max() + 1, " It is not used as a feature." * is_feature
+            )
+        # Sent only when it changes, since Test & Score would start anew.
+        if self._folded[0] is not self.data or self._folded[1] != name:
+            self._folded = self.data, name
+            self.Outputs.folded_data.send(with_folds(self.data, name) if name else None)
 
     def on_done(self, model: PerPairSFSModel) -> None:
-        model.name, model.instances = self.effective_learner_name(), self.data
-        problems = model.ensemble.problems
-        rough = sum(not problem.converged for problem in problems)
-        self.Warning.not_converged(rough, len(problems), shown=rough > 0)
-        sampled = any(problem.searched_rows < sum(problem.rows) for problem in problems)
-        self.Information.sampled(model.ensemble.options.search_rows, shown=sampled)
+        model.name, model.instances = self.learner.name, self.data
+        training = training_of(model)
+        rough = training.rough_pairs
+        self.Warning.not_converged(rough, training.pairs, shown=rough > 0)
+        self.Information.sampled(training.sample_rows, shown=training.sample_rows is not None)
         self.model = model
         self.Outputs.model.send(model)
 
@@ -156,9 +201,21 @@ class OWPerPairSVM(BackgroundMixin, OWBaseLearner):
             ("Name", self.effective_learner_name()),
             ("Method", CHOICES["method"][2][self.method]),
         ]
-        items += described(self.create_learner().params)
+        keywords = self.create_learner().params
+        items += described(
+            keywords, self.kept_together if self.valid_data else keywords["group_by"]
+        )
         if self.data is not None:
             targets = ", ".join(variable.name for variable in self.data.domain.class_vars)
             size = f"{len(self.data):,} rows, {len(self.data.domain.attributes):,} features"
             items += [("Data", size), ("Target", targets)]
         self.report_items([(label, escape(value)) for label, value in items])
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if version == 1:
+            # The default patience was 3. It stays where it counted: under Custom.
+            if settings.get("method") == "custom":
+                settings.setdefault("patience", 3)
+            elif settings.get("patience") == 3:
+                settings["patience"] = 2

@@ -3,8 +3,10 @@
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter
 
-from .sheet import Narrowing, Sheet
-from .style import PAD, badge, class_colour, flag, legend, mix
+from ...explain.pair import PairView
+from ..common.style import PAD, mix
+from .sheet import HEADER_LINES, Narrowing, Sheet
+from .style import badge, flag
 
 
 class ClassesSheet(Sheet):
@@ -16,19 +18,22 @@ class ClassesSheet(Sheet):
         summary, style = self.summary, self.style
         self._places = {
             pair: (max(a, b) - 1, min(a, b))
-            for pair, problem in enumerate(summary.problems)
-            for (a,), (b,) in [problem.sides]
+            for pair in summary.pairs
+            for (a,), (b,) in [pair.sides]
         }
         self._pairs = {place: pair for pair, place in self._places.items()}
         count = self.row_count = len(summary.class_names) - 1
         longest = max(map(style.width, summary.class_names)) + 2 * PAD
-        left = min(longest, max(room.width() // 4, 80))
+        left = min(longest, style.room_for_name(max(room.width() // 4, 80)))
         # Headers need a line of text, so cells never get smaller: the view scrolls.
         smallest = style.line_height + 2
         width = max(smallest, min((room.width() - left) // count, style.width("m" * 22)))
         self.upright = width < min(longest, style.width("m" * 8))
-        top = min(longest, max(room.height() // 4, 60)) if self.upright else style.row_height
-        self.row_height = max(smallest, min((room.height() - top) // count, 5 * style.line_height))
+        lines = max(len(self._header_lines(name, width)) for name in summary.class_names)
+        top = style.row_height + (lines - 1) * style.line_height
+        if self.upright:
+            top = min(longest, style.room_for_name(max(room.height() // 4, 60)))
+        self.row_height = max(smallest, min((room.height() - top) // count, 3 * style.line_height))
         self.column_widths, self.header = [width] * count, QSize(left, top)
 
         self.shows = "colour"
@@ -36,22 +41,24 @@ class ClassesSheet(Sheet):
             self.shows = "names"
         elif width >= style.width("000") + PAD:
             self.shows = "counts"
-        what = "picked features" if summary.order.any() else "features"
+        what = "picks" if summary.searched else "features"
         cells = {"names": [f"Cells: {what}"], "counts": [f"Cells: number of {what}"], "colour": []}
-        self.legend = f"{legend(cells[self.shows])} {style.hardness_legend(summary)}"
+        self.legend = cells[self.shows] + self.look.hardness_legend()
 
-    def _features(self, pair: int) -> tuple[int, ...]:
-        problem = self.summary.problems[pair]
-        return problem.picks or problem.subset
+    def _header_lines(self, name: str, width: int) -> list[str]:
+        return self.style.wrapped(name, width - 2 * PAD, HEADER_LINES)
 
-    def _first_name_width(self, pair: int) -> int:
+    def _features(self, pair: PairView) -> tuple[int, ...]:
+        return pair.picks if self.summary.searched else pair.subset
+
+    def _first_name_width(self, pair: PairView) -> int:
         names = self.summary.names(self._features(pair)[:1])
         return self.style.width("".join(names) + " +00 !") + PAD
 
-    def pair_at(self, row: int, column: int) -> int | None:
+    def pair_at(self, row: int, column: int) -> PairView | None:
         return self._pairs.get((row, column))
 
-    def place_of(self, pair: int) -> tuple[int, int] | None:
+    def place_of(self, pair: PairView) -> tuple[int, int] | None:
         return self._places.get(pair)
 
     def row_name(self, row: int) -> str:
@@ -61,23 +68,22 @@ class ClassesSheet(Sheet):
         return self.summary.class_names[column]
 
     def text(self, row: int, column: int) -> str:
-        pair, summary = self.pair_at(row, column), self.summary
+        pair = self.pair_at(row, column)
         if pair is None:
             return ""
-        sign = flag(summary, pair)
+        sign = flag(pair)
         if self.shows != "names":
             return (str(len(self._features(pair))) * (self.shows == "counts") + sign).strip()
         if self.row_height < 2 * self.style.line_height + PAD:
             return self._names(pair, sign)
-        mistakes = f"{summary.measures[pair].mistakes} mixed up"
-        score = f"{badge(summary, pair)} · {mistakes}"
+        score = f"{badge(pair)}, {pair.measures.mixed_up:,} mixed up"
         fits = self.style.width(score) < self.column_widths[0] - PAD
-        return f"{self._names(pair, '')}\n{score if fits else badge(summary, pair)}"
+        return f"{self._names(pair, '')}\n{score if fits else badge(pair)}"
 
-    def _names(self, pair: int, sign: str) -> str:
+    def _names(self, pair: PairView, sign: str) -> str:
         """As many names as fit, and how many more there are."""
         names = self.summary.names(self._features(pair))
-        text = sign
+        text = f"no picks{sign}"
         for shown in range(min(len(names), 12), 0, -1):
             more = f" +{len(names) - shown}" * (shown < len(names))
             text = ", ".join(names[:shown]) + more + sign
@@ -89,17 +95,8 @@ class ClassesSheet(Sheet):
         pair, style = self.pair_at(row, column), self.style
         if pair is None:
             return
-        tint, lines = style.pair_tint(self.summary, pair), self.text(row, column).split("\n")
-        style.tile(painter, rect, tint)
-        top = rect.top() + (rect.height() - len(lines) * style.line_height) // 2
-        for place, line in enumerate(lines):
-            band = QRect(
-                rect.left() + 2,
-                top + place * style.line_height,
-                rect.width() - 4,
-                style.line_height,
-            )
-            style.text(painter, band, line, style.ink_on(tint))
+        ink, lines = self.look.score_tile(painter, rect, pair), self.text(row, column).split("\n")
+        style.lines(painter, rect.adjusted(2, 0, -2, 0), lines, ink)
 
     def paint_row_header(self, painter: QPainter, rect: QRect, row: int) -> None:
         self._fill_header(painter, rect, row + 1)
@@ -114,8 +111,9 @@ class ClassesSheet(Sheet):
                 painter, rect.adjusted(0, PAD, 0, -PAD), self.column_name(column)
             )
         else:
-            self.style.text(painter, rect.adjusted(PAD, 0, -PAD, 0), self.column_name(column))
+            lines = self._header_lines(self.column_name(column), rect.width())
+            self.style.lines(painter, rect.adjusted(PAD, 0, -PAD, 0), lines)
 
     def _fill_header(self, painter: QPainter, rect: QRect, place: int) -> None:
-        colour = class_colour(self.summary, place)
-        self.style.tile(painter, rect, mix(self.style.base, colour, 0.5))
+        colour = self.look.class_colours[place]
+        self.style.tile(painter, rect, mix(self.style.base, colour, 0.4))

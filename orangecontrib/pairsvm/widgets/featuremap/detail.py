@@ -1,66 +1,46 @@
 """The panel that explains one pair."""
 
-from collections.abc import Callable
-from html import escape
+from typing import NamedTuple
 
-import numpy as np
-from AnyQt.QtCore import QEvent, QSize, Qt
-from AnyQt.QtGui import QPalette, QTextOption
-from AnyQt.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QTextBrowser
-from Orange.data import Table
+from AnyQt.QtCore import QEvent, QRect, QSize, Qt
+from AnyQt.QtGui import QPalette
+from AnyQt.QtWidgets import QFrame, QLabel, QTextBrowser
 
-from ...explain import sentences
-from ...explain.sentences import percent
+from ...explain.border import scatter_of
+from ...explain.pair import PairView
 from ...explain.summary import Summary
-from ..text import tooltip
-from .plots import CurvePlot, RowsPlot
-from .style import Style, mix
+from ..common.style import PAD, Style
+from .chart import Chart, ChartView
+from .curve_chart import CurveChart
+from .pair_html import tables_html, words_html
+from .rows_chart import RowsChart
+from .style import MapStyle
+
+USUAL_LINES, TALL_LINES = 19, 25
+TABLES_TIP = (
+    "Recall: how many of a class's rows were found.\n"
+    "Precision: how often naming the class was right, among this pair's rows.\n"
+    "Balanced: balanced accuracy, the mean of the two recalls.\n"
+    "The small ranges are 95% intervals."
+)
 
 
-def pair_html(summary: Summary, pair: int, look: Style, shorten: Callable[[str], str] = str) -> str:
-    """The pair's sentence, confusion matrix and notes."""
-    caution, notes = sentences.caution(summary, pair), " ".join(sentences.notes(summary, pair))
-    paragraphs = [
-        f"<b>{escape(summary.title(pair))}</b><br/>{escape(sentences.headline(summary, pair))}",
-        caution and f'<b style="color: {look.orange.name()}">{escape(caution)}</b>',
-    ]
-    start = '<p style="margin-top: 0; margin-bottom: 4px">'
-    return (
-        "".join(f"{start}{text}</p>" for text in paragraphs if text)
-        + _matrix_html(summary, pair, look, shorten)
-        + f'<p style="margin-top: 4px; color: {look.faint.name()}">{escape(notes)}</p>'
-    )
+class Detail(NamedTuple):
+    """What the screen and saved images both show of a pair."""
+
+    words: str
+    tables: str
+    curve: Chart | None
+    rows: Chart | None
 
 
-def _matrix_html(summary: Summary, pair: int, look: Style, shorten: Callable[[str], str]) -> str:
-    measures = summary.measures[pair]
-    names = [escape(shorten(name)) for name in summary.side_names(pair)]
-
-    def cell(text: str, extra: str = "") -> str:
-        return f'<td align="center" valign="middle" style="padding: 0 3px" {extra}>{text}</td>'
-
-    faint = f'<span style="color: {look.faint.name()}">'
-    heads = ["Actual", *names, "Precision", "Recall", "F1"]
-    rows = [
-        cell("") + cell(f"{faint}Predicted</span>", 'colspan="2"'),
-        "".join(cell(f"{faint}{head}</span>") for head in heads),
-    ]
-    for side, name in enumerate(names):
-        row = f'<td align="right" valign="middle">{name}</td>'
-        for predicted, count in enumerate(measures.counts[side]):
-            share = count / max(1, measures.counts[side].sum())
-            tint = mix(
-                look.base, look.blue if predicted == side else look.orange, 0.06 + 0.4 * share
-            )
-            row += cell(f"{count:,}", f'bgcolor="{tint.name()}"')
-        per_side = measures.precisions, measures.recalls, measures.f1s
-        rows.append(row + "".join(cell(percent(values[side])) for values in per_side))
-    overall = (
-        f"Accuracy {percent(measures.accuracy)}; balanced {percent(measures.balanced_accuracy)}"
-    )
-    rows.append(f'<td></td><td colspan="5">{overall}</td>')
-    return (
-        f'<table cellspacing="2" cellpadding="1">{"".join(f"<tr>{r}</tr>" for r in rows)}</table>'
+def detail_of(look: MapStyle, pair: PairView) -> Detail:
+    scatter = scatter_of(look.summary, pair)
+    return Detail(
+        words_html(look, pair, scatter),
+        tables_html(look, pair),
+        CurveChart(look, pair) if pair.curve else None,
+        RowsChart(look, pair, scatter) if scatter else None,
     )
 
 
@@ -68,50 +48,70 @@ class DetailPanel(QFrame):
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.StyledPanel, autoFillBackground=True)
         self.setBackgroundRole(QPalette.Base)
-        self.text = QTextBrowser(frameShape=QFrame.NoFrame, openLinks=False)
-        self.text.setWordWrapMode(QTextOption.WordWrap)
-        self.curve, self.rows = CurvePlot(), RowsPlot()
-        self.no_rows = QLabel("Connect Data to see this pair's rows.", wordWrap=True, enabled=False)
+        self.words, self.tables = (
+            QTextBrowser(self, frameShape=QFrame.NoFrame, openLinks=False) for _ in range(2)
+        )
+        self.tables.setToolTip(TABLES_TIP)
+        self.tables.setLineWrapMode(QTextBrowser.NoWrap)
+        self.tables.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self.curve, self.rows = ChartView(self), ChartView(self)
+        self.no_rows = QLabel("Connect Data to see this pair's rows.", self, wordWrap=True)
         self.no_rows.setAlignment(Qt.AlignCenter)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(4, 4, 4, 4)
-        for part, stretch in ((self.text, 9), (self.curve, 5), (self.rows, 5), (self.no_rows, 3)):
-            part.setMinimumSize(100, 120)
-            part.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
-            layout.addWidget(part, stretch)
-        self.text.setMinimumWidth(240)
-        self.show_pair(None, None, None, np.zeros(0))
+        self.no_rows.setEnabled(False)
+        self.setMinimumSize(440, 120)
+        self.show_pair(None, None)
 
     def sizeHint(self) -> QSize:
-        return QSize(900, 16 * self.fontMetrics().lineSpacing())
+        return QSize(900, USUAL_LINES * self.fontMetrics().lineSpacing())
 
-    def show_pair(
-        self, summary: Summary | None, pair: int | None, data: Table | None, classes: np.ndarray
-    ) -> None:
-        self._shown = summary, pair, data, classes
-        if summary is None or pair is None:
-            self.text.setPlainText("Click a pair to see its details." if summary else "")
-            self.text.setToolTip("")
-            for part in (self.curve, self.rows, self.no_rows):
-                part.hide()
-            return
-        look, problem = Style(self.palette(), self.font()), summary.problems[pair]
-        room = look.width("m" * 12)
-        self.text.setHtml(
-            pair_html(
-                summary,
-                pair,
-                look,
-                lambda name: look.metrics.elidedText(name, Qt.ElideMiddle, room),
-            )
-        )
-        self.text.setToolTip(tooltip(summary.title(pair)))
-        self.curve.setVisible(bool(problem.steps))
-        self.curve.show_pair(summary, pair, look)
-        self.no_rows.setVisible(data is None)
-        self.rows.setVisible(data is not None and bool(problem.subset))
-        if data is not None and problem.subset:
-            self.rows.show_pair(summary, pair, look, data, classes)
+    def show_pair(self, summary: Summary | None, pair: PairView | None) -> None:
+        self._shown = summary, pair
+        detail = Detail("Click a pair to see its details." if summary else "", "", None, None)
+        if summary and pair:
+            detail = detail_of(MapStyle(Style(self.palette(), self.font()), summary), pair)
+        self.words.setHtml(detail.words)
+        self.tables.setHtml(detail.tables)
+        self.curve.show_chart(detail.curve)
+        self.rows.show_chart(detail.rows)
+        self.no_rows.setVisible(bool(summary and pair and summary.rows is None))
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Three columns or, where there is height for it, text beside large plots."""
+        room = self.contentsRect().adjusted(PAD, PAD, -PAD, -PAD)
+        left, top, width, height = room.getRect()
+        document = self.tables.document()
+        needed = QSize(round(document.idealWidth()) + PAD, round(document.size().height()))
+        if height >= TALL_LINES * self.fontMetrics().lineSpacing():
+            text = min(max(needed.width(), int(0.42 * width)), int(0.6 * width))
+            self.words.setGeometry(left, top, text, height - needed.height())
+            said = min(int(self.words.document().size().height()) + PAD, self.words.height())
+            self.words.resize(text, said)
+            tables = QRect(left, top + said, text, needed.height())
+            plots = room.adjusted(text + 2 * PAD, 0, 0, 0)
+            under_text = room.bottom() - tables.bottom() >= 0.3 * height
+            if under_text or not self.curve.chart:
+                curve = QRect(
+                    left, tables.bottom() + PAD, text, room.bottom() - tables.bottom() - PAD
+                )
+            else:
+                curve = plots.adjusted(0, int(0.68 * height), 0, 0)
+                plots.setBottom(curve.top() - PAD)
+        else:
+            middle = min(max(needed.width(), int(0.34 * width)), int(0.5 * width))
+            text = int(0.52 * (width - middle))
+            self.words.setGeometry(left, top, text, height)
+            bar = self.tables.horizontalScrollBar().sizeHint().height() * (needed.width() > middle)
+            tables = QRect(left + text, top, middle, min(needed.height() + bar, height))
+            curve = tables.adjusted(PAD, tables.height(), -PAD, height - tables.height())
+            plots = room.adjusted(text + middle + PAD, 0, 0, 0)
+        self.tables.setGeometry(tables)
+        self.curve.setGeometry(curve)
+        self.rows.setGeometry(plots)
+        self.no_rows.setGeometry(plots)
+
+    def resizeEvent(self, _event: QEvent) -> None:
+        self._arrange()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

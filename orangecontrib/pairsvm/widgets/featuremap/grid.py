@@ -17,9 +17,12 @@ from AnyQt.QtCore import (
 from AnyQt.QtGui import QPainter, QPen
 from AnyQt.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
 
+from ...explain.pair import PairView
 from ...explain.summary import Summary
+from ..common.style import Style, mix
 from .sheet import Narrowing, Sheet
-from .style import Style, mix
+
+AMPLE_HEIGHT = 600
 
 
 class SheetModel(QAbstractTableModel):
@@ -36,7 +39,7 @@ class SheetModel(QAbstractTableModel):
             return Qt.ItemIsEnabled | Qt.ItemIsSelectable
         return Qt.NoItemFlags
 
-    def pair_at(self, index: QModelIndex) -> int | None:
+    def pair_at(self, index: QModelIndex) -> PairView | None:
         return self.sheet.pair_at(index.row(), index.column()) if self.sheet else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> str | None:
@@ -65,7 +68,7 @@ class GridView(QTableView):
         self.kind = kind
         self._summary: Summary | None = None
         self._narrowing = Narrowing([], [])
-        self._selected: list[int] = []
+        self._selected: list[PairView] = []
         self._quiet = False
         self.setModel(SheetModel(self))
         self.setItemDelegate(_Cells(self))
@@ -84,24 +87,37 @@ class GridView(QTableView):
     def sheet(self) -> Sheet | None:
         return self.model().sheet
 
-    def show_summary(self, summary: Summary | None, pairs: list[int], features: list[int]) -> None:
+    def show_summary(
+        self, summary: Summary | None, pairs: list[PairView], features: list[int]
+    ) -> None:
         self._summary = summary
         self._narrowing = self._narrowing._replace(pairs=pairs, features=features)
         self._lay_out()
 
-    def sheet_for(self, room: QSize) -> Sheet | None:
-        style = Style(self.palette(), self.font())
+    def sheet_for(self, room: QSize, style: Style) -> Sheet | None:
         return self.kind(self._summary, self._narrowing, style, room) if self._summary else None
 
-    def select_pairs(self, pairs: Sequence[int]) -> None:
+    def whole_height(self) -> int:
+        """What it takes to show every row."""
+        sheet = self.sheet_for(QSize(self._room().width(), AMPLE_HEIGHT), self._style())
+        rows = sheet.header.height() + sheet.row_count * sheet.row_height if sheet else 0
+        return rows + self.height() - self._room().height()
+
+    def _room(self) -> QSize:
+        bar = self.style().pixelMetric(QStyle.PM_ScrollBarExtent) + 2 * self.frameWidth() + 1
+        return self.size() - QSize(bar, bar)
+
+    def _style(self) -> Style:
+        return Style(self.palette(), self.font())
+
+    def select_pairs(self, pairs: Sequence[PairView]) -> None:
         """Show a selection that was made elsewhere."""
         self._selected = list(pairs)
         self._show_selection()
         self._reveal_selection()
 
     def _lay_out(self) -> None:
-        bar = self.style().pixelMetric(QStyle.PM_ScrollBarExtent) + 2 * self.frameWidth() + 1
-        sheet = self.sheet_for(self.size() - QSize(bar, bar))
+        sheet = self.sheet_for(self._room(), self._style())
         scrolled = self.horizontalScrollBar().value(), self.verticalScrollBar().value()
         self._quiet = True
         self.model().beginResetModel()

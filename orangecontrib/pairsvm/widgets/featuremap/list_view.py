@@ -1,4 +1,4 @@
-"""The List view: each pair's measures, sortable."""
+"""The List view: each pair's scores, sortable."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,56 +8,93 @@ import numpy as np
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 
+from ...explain.measures import Measures, Share
+from ...explain.pair import PairView
+from ...explain.sentences import interval, percent
+from ...explain.stability import mean_stability
 from ...explain.summary import Summary
-from ...explain.tables import MEASURES, mean_stability
-from ..text import tooltip
+from ...explain.tables import trial_score
+from ..common.style import PAD
+from ..common.text import tooltip
 from .sheet import Narrowing, RowSheet
-from .style import PAD, flag
+from .style import badge
 
-PAIR, ROWS, SUBSET, BALANCED = 0, 1, 2, 4
-TIPS = {
-    "Accuracy": "The share of the pair's rows that got the right class.",
-    "Balanced accuracy": "The mean of the two classes' recalls: 0.5 is guessing.",
-    "Precision": "How often a prediction of a class is right; the mean of the two classes.",
-    "Recall": "How many of a class's rows are found; the mean of the two classes.",
-    "F1": "Precision and recall in one number; the mean of the two classes.",
-    "Stability": "How often the pair's picks came back on resampled rows, on average.",
-}
+PAIR, PICKS, BALANCED = 0, 2, 3
+OWN = "balanced accuracy in the model's own cross-validation, between the two classes."
 
 
 class Column(NamedTuple):
     name: str
-    value: Callable[[int], Any]  # of a pair, to sort by
-    text: Callable[[int], str]
+    tip: str
+    value: Callable[[PairView], Any]  # to sort by
+    text: Callable[[PairView], str]
+    widest: str = "000,000"
 
 
-def _share_column(name: str, value: Callable[[int], float]) -> Column:
+def _lines(heading: str) -> list[str]:
+    return heading.split(" ", 1)
+
+
+def _share_column(name: str, tip: str, value: Callable[[PairView], float]) -> Column:
+    def text(pair: PairView) -> str:
+        return "" if np.isnan(value(pair)) else percent(value(pair))
+
+    return Column(name, tip, lambda pair: np.nan_to_num(value(pair), nan=np.inf), text)
+
+
+def _sides_column(name: str, tip: str, share: Callable[[Measures, int], Share]) -> Column:
+    def values(pair: PairView) -> list[float]:
+        return [share(pair.measures, side).value for side in (0, 1)]
+
     return Column(
         name,
-        lambda pair: np.nan_to_num(value(pair), nan=np.inf),
-        lambda pair: "?" if np.isnan(value(pair)) else f"{value(pair):.3f}",
+        f"{tip}: for the first class, then the second.",
+        lambda pair: np.nan_to_num(values(pair)).min(),
+        lambda pair: ", ".join(map(percent, values(pair))),
+        widest="100%, 100% ",
     )
 
 
 def columns_of(summary: Summary) -> list[Column]:
-    def rows(pair: int) -> int:
-        return sum(summary.problems[pair].rows)
+    def picks(pair: PairView) -> str:
+        return ", ".join(summary.names(pair.picks)) or "none"
 
-    def subset(pair: int) -> str:
-        names = summary.names(summary.problems[pair].subset)
-        return f"{len(names)}: {', '.join(names)}"
+    def subset_size(pair: PairView) -> int:
+        return len(pair.subset)
 
-    def measure(name: str, pair: int) -> float:
-        return getattr(summary.measures[pair], name)
-
+    balanced = _share_column(
+        "Balanced accuracy",
+        "The mean of the two classes' recalls.",
+        lambda pair: pair.measures.balanced.value,
+    )
+    trials = [
+        _share_column("Picks alone", f"The picks' {OWN}", lambda p: trial_score(p.picks_alone)),
+        _share_column("Whole subset", f"The subset's {OWN}", lambda p: trial_score(p.whole)),
+    ]
     columns = [
-        Column("Pair", lambda pair: summary.title(pair).casefold(), summary.title),
-        Column("Rows", rows, lambda pair: f"{rows(pair):,}"),
-        Column("Subset", lambda pair: len(summary.problems[pair].subset), subset),
-        *(_share_column(label, partial(measure, name)) for label, name in MEASURES.items()),
+        Column("Pair", "", lambda pair: pair.title.casefold(), lambda pair: pair.title),
+        Column("Rows", "", lambda pair: sum(pair.rows), lambda pair: f"{sum(pair.rows):,}"),
+        Column("Picks", "In order of picking.", lambda pair: len(pair.picks), picks),
+        balanced._replace(text=badge),
+        Column(
+            "95% interval",
+            "The range in which the true balanced accuracy probably lies.",
+            lambda pair: np.nan_to_num(pair.measures.balanced.low),
+            lambda pair: "" if pair.too_small else interval(pair.measures.balanced),
+        ),
+        _sides_column("Recall", "How many of a class's rows are found", Measures.recall),
+        _sides_column("Precision", "How often naming a class is right", Measures.precision),
+        *(trials if summary.searched else []),
+        Column(
+            "Features used",
+            "How many features it predicts from.",
+            subset_size,
+            lambda p: f"{subset_size(p):,}",
+        ),
     ]
     if summary.stability is not None:
-        columns.append(_share_column("Stability", partial(mean_stability, summary)))
+        tip = "How often the pair's picks came back on resampled rows, on average."
+        columns.append(_share_column("Stability", tip, partial(mean_stability, summary.stability)))
     return columns
 
 
@@ -71,14 +108,19 @@ class ListSheet(RowSheet):
             value = self.columns[narrowing.sort_column].value
             pairs = sorted(pairs, key=value, reverse=narrowing.descending)
         self.set_pairs(pairs)
-        least = style.width("000,000")
-        widths = [max(least, style.width(f"{each.name} ▲")) + PAD for each in self.columns]
+        widths = [
+            max(style.width(each.widest), *(style.width(f"{line} ▲") for line in _lines(each.name)))
+            + PAD
+            for each in self.columns
+        ]
         widths[PAIR] = self.titles_width(0.32 * room.width())
-        subsets = (style.width(self.columns[SUBSET].text(pair)[:200]) + 3 * PAD for pair in pairs)
-        spare = room.width() - sum(widths) + widths[SUBSET]
-        widths[SUBSET] = max(2 * least, min(spare, max(subsets, default=0)))
-        self.column_widths, self.header = widths, QSize(0, style.row_height + PAD)
-        self.legend = style.hardness_legend(self.summary)
+        picks = (style.width(self.columns[PICKS].text(pair)[:200]) + 3 * PAD for pair in pairs)
+        spare = room.width() - sum(widths) + widths[PICKS]
+        widths[PICKS] = max(
+            style.width("m" * 8), min(style.room_for_name(spare), max(picks, default=0))
+        )
+        self.column_widths, self.header = widths, QSize(0, 2 * style.line_height + PAD)
+        self.legend = self.look.hardness_legend()
 
     def text(self, row: int, column: int) -> str:
         return self.columns[column].text(self.pairs[row])
@@ -87,35 +129,35 @@ class ListSheet(RowSheet):
         return self.columns[column].name
 
     def column_tip(self, column: int) -> str:
-        name = self.column_name(column)
-        return tooltip(name, TIPS.get(name, ""), "Click to sort.")
+        return tooltip(self.column_name(column), self.columns[column].tip, "Click to sort.")
 
     def cell_tip(self, row: int, column: int) -> str:
-        if column == SUBSET:
+        if column == PICKS:
             return tooltip(self.row_name(row), self.text(row, column))
         return super().cell_tip(row, column)
 
     def paint_cell(self, painter: QPainter, rect: QRect, row: int, column: int) -> None:
-        summary, style, pair = self.summary, self.style, self.pairs[row]
+        style, pair = self.style, self.pairs[row]
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), style.neutral)
-        text = self.text(row, column)
         if column == PAIR:
-            style.title(painter, rect, summary, pair)
+            self.look.title(painter, rect, pair)
         elif column == BALANCED:
-            style.tile(
-                painter, rect, style.pair_tint(summary, pair), text.strip("?") + flag(summary, pair)
-            )
+            self.look.score_tile(painter, rect, pair, self.text(row, column))
         else:
-            self._aligned(painter, rect, column, text)
+            self._aligned(painter, rect, column, self.text(row, column))
 
     def paint_column_header(self, painter: QPainter, rect: QRect, column: int) -> None:
-        arrow = " ▼" if self.narrowing.descending else " ▲"
         painter.fillRect(rect, self.style.neutral)
-        name = self.column_name(column) + arrow * (column == self.narrowing.sort_column)
-        self._aligned(painter, rect, column, name)
+        lines, height = _lines(self.column_name(column)), self.style.line_height
+        if column == self.narrowing.sort_column:
+            lines[-1] += " ▼" if self.narrowing.descending else " ▲"
+        top = rect.top() + (rect.height() - len(lines) * height) // 2
+        for place, line in enumerate(lines):
+            band = QRect(rect.left(), top + place * height, rect.width(), height)
+            self._aligned(painter, band, column, line)
 
     def _aligned(self, painter: QPainter, rect: QRect, column: int, text: str) -> None:
-        if column in (PAIR, SUBSET):
+        if column in (PAIR, PICKS):
             self.style.listing(painter, rect, text)
         else:
             self.style.text(painter, rect, text)

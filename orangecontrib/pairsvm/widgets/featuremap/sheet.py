@@ -5,16 +5,20 @@ from typing import NamedTuple
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 
-from ...explain import sentences
+from ...explain import pair_text
+from ...explain.pair import PairView
 from ...explain.summary import Summary
-from ..text import tooltip
-from .style import Style
+from ..common.style import Style
+from ..common.text import tooltip
+from .style import MapStyle
+
+HEADER_LINES = 3
 
 
 class Narrowing(NamedTuple):
     """What the user chose to see."""
 
-    pairs: list[int]
+    pairs: list[PairView]
     features: list[int]
     sort_column: int = -1
     descending: bool = False
@@ -28,19 +32,19 @@ class Sheet:
     row_height: int
     column_widths: list[int]
     header: QSize  # the row headers' width, and the column headers' height
-    legend: str  # HTML
+    legend: list[str]  # HTML entries
 
     def __init__(self, summary: Summary, narrowing: Narrowing, style: Style, room: QSize) -> None:
-        self.summary, self.style = summary, style
+        self.summary, self.style, self.look = summary, style, MapStyle(style, summary)
         self.lay_out(narrowing, room)
 
     def lay_out(self, narrowing: Narrowing, room: QSize) -> None:
         raise NotImplementedError
 
-    def pair_at(self, row: int, column: int) -> int | None:
+    def pair_at(self, row: int, column: int) -> PairView | None:
         raise NotImplementedError
 
-    def place_of(self, pair: int) -> tuple[int, int] | None:
+    def place_of(self, pair: PairView) -> tuple[int, int] | None:
         raise NotImplementedError
 
     def text(self, row: int, column: int) -> str:
@@ -64,6 +68,10 @@ class Sheet:
     def paint_corner(self, painter: QPainter, rect: QRect) -> None:
         pass
 
+    def left_out(self) -> list[str]:
+        """What a picture of the sheet must admit to, as it comes without the controls."""
+        return []
+
     def cell_tip(self, row: int, column: int) -> str:
         pair = self.pair_at(row, column)
         return "" if pair is None else self.pair_tip(pair)
@@ -74,33 +82,30 @@ class Sheet:
     def column_tip(self, column: int) -> str:
         return tooltip(self.column_name(column))
 
-    def pair_tip(self, pair: int) -> str:
-        summary = self.summary
-        picks = sentences.listed(summary.names(summary.problems[pair].picks), most=12)
-        return tooltip(
-            summary.title(pair),
-            sentences.headline(summary, pair),
-            sentences.caution(summary, pair),
-            picks and f"Picks: {picks}.",
-        )
+    def pair_tip(self, pair: PairView) -> str:
+        parts = pair_text.score, pair_text.caution, pair_text.headline
+        return tooltip(pair.title, *(part(self.summary, pair) for part in parts))
 
 
 class RowSheet(Sheet):
     """A sheet with a row for each pair."""
 
-    def set_pairs(self, pairs: list[int]) -> None:
+    def set_pairs(self, pairs: list[PairView]) -> None:
         self.pairs, self._row_of = pairs, {pair: row for row, pair in enumerate(pairs)}
         self.row_count, self.row_height = len(pairs), self.style.row_height
 
-    def pair_at(self, row: int, column: int) -> int:
+    def pair_at(self, row: int, column: int) -> PairView:
         return self.pairs[row]
 
-    def place_of(self, pair: int) -> tuple[int, int] | None:
+    def place_of(self, pair: PairView) -> tuple[int, int] | None:
         return (self._row_of[pair], 0) if pair in self._row_of else None
 
     def row_name(self, row: int) -> str:
-        return self.summary.title(self.pairs[row])
+        return self.pairs[row].title
+
+    def title_width(self, pair: PairView) -> int:
+        return self.look.title_width(pair)
 
     def titles_width(self, most: float) -> int:
-        widths = (self.style.title_width(self.summary, pair) for pair in self.pairs)
-        return min(max(widths, default=0), max(int(most), 160))
+        widest = max(map(self.title_width, self.pairs), default=0)
+        return min(widest, 2 * self.style.room_for_name(max(most, 160) / 2))

@@ -1,114 +1,92 @@
-"""The map's colours, text and legend, in light and dark themes.
-
-Gain is blue and difficulty is orange: single hues that differ in lightness, and that
-colour-blind readers can tell apart.
-"""
+"""The map's tints and signs: blue for what a feature gains, orange for how hard a pair is."""
 
 from collections.abc import Sequence
-from html import escape
 
-import numpy as np
 from AnyQt.QtCore import QRect, QRectF, Qt
-from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette
+from AnyQt.QtGui import QColor, QPainter
 
+from ...explain.pair import PairView
 from ...explain.sentences import percent
 from ...explain.summary import Summary
+from ..common.style import PAD, Style, mix
 
-PAD = 5
 CHIP = 9
 MOST_CHIPS = 6
-GAIN, HARD = QColor("#0b5cad"), QColor("#d55e00")
-GAIN_ON_DARK, HARD_ON_DARK = QColor("#56b4e9"), QColor("#f0963c")
 
 
-def mix(start: QColor, end: QColor, share: float) -> QColor:
-    channels = zip(start.getRgb()[:3], end.getRgb()[:3], strict=True)
-    return QColor(*(round(a + (b - a) * share) for a, b in channels))
+class MapStyle:
+    """One model's colours in one theme."""
 
-
-class Style:
-    def __init__(self, palette: QPalette, font: QFont) -> None:
-        self.base, self.ink = palette.color(QPalette.Base), palette.color(QPalette.Text)
-        self.highlight = palette.color(QPalette.Active, QPalette.Highlight)
-        self.faint, self.line = mix(self.base, self.ink, 0.62), mix(self.base, self.ink, 0.14)
-        self.neutral = mix(self.base, self.ink, 0.07)
-        dark = self.base.lightness() < 128
-        self.blue, self.orange = (GAIN_ON_DARK, HARD_ON_DARK) if dark else (GAIN, HARD)
-        self.font, self.bold = QFont(font), QFont(font)
-        self.bold.setBold(True)
-        self.metrics = QFontMetrics(font)
-        self.line_height = self.metrics.lineSpacing()
-        self.row_height = self.line_height + 8
-
-    def width(self, text: str) -> int:
-        return self.metrics.horizontalAdvance(text) + 1
+    def __init__(self, style: Style, summary: Summary) -> None:
+        self.style, self.summary = style, summary
+        self.class_colours = [style.class_colour(summary.target, n) for n in summary.class_names]
+        judged = [pair.measures for pair in summary.pairs if not pair.too_small]
+        # The tints reach down to guessing, unless all of many pairs are easy and would look alike.
+        all_easy = len(judged) > 15 and all(each.balanced.value > 0.9 for each in judged)
+        self._hardness_range = 0.1 if all_easy else 0.5
+        # Where third classes lower the scores, a bar tells which pairs get mixed up.
+        has_bars = any(each.elsewhere for each in judged)
+        self._longest_bar = summary.hardest_first[0].measures.mixed_share * has_bars
 
     def gain_tint(self, share: float) -> QColor:
-        return mix(self.base, self.blue, 0.14 + 0.86 * np.clip(share, 0, 1) ** 0.7)
+        return mix(self.style.base, self.style.blue, 0.36 + 0.64 * min(max(share, 0), 1) ** 0.7)
 
-    def hardness_tint(self, summary: Summary, balanced_accuracy: float) -> QColor:
-        hardness = np.clip((1 - balanced_accuracy) / _hardness_range(summary), 0, 1)
-        return mix(self.base, self.orange, 0.04 + 0.96 * hardness**0.6)
+    def weight_tint(self, weight: float) -> QColor:
+        least = 0.11 if self.style.is_dark else 0.04  # faint greys vanish sooner on black
+        return mix(self.style.base, self.style.ink, least + 0.12 * min(3 * weight, 1))
 
-    def pair_tint(self, summary: Summary, pair: int) -> QColor:
-        if summary.too_small(pair):
-            return self.line
-        return self.hardness_tint(summary, summary.measures[pair].balanced_accuracy)
+    def hardness_tint(self, balanced_accuracy: float) -> QColor:
+        hardness = min((1 - balanced_accuracy) / self._hardness_range, 1)
+        return mix(self.style.base, self.style.orange, 0.04 + 0.96 * hardness**0.6)
 
-    @staticmethod
-    def ink_on(fill: QColor) -> QColor:
-        red, green, blue = fill.getRgbF()[:3]
-        return QColor("black" if 0.3 * red + 0.59 * green + 0.11 * blue > 0.45 else "white")
+    def score_tile(self, painter: QPainter, rect: QRect, pair: PairView, text: str = "") -> QColor:
+        """Returns the ink that shows on it."""
+        style, measures = self.style, pair.measures
+        tint = style.line if pair.too_small else self.hardness_tint(measures.balanced.value)
+        style.tile(painter, rect, tint, text)
+        if self._longest_bar and measures.mixed_up and not pair.too_small:
+            length = (rect.width() - 2) * measures.mixed_share / self._longest_bar
+            thickness = max(3, rect.height() // 9)
+            bar = QRectF(rect.left() + 1, rect.bottom() - thickness, length, thickness)
+            painter.fillRect(bar, style.ink)
+        return style.ink_on(tint)
 
-    def text(
-        self,
-        painter: QPainter,
-        rect: QRect,
-        text: str,
-        ink: QColor | None = None,
-        align: Qt.AlignmentFlag = Qt.AlignHCenter,
-        bold: bool = False,
-    ) -> None:
-        painter.setFont(self.bold if bold else self.font)
-        painter.setPen(ink or self.ink)
-        # Long names often differ at their ends only.
-        shortened = painter.fontMetrics().elidedText(text, Qt.ElideMiddle, rect.width())
-        painter.drawText(rect, align | Qt.AlignVCenter | Qt.TextSingleLine, shortened)
+    def side_colours(self, pair: PairView) -> list[QColor]:
+        first, second = (
+            self.class_colours[side[0]] if len(side) == 1 else for_group
+            for side, for_group in zip(pair.sides, (self.style.blue, self.style.faint), strict=True)
+        )
+        return [first, self.style.apart_from(first, second)]
 
-    def listing(self, painter: QPainter, rect: QRect, text: str, ink: QColor | None = None) -> None:
-        """Text whose start matters most."""
-        inner = rect.adjusted(PAD, 0, 0, 0)
-        start = self.metrics.elidedText(text, Qt.ElideRight, inner.width() - 1)
-        self.text(painter, inner, start, ink, Qt.AlignLeft)
+    def hardness_legend(self) -> list[str]:
+        scores = [1 - self._hardness_range * share for share in (0, 0.2, 0.6, 1)]
+        ramp = "".join(self.style.swatch(self.hardness_tint(s), percent(s)) for s in scores)
+        parts = [f"{ramp} balanced accuracy"]
+        if self._longest_bar:
+            parts.append("▬ how often mixed up with each other")
+        if any(pair.is_guessing for pair in self.summary.pairs):
+            parts.append("<b>!</b> may be guessing")
+        if any(pair.too_small for pair in self.summary.pairs):
+            parts.append(f"{self.style.swatch(self.style.line, '?')} too few rows to judge")
+        return parts
 
-    def upright_text(
-        self, painter: QPainter, rect: QRect, text: str, align: Qt.AlignmentFlag = Qt.AlignLeft
-    ) -> None:
-        painter.save()
-        painter.translate(rect.left(), rect.bottom() + 1)
-        painter.rotate(-90)
-        self.text(painter, QRect(0, 0, rect.height(), rect.width()), text, align=align)
-        painter.restore()
+    def title_width(self, pair: PairView) -> int:
+        return sum(self._side_widths(pair)) + self.style.width(" vs ") + 2 * PAD
 
-    def tile(self, painter: QPainter, rect: QRect, fill: QColor, text: str = "") -> None:
-        painter.fillRect(rect.adjusted(1, 1, -1, -1), fill)
-        self.text(painter, rect, text, self.ink_on(fill))
-
-    def title_width(self, summary: Summary, pair: int) -> int:
-        return sum(self._side_widths(summary, pair)) + self.width(" vs ") + 2 * PAD
-
-    def title(self, painter: QPainter, rect: QRect, summary: Summary, pair: int) -> None:
+    def title(self, painter: QPainter, rect: QRect, pair: PairView) -> None:
         """A pair's two sides, each behind its classes' colours."""
-        first, second = self._side_widths(summary, pair)
-        between = self.width(" vs ")
+        style, (first, second) = self.style, self._side_widths(pair)
+        between = style.width(" vs ")
         room = rect.width() - between - 2 * PAD
         first = min(first, max(room // 2, room - second))
         left = rect.left() + PAD
-        versus = QRect(left + first, rect.top(), between, rect.height())
-        self.text(painter, versus, "vs", self.faint)
+        style.text(
+            painter, QRect(left + first, rect.top(), between, rect.height()), "vs", style.faint
+        )
         places = (left, first), (left + first + between, room - first)
-        names, chips = summary.side_names(pair), _chips(summary, pair)
-        for (start, width), name, colours in zip(places, names, chips, strict=True):
+        for (start, width), name, colours in zip(
+            places, pair.names, self._chips(pair), strict=True
+        ):
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setPen(Qt.NoPen)
             for place, colour in enumerate(colours):
@@ -117,61 +95,24 @@ class Style:
                 painter.drawEllipse(QRectF(start + place * (CHIP + 1), top, CHIP, CHIP))
             used = _chips_width(colours)
             label = QRect(start + used, rect.top(), width - used, rect.height())
-            self.text(painter, label, name, align=Qt.AlignLeft)
+            style.text(painter, label, name, align=Qt.AlignLeft)
 
-    def _side_widths(self, summary: Summary, pair: int) -> list[int]:
-        sides = zip(summary.side_names(pair), _chips(summary, pair), strict=True)
-        return [self.width(name) + _chips_width(colours) for name, colours in sides]
+    def _side_widths(self, pair: PairView) -> list[int]:
+        sides = zip(pair.names, self._chips(pair), strict=True)
+        return [self.style.width(name) + _chips_width(colours) for name, colours in sides]
 
-    def swatch(self, fill: QColor, text: str) -> str:
-        colours = f"background-color: {fill.name()}; color: {self.ink_on(fill).name()}"
-        return f'<span style="{colours}">&nbsp;{escape(text)}&nbsp;</span>'
-
-    def hardness_legend(self, summary: Summary) -> str:
-        shares = 1 - _hardness_range(summary) * np.array([0, 0.2, 0.6, 1])
-        ramp = "".join(
-            self.swatch(self.hardness_tint(summary, each), percent(each)) for each in shares
-        )
-        parts = [f"{ramp} balanced accuracy: easy to hard"]
-        if any(map(summary.is_guessing, summary.hardest_first)):
-            parts.append("<b>!</b> no better than guessing")
-        if any(map(summary.too_small, summary.hardest_first)):
-            parts.append(f"{self.swatch(self.line, '?')} too few rows to judge")
-        return legend(parts)
-
-
-def _hardness_range(summary: Summary) -> float:
-    """The tints reach down to guessing, unless all of many pairs are easy and would look alike."""
-    hardest = summary.measures[summary.hardest_first[0]].balanced_accuracy
-    return 0.1 if hardest > 0.9 and len(summary.problems) > 15 else 0.5
-
-
-def legend(parts: Sequence[str]) -> str:
-    """Join HTML entries, so that lines break only between them."""
-    return " ".join(
-        f'<span style="white-space: nowrap">{part}&nbsp;&nbsp;&nbsp;</span>' for part in parts
-    )
-
-
-def flag(summary: Summary, pair: int) -> str:
-    return " ?" if summary.too_small(pair) else " !" * summary.is_guessing(pair)
-
-
-def badge(summary: Summary, pair: int) -> str:
-    score = "" if summary.too_small(pair) else percent(summary.measures[pair].balanced_accuracy)
-    return (score + flag(summary, pair)).strip()
-
-
-def class_colour(summary: Summary, place: int) -> QColor:
-    model = summary.model
-    return QColor(*model.domain.class_var.colors[model.classes[place]].tolist())
-
-
-def _chips(summary: Summary, pair: int) -> list[list[QColor]]:
-    first, second = summary.problems[pair].sides
-    sides = first, () if len(first) == 1 < len(second) else second
-    return [[class_colour(summary, place) for place in side[:MOST_CHIPS]] for side in sides]
+    def _chips(self, pair: PairView) -> list[list[QColor]]:
+        sides = pair.sides[0], () if pair.against_rest else pair.sides[1]
+        return [[self.class_colours[place] for place in side[:MOST_CHIPS]] for side in sides]
 
 
 def _chips_width(colours: Sequence[QColor]) -> int:
     return len(colours) * (CHIP + 1) + 3 * bool(colours)
+
+
+def flag(pair: PairView) -> str:
+    return " ?" if pair.too_small else " !" * pair.is_guessing
+
+
+def badge(pair: PairView) -> str:
+    return "?" if pair.too_small else percent(pair.measures.balanced.value) + flag(pair)

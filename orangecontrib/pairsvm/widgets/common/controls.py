@@ -1,10 +1,10 @@
 """Controls that store names, not positions in a list."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from AnyQt.QtCore import QSignalBlocker, Qt, Signal
-from AnyQt.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
+from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtWidgets import QComboBox
 
 from .text import tooltip
 
@@ -59,25 +59,3 @@ class NameBox(QComboBox):
     def _store(self) -> None:
         setattr(self._master, self._setting, self.currentData())
         self._callback()
-
-
-class CheckList(QListWidget):
-    ticked = Signal(list)
-
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-        self.itemChanged.connect(self._announce)
-
-    def offer(self, names: Iterable[str], ticked: Sequence[str]) -> None:
-        """Ticked names are always listed, so that they can be unticked."""
-        self.clear()
-        for name in dict.fromkeys([*names, *ticked]):
-            item = QListWidgetItem(name)
-            item.setToolTip(tooltip(name))
-            item.setCheckState(Qt.Checked if name in ticked else Qt.Unchecked)
-            self.addItem(item)
-
-    def _announce(self) -> None:
-        items = map(self.item, range(self.count()))
-        self.ticked.emit([item.text() for item in items if item.checkState() == Qt.Checked])

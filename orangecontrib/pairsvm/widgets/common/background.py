@@ -1,0 +1,66 @@
+"""Work in the background, for all widgets."""
+
+import math
+import threading
+from time import monotonic
+
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+
+from ...learner import ProgressCallback
+
+# A task's state dies with its widget. No widget may go while a thread reports to that state.
+_reporting = threading.Lock()
+
+LONG_SECONDS = 5  # work that takes longer shows how much time is left
+
+
+class Cancelled(Exception):
+    pass
+
+
+def progress_of(state: TaskState) -> ProgressCallback:
+    shown, started = "", monotonic()
+
+    def report(share: float, message: str) -> None:
+        nonlocal shown, started
+        with _reporting:
+            if state.is_interruption_requested():
+                raise Cancelled
+            if not share:  # waiting, as for the compiler, says nothing about the pace
+                started = monotonic()
+            elif left := _time_left(share, monotonic() - started):
+                message = f"{message} ({left})"
+            state.set_progress_value(100 * share)
+            if message != shown:
+                state.set_status(shown := message)
+
+    return report
+
+
+def publish(state: TaskState, result: object) -> None:
+    """Hand a partial result to the widget, unless the work was cancelled."""
+    with _reporting:
+        if state.is_interruption_requested():
+            raise Cancelled
+        state.set_partial_result(result)
+
+
+def _time_left(share: float, seconds: float) -> str:
+    if seconds < 1 or share >= 1 or seconds / share <= LONG_SECONDS:
+        return ""
+    left = seconds / share - seconds
+    if left > 90:
+        return f"about {round(left / 60)} min left"
+    step = 5 if left > 10 else 1  # so that the figure does not flicker
+    return f"about {step * math.ceil(left / step)} s left"
+
+
+class BackgroundMixin(ConcurrentWidgetMixin):
+    def on_partial_result(self, _result: object) -> None:
+        pass
+
+    def onDeleteWidget(self) -> None:
+        # Not `shutdown`, which waits: the thread ends at its next progress report.
+        with _reporting:
+            self.cancel()
+        super().onDeleteWidget()

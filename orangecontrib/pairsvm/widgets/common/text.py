@@ -1,0 +1,47 @@
+"""Keep users' text as text where Qt and Orange would read it as HTML."""
+
+from functools import partial
+from html import escape
+from typing import Any, Self
+
+from Orange.widgets.widget import Msg
+
+
+def tooltip(title: str, *lines: str) -> str:
+    return "<br/>".join([f"<b>{escape(title)}</b>", *(escape(line) for line in lines if line)])
+
+
+def text_message(template: str) -> Msg:
+    """A `Msg` for users' text. Orange shows it plain in the widget, but as HTML on the canvas."""
+    message = Msg(template)
+    message.bind = partial(_TextMessage, template)  # Orange would not bind a subclass
+    return message
+
+
+class _TextMessage(Msg):
+    """A widget's own copy of a message, with the attributes that Orange reads."""
+
+    text = ""
+    formatted = ""  # for the canvas
+    tb = None
+
+    def __new__(cls, template: str, group: Any, owner_class: type | None = None) -> Self:
+        self = super().__new__(cls, template)
+        self.group, self.owner_class = group, owner_class
+        return self
+
+    def __call__(self, *args: Any, shown: bool = True, **kwargs: Any) -> None:
+        if not shown:
+            return self.clear()
+        self.text = self.format(*args, **kwargs)
+        self.formatted = "<qt>" + escape(self.text, quote=False).replace("\n", "<br/>")
+        self.group.activate_msg(self)
+
+    def clear(self) -> None:
+        self.group.deactivate_msg(self)
+
+    def is_shown(self) -> bool:
+        return self in self.group.active
+
+    def __str__(self) -> str:  # for the widget
+        return self.text

@@ -1,0 +1,58 @@
+"""The map's controls."""
+
+from collections.abc import Callable
+from typing import Any
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QLabel
+from Orange.widgets import gui
+
+from ...explain.stability import RESAMPLES
+from ..common.controls import NameBox, choice_box
+
+IMAGES = {"both": "Map and pair", "map": "The map", "pair": "The selected pair"}
+
+
+class Sidebar:
+    def __init__(
+        self,
+        master: Any,
+        narrow: Callable[[], None],
+        rescore: Callable[[], None],
+        toggle_stability: Callable[[], None],
+    ) -> None:
+        area = master.controlArea
+        self._pairs_box = gui.vBox(area, "Pairs")
+        self.class_box = NameBox(master, "class_filter", narrow, anything="All classes")
+        self.class_box.setToolTip("Show only the pairs with this class.")
+        self._pairs_box.layout().addWidget(self.class_box)
+
+        self._features_box = box = gui.vBox(area, "Features")
+        gui.spin(
+            box, master, "best_features", 1, 9999, label="Show the best:", callback=narrow,
+            alignment=Qt.AlignRight, tooltip="The features that gain most, over the shown pairs.",
+        )  # fmt: skip
+        self.search_box = gui.lineEdit(
+            box, master, "search", callback=narrow, callbackOnType=True,
+            placeholderText="Search...", clearButtonEnabled=True,
+        )  # fmt: skip
+        self.shown_label = QLabel(toolTip="Features that no shown pair uses are hidden.")
+        box.layout().addWidget(self.shown_label)
+
+        self.learner_box = NameBox(master, "learner", rescore)
+        self.learner_box.setToolTip("Connect Test & Score to choose among its learners.")
+        gui.vBox(area, "Scores From").layout().addWidget(self.learner_box)
+
+        self.stability_button = gui.button(
+            gui.vBox(area, "Is It Luck?"), master, "", toggle_stability, autoDefault=False,
+            tooltip=f"Repeat the search on {RESAMPLES} random halves of the rows, and count the "
+            "picks.\nIt needs data, and a model that chose its features.",
+        )  # fmt: skip
+
+        image_box = choice_box(master, "image_holds", IMAGES, lambda: None)
+        gui.vBox(area, "Save Image Holds").layout().addWidget(image_box)
+        gui.rubber(area)
+
+    def enable_for(self, view: str) -> None:
+        self._features_box.setEnabled(view == "features")
+        self._pairs_box.setEnabled(view != "classes")

@@ -1,0 +1,179 @@
+"""The learner widget's settings: their words, which of them count, and what they mean."""
+
+from typing import Any
+
+from ...grouping import AUTO
+from ...learner import PAPER
+
+METHOD_NOTES = {
+    "recommended": "Tunes itself, and weighs each pair's features.",
+    "short": "Each pair predicts from its few picks alone. Usually somewhat less accurate.",
+    "published": "Lee and Lee's fixed recipe (2013). Usually less accurate.",
+    "custom": "Starts as Most accurate; change it below.",
+}
+UNSELECTED_NOTE = "Every pair uses all features alike, as in an ordinary SVM."
+PLAIN_NOTE = (
+    "With the kernel and its numbers all set, nothing is tuned or weighed: "
+    "this is plain forward selection."
+)
+
+# For each setting: its label, its tooltip, and the label of each stored value.
+CHOICES: dict[str, tuple[str, str, dict[str, str]]] = {
+    "method": (
+        "Method",
+        "Most accurate suits most data. Short lists tell you what is enough to measure. "
+        "Custom shows every setting.",
+        {
+            "recommended": "Most accurate",
+            "short": "Short lists",
+            "published": "As published",
+            "custom": "Custom",
+        },
+    ),
+    "selection": (
+        "Choose features",
+        "Whether each pair of classes gets its own features. The other two are for comparison.",
+        {"per_pair": "For each pair", "shared": "Once, for all pairs", "none": "No, use all"},
+    ),
+    "kernel": (
+        "Kernel",
+        "The shape of the border between classes: smooth (RBF), able to bend sharply (Laplacian) "
+        "or straight (linear).",
+        {"auto": "Automatic", "rbf": "RBF", "laplacian": "Laplacian", "linear": "Linear"},
+    ),
+    "coding": (
+        "Split classes",
+        "How many classes become two-sided questions. One against one is the fastest.",
+        {"ovo": "One against one", "ova": "One against the rest", "ecoc": "Groups (ECOC)"},
+    ),
+    "decoding": (
+        "Combine answers",
+        "How the two-sided answers become one class. Knock-out predicts fastest, and needs "
+        "one against one.",
+        {"coupling": "By probability", "vote": "By vote", "dag": "By knock-out (DAG)"},
+    ),
+    "criterion": (
+        "Judge features by",
+        "Margin rewards being right and being sure, so it notices small gains. Balanced accuracy "
+        "and F1 give a small class its say.",
+        {
+            "margin": "Margin",
+            "accuracy": "Accuracy",
+            "balanced_accuracy": "Balanced accuracy",
+            "f1": "F1",
+        },
+    ),
+    "subset_size": (
+        "Predict from",
+        "A pair's picks are its short list. Other features that have weight usually add accuracy.",
+        {"safe": "Picks and weighted features", "compact": "The picks alone"},
+    ),
+}
+
+SVM_SETTINGS = {
+    "kernel",
+    "set_cost",
+    "cost",
+    "set_gamma",
+    "gamma",
+    "coding",
+    "decoding",
+    "search_rows",
+}
+SEARCH_SETTINGS = {
+    "criterion",
+    "subset_size",
+    "stop_early",
+    "patience",
+    "floating",
+    "fixed_features",
+}
+SWITCHES = {
+    "max_features": "limit_features",
+    "cost": "set_cost",
+    "gamma": "set_gamma",
+    "patience": "stop_early",
+}
+
+
+def idle_settings(widget: Any) -> set[str]:
+    """Those that have no say now. The form disables them, and the learner never sees them."""
+    idle = set()
+    if widget.method != "custom":
+        idle |= SVM_SETTINGS | SEARCH_SETTINGS
+    if widget.selection == "none":
+        idle |= SEARCH_SETTINGS | {"limit_features"}
+    if widget.kernel == "linear":
+        idle.add("set_gamma")
+    for setting, switch in SWITCHES.items():
+        if switch in idle or not getattr(widget, switch):
+            idle.add(setting)
+    return idle
+
+
+def learner_keywords(widget: Any) -> dict[str, Any]:
+    idle = idle_settings(widget)
+    keywords = {"published": PAPER, "short": {"subset_size": "compact"}}.get(widget.method, {}) | {
+        "selection": widget.selection,
+        "class_weight": "balanced" if widget.balance_classes else None,
+        "group_by": widget.group_by or None,
+        "accept_misread": widget.accept_misread,
+    }
+    for setting in (
+        (SVM_SETTINGS | SEARCH_SETTINGS | {"max_features"}) - idle - {*SWITCHES.values()}
+    ):
+        value = getattr(widget, setting)
+        keywords["C" if setting == "cost" else setting] = (
+            tuple(value) if isinstance(value, list) else value
+        )
+    if "stop_early" not in idle and not widget.stop_early:
+        keywords["patience"] = None
+    return keywords
+
+
+def method_note(widget: Any) -> str:
+    if widget.selection == "none":
+        return UNSELECTED_NOTE
+    numbers = {"cost"} if widget.kernel == "linear" else {"cost", "gamma"}
+    is_plain = widget.kernel != "auto" and not numbers & idle_settings(widget)
+    return PLAIN_NOTE if is_plain else METHOD_NOTES[widget.method]
+
+
+def described(keywords: dict[str, Any], group_by: str | None) -> list[tuple[str, str]]:
+    """The learner's keywords in the form's words, for the report."""
+    patience = keywords["patience"]
+    words = {
+        key: (label, names[keywords[key]])
+        for key, (label, _, names) in CHOICES.items()
+        if key in keywords
+    }
+    words |= {
+        "cost": ("Cost (C)", str(keywords["C"]).replace("auto", "Automatic")),
+        "gamma": ("Gamma", str(keywords["gamma"]).replace("auto", "Automatic")),
+        "max_features": (
+            "Most features for each pair",
+            str(keywords["max_features"] or "No limit"),
+        ),
+        "patience": (
+            "Stop after",
+            f"{patience} steps without gain" if patience else "The last feature",
+        ),
+        "floating": ("Floating search", "Yes" if keywords["floating"] else "No"),
+        "fixed_features": ("Always keep", ", ".join(keywords["fixed_features"]) or "None"),
+        "balance_classes": (
+            "Small classes get equal weight",
+            "Yes" if keywords["class_weight"] else "No",
+        ),
+        "search_rows": (
+            "Tune and search on",
+            f"At most {keywords['search_rows']:,} rows for a pair",
+        ),
+        "group_by": (
+            "Keep together",
+            {AUTO: "Automatic", None: "Nothing"}.get(group_by, f"Rows of one '{group_by}'"),
+        ),
+    }
+    idle = SEARCH_SETTINGS | {"max_features"} if keywords["selection"] == "none" else set()
+    if keywords["kernel"] == "linear":
+        idle.add("gamma")
+    return [item for setting, item in words.items() if setting not in idle]
