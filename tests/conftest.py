@@ -24,3 +24,19 @@ def fail_on_errors_in_qt_callbacks(monkeypatch):
     yield
     if errors:
         raise errors[0]
+
+
+@pytest.fixture(autouse=True)
+def forget_last_used_settings():
+    """Orange starts a new widget with the settings of the last one."""
+    from Orange.widgets.tests.base import WidgetTest
+    from orangewidget.widget import OWBaseWidget
+
+    yield
+    for kind in subclasses(OWBaseWidget):
+        if kind.__module__.startswith("orangecontrib.pairsvm") and kind.name:
+            WidgetTest.reset_default_settings(kind)
+
+
+def subclasses(kind):
+    return [each for child in kind.__subclasses__() for each in (child, *subclasses(child))]

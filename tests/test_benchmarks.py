@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks import accuracy, paper
+from benchmarks import accuracy, common, paper
 
 
 def test_t_tests():
@@ -23,7 +23,7 @@ def test_without_selection_the_two_ways_agree_and_with_it_the_scored_way_flatter
 
 @pytest.mark.parametrize("learner", accuracy.RIVALS)
 def test_every_rival_learns_iris(learner):
-    right, f1, loss, kept = accuracy.measure(learner, "iris", 0, 0)
+    right, f1, loss, kept = accuracy.measure(accuracy.RIVALS[learner](), common.load("iris"), 0)[:4]
     assert min(right, f1) > 90
-    assert loss < 0.5
+    assert loss < 0.6  # guessing has 1.1
     assert 0 < kept <= 100

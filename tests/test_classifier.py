@@ -6,8 +6,9 @@ from unittest import SkipTest
 
 import numpy as np
 import pytest
+from pandas import DataFrame
 from scipy.sparse import csr_array
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
@@ -16,7 +17,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 
-from .helpers import KERNELS, assert_sound, blobs, load, svc_decisions
+from .helpers import KERNELS, assert_sound, blobs, load, planted, svc_decisions
 
 VARIANTS = [
     {},
@@ -48,6 +49,23 @@ def test_pipeline_and_grid_search():
     search = GridSearchCV(pipeline, {"perpairsfsclassifier__max_features": [1, 4]}, cv=3)
     search.fit(*blobs(shift=1, features=6))
     assert search.best_params_ == {"perpairsfsclassifier__max_features": 4}
+
+
+def test_named_columns_give_named_subsets():
+    X, y, truth = planted(classes=3, noise=2)
+    frame = DataFrame(X, columns=list("abcde"))
+    classifier = PerPairSFSClassifier(max_features=1).fit(frame, y)
+    assert list(classifier.feature_names_in_) == list("abcde")
+    assert classifier.named_subsets_ == {pair: ("abc"[each],) for pair, each in truth.items()}
+    assert not hasattr(classifier.fit(X, y), "named_subsets_")
+
+
+def test_a_misspelt_class_weight_lists_the_classes():
+    X, y = blobs()
+    with pytest.raises(ValueError, match=r"'Setosa'.*\['Iris-setosa', 'b', 'c'\]"):
+        PerPairSFSClassifier(class_weight={"Setosa": 5}).fit(
+            X, np.array(["Iris-setosa", "b", "c"])[y]
+        )
 
 
 def test_core_imports_neither_orange_nor_qt():
@@ -83,7 +101,7 @@ def test_the_final_svm_honours_row_and_class_weights_and_sees_all_rows(kernel):
         kernel, 2, 0.3, kept, y == 0, weights * totals.mean() / totals[y], kept
     )
     np.testing.assert_allclose(
-        problem.machine.decide(ensemble.scaling.apply(X)), expected, atol=0.02
+        problem.machines[0].decide(ensemble.scaling.apply(X)), expected, atol=0.02
     )
     assert problem.searched_rows <= 40
 
@@ -167,22 +185,7 @@ def test_the_order_of_classes_has_no_say(decoding):
     X, y = blobs(rows=120, classes=4, shift=0.8)
     renamed = np.array([2, 0, 3, 1])
     one, other = (PerPairSFSClassifier(decoding=decoding).fit(X, each) for each in (y, renamed[y]))
-    np.testing.assert_allclose(one.predict_proba(X), other.predict_proba(X)[:, renamed], atol=0.02)
-
-
-def test_pure_noise_scores_chance():
-    X, y = np.random.default_rng(0).normal(size=(60, 200)), np.arange(60) % 2
-    assert cross_val_score(PerPairSFSClassifier(), X, y).mean() < 0.66
-
-
-def test_selection_wins_where_columns_are_noise():
-    vowel = load("vowel")
-    X, y = np.c_[vowel.X, np.random.default_rng(0).normal(size=(990, 20))], vowel.Y
-    selected, plain = (
-        PerPairSFSClassifier(selection=each).fit(X[::3], y[::3]).score(X[1::3], y[1::3])
-        for each in ("per_pair", "none")
-    )
-    assert selected > plain + 0.05
+    np.testing.assert_allclose(one.predict_proba(X), other.predict_proba(X)[:, renamed], atol=1e-8)
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier, coding, decoding
-from orangecontrib.pairsvm.core.calibration import calibrate
-from orangecontrib.pairsvm.core.machine import Machine
-from orangecontrib.pairsvm.core.sampling import Sampler
-from orangecontrib.pairsvm.core.stability import pick_frequencies, resample
+from orangecontrib.pairsvm.core.data.samples import Samples
+from orangecontrib.pairsvm.core.fitted.pair import Pair
+from orangecontrib.pairsvm.core.selection.stability import pick_frequencies
+from orangecontrib.pairsvm.core.svm.calibration import calibrate
 
 from .helpers import assert_sound, blobs, planted
 
@@ -90,9 +90,9 @@ def test_in_a_cycle_confidence_decides(order):
 
 def test_the_dag_asks_one_machine_fewer_than_there_are_classes(monkeypatch):
     X, y = blobs(classes=6)
-    classifier, asked, decide = PerPairSFSClassifier(decoding="dag").fit(X, y), [], Machine.decide
+    classifier, asked, decide = PerPairSFSClassifier(decoding="dag").fit(X, y), [], Pair.decide
     monkeypatch.setattr(
-        Machine, "decide", lambda self, rows: asked.append(len(rows)) or decide(self, rows)
+        Pair, "decide", lambda self, rows: asked.append(len(rows)) or decide(self, rows)
     )
     classifier.predict(X)
     assert sum(asked) == 5 * len(X)
@@ -103,16 +103,16 @@ def test_the_sigmoid_is_the_best_one_with_a_positive_slope(slope):
     random = np.random.default_rng(0)
     decisions = random.normal(size=500)
     second = (random.random(500) > expit(slope * decisions + 0.7)).astype(int)
-    sample = Sampler(second, np.ones(500), 5, 500, np.random.RandomState(0)).sample(
-        np.array([1, -1])
-    )
+    ones, tests = np.ones(500), np.arange(500) % 5 == np.arange(6)[:, None]
+    rows = np.array([0, 500]), np.arange(500), np.float32(1 - 2 * second), ones, ones
+    sample = Samples(*rows, ~tests, tests, tests, None)
 
     def cost(line):
         surprise = np.logaddexp(0, -sample.signs * (line[0] * decisions + line[1])).sum()
-        return surprise + (0.1 * (line[0] - 3) ** 2 + line[1] ** 2) / 2
+        return surprise + (0.3 * (line[0] - 2) ** 2 + line[1] ** 2) / 2
 
     best = minimize(cost, [1, 0], bounds=[(0.05, None), (None, None)]).x
-    np.testing.assert_allclose(calibrate(sample, np.tile(decisions, (5, 1))), best, atol=1e-3)
+    np.testing.assert_allclose(calibrate(sample, np.float32(decisions), 2.0)[0], best, atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -123,10 +123,3 @@ def test_planted_features_are_steady_and_noise_is_not(seed):
     assert often[range(3), list(truth.values())].min() >= 0.95
     assert often[:, 3:].mean() < 0.15
     assert often[:, 3:].max() < 0.8
-
-
-def test_a_resample_repeats_no_row_and_keeps_a_tiny_class():
-    classes = np.repeat([0, 1], [100, 3])
-    rows = resample(classes, np.random.RandomState(0))
-    assert len(set(rows)) == len(rows)
-    assert np.bincount(classes[rows]).tolist() == [50, 3]

@@ -5,7 +5,7 @@ import pytest
 
 from orangecontrib.pairsvm.core import classifier
 from orangecontrib.pairsvm.learner import DEFAULTS
-from orangecontrib.pairsvm.widgets.learner_form import CHOICES
+from orangecontrib.pairsvm.widgets.learner.settings import CHOICES
 
 from .helpers import ROOT
 

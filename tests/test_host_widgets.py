@@ -16,6 +16,7 @@ from Orange.widgets.evaluate.owpermutationplot import OWPermutationPlot
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 from Orange.widgets.evaluate.owrocanalysis import OWROCAnalysis
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
+from Orange.widgets.model.owadaboost import OWAdaBoost
 from Orange.widgets.model.owcalibratedlearner import OWCalibratedLearner
 from Orange.widgets.model.owloadmodel import OWLoadModel
 from Orange.widgets.model.owstack import OWStackedLearner
@@ -138,9 +139,22 @@ class TestHostWidgets(widget_case.WidgetCase):
         behind_pca.name = "behind PCA"
         widget = self.connected(OWRank, data=table(X, y), scorer=[learner(), behind_pca])
         scores = self.result(widget.Outputs.scores)
-        best = scores.metas[np.argsort(-scores.get_column("Per-Pair SFS OVO SVM"))[:6], 0]
-        assert set(best) == {f"x{feature}" for feature in truth.values()}
-        assert not scores.get_column("behind PCA").any()
+        for name in ("Per-Pair SFS OVO SVM", "behind PCA"):
+            best = scores.metas[np.argsort(-scores.get_column(name))[:6], 0]
+            assert set(best) == {f"x{feature}" for feature in truth.values()}
+            assert scores.get_column(name).sum() == pytest.approx(1)
+
+    def test_rank_behind_every_preprocessor_scores_the_users_features(self):
+        heart = Table("heart_disease")
+        for name in ("discretize", "continuize", "impute", "scale", "pca"):
+            (scores,) = learner(preprocessors=self.preprocessor(name)).score_data(heart)
+            assert len(scores) == 13
+            assert scores.sum() == pytest.approx(1)
+            assert scores.argmax() != heart.domain.index("fasting blood sugar > 120")
+
+    def test_ada_boost_gets_one_plain_sentence(self):
+        widget = self.connected(OWAdaBoost, learner=learner(), data=load("iris"))
+        assert "Per-Pair SFS OVO SVM cannot be boosted" in self.messages(widget)
 
     def test_load_model_with_a_newer_format(self):
         (self.folder / "new.pkcls").write_bytes(from_a_newer_release())

@@ -1,15 +1,18 @@
 """The built files, installed outside the checkout."""
 
+import email
 import json
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
 from orangecanvas.application.utils.addons import get_meta_from_archive
+from orangecanvas.utils.markup import render_as_rich_text
 
 from .helpers import ROOT
 
@@ -24,15 +27,15 @@ from orangecanvas.application.examples import workflows
 from orangecanvas.application.utils.addons import installable_items
 from orangecanvas.help.manager import get_help_provider_for_distribution
 from orangecanvas.utils.pkgmeta import get_distribution
-import orangecontrib.neighbour, orangecontrib.pairsvm.core.validation as validation
+import orangecontrib.neighbour, orangecontrib.pairsvm.core.svm.jit as jit
 
 widgets = registry().widgets("PairSVM")
 provider = get_help_provider_for_distribution(get_distribution(widgets[0].project_name))
 wait_until(lambda: provider.items, 30)
 items = installable_items([], [point.dist for point in Config.addon_entry_points()])
 print(json.dumps({
-    "source": validation.__file__,
-    "compiled at start": bool(validation._cross_validate.signatures),
+    "source": jit.__file__,
+    "compiled at start": any(entry.dispatcher for entry in jit.Entry.all),
     "help": {widget.name: provider.search(widget).toLocalFile() for widget in widgets},
     "categories": [category.name for category in registry().categories()],
     "examples": [each.abspath() for each in workflows(Config())],
@@ -47,8 +50,9 @@ class OWNeighbour(OWWidget):
 
 
 def run(*command, **options):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(
-        [str(part) for part in command], text=True, capture_output=True, **options
+        [str(part) for part in command], text=True, capture_output=True, env=environment, **options
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -129,7 +133,11 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
     assert not found["compiled at start"]
     assert "Near" in found["categories"]
     assert found["add-ons"]["Orange3-PairSVM"] == "Installed"
-    assert list(found["help"]) == ["Per-Pair SFS OVO SVM", "Pairwise Feature Map"]
+    assert list(found["help"]) == [
+        "Per-Pair SFS OVO SVM",
+        "Pairwise Feature Map",
+        "Pairwise Explanation",
+    ]
     for name, page in found["help"].items():
         html = Path(page).read_text(encoding="utf-8")
         assert Path(page).is_relative_to(site)
@@ -138,28 +146,17 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
         assert pictures
         assert all((Path(page).parent / picture).exists() for picture in pictures)
     examples = [Path(path) for path in found["examples"] if "pairsvm" in Path(path).parts]
-    assert len(examples) == 3
-    assert all(
-        path.is_relative_to(site) and path.with_name("glass.tab").exists() for path in examples
-    )
+    assert len(examples) == 5
+    assert all(path.is_relative_to(site) for path in examples)
+    tables = {path.name for path in source.glob("orangecontrib/pairsvm/tutorials/*.tab")}
+    assert {"glass.tab"} < tables == {path.name for path in examples[0].parent.glob("*.tab")}
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="finds the user's cache by XDG_CACHE_HOME")
-def test_a_read_only_install_caches_its_compiled_code_with_the_user(built, tmp_path):
-    python, site = environment_with(built[".whl"], tmp_path)
-    # A file in the folder's place stops root too, which permissions would not.
-    cache = site / "orangecontrib" / "pairsvm" / "core" / "__pycache__"
-    shutil.rmtree(cache)
-    cache.touch()
-    code = """
-from sklearn.datasets import load_wine
-from orangecontrib.pairsvm.core import PerPairSFSClassifier, validation
-X, y = load_wine(return_X_y=True)
-print(PerPairSFSClassifier(kernel="rbf").fit(X, y).predict_proba(X)[:, 0].sum())
-print(len(validation._cross_validate.stats.cache_hits))
-"""
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    fresh, cached = (run(python, "-c", code, cwd=tmp_path, env=environment) for _ in range(2))
-    result, cache_hits = fresh.split()
-    assert cache_hits == "0"
-    assert cached.split() == [result, "1"]
+def test_the_add_on_dialog_has_a_description_that_it_can_show(built):
+    with zipfile.ZipFile(built[".whl"]) as wheel:
+        (name,) = (name for name in wheel.namelist() if name.endswith("/METADATA"))
+        metadata = email.message_from_bytes(wheel.read(name))
+    html = render_as_rich_text(metadata.get_payload(), metadata["Description-Content-Type"])
+    assert metadata["Author"]
+    assert html.count("<li>") == 3
+    assert not any(mark in html for mark in ("<img", "href", "|"))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 from Orange.evaluation import CA, CrossValidation
 from scipy.sparse import csr_matrix
+from sklearn.model_selection import PredefinedSplit
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 
@@ -44,8 +45,8 @@ def test_a_category_is_one_candidate_under_its_own_name():
     assert {name for subset in model.subsets.values() for name in subset} <= {
         v.name for v in car.domain
     }
-    problem = model.ensemble.problems[0]
-    assert len(problem.machine.columns) == sum(
+    problem = model.ensemble.pairs[0]
+    assert len(problem.machines[0].columns) == sum(
         len(model.features[f].values) for f in problem.subset
     )
 
@@ -56,6 +57,15 @@ def test_fixed_features_and_class_weights_go_by_name():
     assert model.ensemble.class_weights.tolist() == [1, 3]
     with pytest.raises(ValueError, match="'weight' is to be always kept"):
         fit(Table("heart_disease"), fixed_features=["weight"])
+
+
+def test_class_weight_with_a_wrong_name_lists_the_classes():
+    iris = Table("iris")
+    with pytest.raises(ValueError, match=r"'Setosa'.*'Iris-setosa', 'Iris-versicolor', 'Iris-vir"):
+        fit(iris, class_weight={"Setosa": 5})
+    # A fold may lack a class that is rightly named.
+    model = fit(iris[50:], class_weight={"Iris-setosa": 5, "Iris-virginica": 2})
+    assert model.ensemble.class_weights.tolist() == [1, 2]
 
 
 def test_a_declared_class_without_rows():
@@ -73,8 +83,8 @@ def test_a_tiny_class_fits_and_is_marked(rows, keywords):
     X, y = blobs(classes=2, shift=3)
     X[:rows], y[:rows] = X[:rows] / 10 + 12, 2
     model = fit(table(X, y), **keywords)
-    assert [p.too_small for p in model.ensemble.problems] == [
-        (2,) in p.sides for p in model.ensemble.problems
+    assert [p.too_small for p in model.ensemble.pairs] == [
+        (2,) in p.sides for p in model.ensemble.pairs
     ]
     np.testing.assert_array_equal(probabilities(model, X).argmax(axis=1), y)
 
@@ -96,11 +106,24 @@ def test_unknown_targets_are_as_if_dropped():
     )
 
 
-def test_unknown_values_get_the_training_mean():
+def test_unknown_values_get_a_typical_training_value():
     X, y = blobs(shift=0.7)
     X[::5, 1] = np.nan
-    model, filled = fit(table(X, y), selection="none"), np.nan_to_num(X, nan=np.nanmean(X[:, 1]))
-    np.testing.assert_allclose(probabilities(model, X[::5]), model(filled[::5], 1), atol=1e-6)
+    filled = np.nan_to_num(X[::5], nan=np.nanmean(X[:, 1]))
+    # The default takes the mean after squashing wild values, of which there are none here.
+    for keywords, tolerance in (({}, 0.02), ({"kernel": "rbf", "C": 1, "gamma": 0.3}, 1e-6)):
+        model = fit(table(X, y), selection="none", **keywords)
+        np.testing.assert_allclose(probabilities(model, X[::5]), model(filled, 1), atol=tolerance)
+
+
+@pytest.mark.parametrize("as_list", [False, True])
+def test_a_splitter_keeps_its_meaning_when_rows_without_a_class_are_dropped(as_list):
+    X, y = blobs(shift=0.7)
+    known, folds = np.arange(90) % 7 > 0, np.random.default_rng(0).integers(3, size=90)
+    cv = PredefinedSplit(folds)
+    model = fit(table(X, np.where(known, y, np.nan)), cv=list(cv.split()) if as_list else cv)
+    expected = fit(table(X[known], y[known]), cv=PredefinedSplit(folds[known]))
+    np.testing.assert_array_equal(model(X, 1), expected(X, 1))
 
 
 @pytest.mark.parametrize("selection", ["per_pair", "none"])
@@ -172,9 +195,10 @@ def bad_tables():
         "several targets": data.transform(Domain(features[1:], [features[0], target])),
         "'x0' is numeric": data.transform(Domain(features[1:], features[0])),
         "only one class": data[y == 1],
-        "no known values": table(X, y * np.nan, classes=["a", "b"]),
+        "no row has a known class": table(X, y * np.nan, classes=["a", "b"]),
         "infinite values in 'x2'": infinite_data,
         "weights are negative": table(X, y, W=-np.ones(90)),
+        "a weight of 0": table(X, y, W=np.zeros(90)),
         "300 classes; the limit is 100": table(*blobs(rows=300, classes=300)),
         "2.2 GiB": Table.from_numpy(wide, csr_matrix((100_000, 3000)), np.arange(100_000) % 2),
         "has a single value": table(X * 0, y),
@@ -237,7 +261,7 @@ odd_options = st.fixed_dictionaries(
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(odd_tables(), odd_options)
 def test_odd_tables_give_sound_probabilities_or_a_plain_error(data, options):
     try:

@@ -2,18 +2,25 @@ import pickle
 import threading
 import time
 from ast import literal_eval
+from functools import partial
 from unittest.mock import patch
 
+import numpy as np
 from AnyQt import sip
 from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QTextDocument
+from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox
 from Orange.data import Table
 from Orange.preprocess import Normalize
 from Orange.widgets.tests import base
+from orangewidget.workflow.widgetsscheme import user_message_from_state
 
-from orangecontrib.pairsvm.core import validation, workers
+from orangecontrib.pairsvm.core.svm import cross_validation as validation
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.widgets.background import Cancelled
+from orangecontrib.pairsvm.widgets import owperpairsvm
+from orangecontrib.pairsvm.widgets.common.background import Cancelled, progress_of
+from orangecontrib.pairsvm.widgets.learner.settings import CHOICES
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import wait_until
 
@@ -34,6 +41,11 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             box = getattr(self.widget.controls, setting)
             box.setCurrentIndex(box.findData(name))
 
+    def tick(self, name):
+        view = self.widget.form.fixed.view
+        view.setCurrentIndex(view.model().index(view.model().stringList().index(name)))
+        QTest.keyClick(view, Qt.Key_Space)
+
     def params(self):
         self.click_apply()
         return self.result(self.widget.Outputs.learner).params
@@ -44,6 +56,8 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         self.choose(method="custom")
         assert self.params() == PerPairSFSLearner().params
         assert self.widget.form.custom.isVisibleTo(self.widget)
+        self.choose(method="short")
+        assert self.params() == PerPairSFSLearner(subset_size="compact").params
         self.choose(kernel="linear", method="published", selection="shared")
         assert self.params() == PerPairSFSLearner.paper(selection="shared").params
 
@@ -63,7 +77,7 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             "search_rows": 500,
         }.items():
             getattr(controls, name).setValue(value)
-        widget.form.fixed.item(1).setCheckState(Qt.Checked)
+        self.tick("sepal width")
         expected = PerPairSFSLearner(
             **names, subset_size="compact", max_features=3, class_weight="balanced", C=2.5,
             gamma=0.25, patience=None, floating=True, search_rows=500,
@@ -75,12 +89,100 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         )
 
         stored = literal_eval(repr(widget.settingsHandler.pack_data(widget)))
-        assert stored["__version__"] == 1
+        assert stored["__version__"] == 2
         assert names.items() <= stored.items()
         assert (
             self.create_widget(OWPerPairSVM, stored_settings=stored).create_learner().params
             == expected
         )
+
+    def test_a_control_counts_exactly_when_it_can_be_used(self):
+        widget, random = self.widget, np.random.default_rng(0)
+        values = {name: [*labels] for name, (_, _, labels) in CHOICES.items()}
+        values |= {
+            "decoding": ["coupling", "vote"],
+            "fixed_features": [[], ["a"]],
+            "group_by": ["auto", ""],
+        }
+        for name, control in widget.form.controls.items():
+            values.setdefault(name, [False, True] if isinstance(control, QCheckBox) else [60, 70])
+        assert set(values) == set(OWPerPairSVM.settingsHandler.provider.settings) - {
+            "auto_apply", "learner_name", "savedWidgetGeometry", "controlAreaVisible"
+        }  # fmt: skip
+
+        def params_with(**settings):
+            vars(widget).update(settings)
+            return widget.create_learner().params
+
+        for _ in range(80):
+            state = {name: each[random.integers(len(each))] for name, each in values.items()}
+            params_with(**state)
+            widget.form.refresh()
+            for name in values.keys() - {"method"}:
+                control = widget.form.controls[name]
+                first, second = (params_with(**state | {name: each}) for each in values[name][:2])
+                assert (first != second) == (control.isEnabled() and control.isVisibleTo(widget))
+
+    def test_the_form_says_when_the_search_is_plain(self):
+        self.choose(method="custom", kernel="rbf")
+        for switch, is_plain in (("set_cost", False), ("set_gamma", True)):
+            getattr(self.widget.controls, switch).click()
+            assert ("plain forward selection" in self.widget.form.method_note.text()) == is_plain
+
+    def test_settings_of_version_1_keep_their_meaning(self):
+        def opened_with(**stored):
+            return self.create_widget(OWPerPairSVM, stored_settings=stored | {"__version__": 1})
+
+        for stored, expected in [
+            ({"method": "recommended", "patience": 3}, PerPairSFSLearner()),
+            ({"method": "published", "patience": 3}, PerPairSFSLearner.paper()),
+            ({"method": "custom", "patience": 3}, PerPairSFSLearner(patience=3)),
+            (
+                {"method": "custom", "subset_size": "compact"},
+                PerPairSFSLearner(patience=3, subset_size="compact"),
+            ),
+            ({"limit_features": True, "max_features": 2}, PerPairSFSLearner(max_features=2)),
+        ]:
+            assert opened_with(**stored).create_learner().params == expected.params
+        untouched = opened_with(method="recommended", patience=3)
+        untouched.method = "custom"
+        assert untouched.create_learner().params == PerPairSFSLearner().params
+
+    def test_always_keep_is_searched_and_lists_what_is_ticked(self):
+        X, y = blobs(rows=6, features=3000)
+        self.choose(method="custom")
+        self.widget.set_data(table(X, y))
+        features = self.widget.form.fixed
+        QTest.keyClicks(features.search, "X299")
+        assert features.model.stringList() == ["x299", *(f"x299{k}" for k in range(10))]
+        self.tick("x2995")
+        features.search.setText("x1234")
+        assert features.model.stringList() == ["x2995", "x1234"]
+        self.tick("x1234")
+        self.tick("x2995")
+        assert self.widget.create_learner().params["fixed_features"] == ("x1234",)
+
+    def rename(self, name):
+        self.widget.name_line_edit.setText(name)
+        self.widget.name_line_edit.editingFinished.emit()
+
+    def test_a_new_name_and_new_settings_both_go_out(self):
+        self.feed(self.widget.Inputs.data, load("iris"))
+        for name, selection, order in (("one", "none", 1), ("two", "shared", -1)):
+            before = self.result(self.widget.Outputs.learner)
+            for change in [partial(self.rename, name), partial(self.choose, selection=selection)][
+                ::order
+            ]:
+                change()
+            assert before.name != name  # until Apply
+            assert self.params()["selection"] == selection
+            model = self.result(self.widget.Outputs.model)
+            assert model.name == self.result(self.widget.Outputs.learner).name == name
+            assert model.ensemble.options.selection == selection
+        self.rename("three")
+        self.click_apply()
+        assert self.result(self.widget.Outputs.model) is model
+        assert model.name == "three"
 
     def test_knock_out_is_offered_for_one_against_one_only(self):
         self.choose(method="custom", decoding="dag", coding="ova")
@@ -123,15 +225,15 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         assert "step limit for 3 of 3 pairs" in self.messages(self.widget)
 
     def interrupted_by(self, action):
-        """Do `action` while a fit is held in its first task; the fit must then stop unfinished."""
-        started, resume, run = threading.Event(), threading.Event(), workers.Workers._run
+        """Do `action` while a fit is held at its first report; it must then stop unfinished."""
+        started, resume = threading.Event(), threading.Event()
 
-        def held(*arguments):
+        def held(state, share, message):
             started.set()
             assert resume.wait(60)
-            return run(*arguments)
+            progress_of(state)(share, message)
 
-        with patch.object(workers.Workers, "_run", held):
+        with patch.object(owperpairsvm, "progress_of", lambda state: partial(held, state)):
             self.feed(self.widget.Inputs.data, load("glass"))
             future = self.widget.task.future
             wait_until(started.is_set)
@@ -175,7 +277,9 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         )
         warning = self.widget.Warning.suspicious_data
         assert "'<b>x</b>' and '<B>x</B>'" in str(warning)
-        assert "'&lt;b&gt;x&lt;/b&gt;'" in warning.formatted  # the canvas shows this as HTML
+        on_canvas = QTextDocument()
+        on_canvas.setHtml(user_message_from_state(self.widget.Warning).contents)
+        assert on_canvas.toPlainText() == str(warning)
         self.widget.name_line_edit.setText("<i>mine</i>")
         self.widget.create_report_html()
         assert "&lt;i&gt;mine" in self.widget.report_html

@@ -1,0 +1,86 @@
+"""Nobody should ever have to delete a cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from orangecontrib.pairsvm import core
+from orangecontrib.pairsvm.core.svm import code_cache, jit
+
+
+def double(number: float) -> float:
+    return 2 * number
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    jit.prepare_in_background().join()  # the real entries belong in the real cache
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(jit.Entry, "all", [])
+
+
+def loads_from_cache():
+    """As a new process would."""
+    entry = jit.compiled(double, entry=True)
+    assert entry(2.5) == 5
+    return bool(entry.dispatcher.stats.cache_hits)
+
+
+def test_code_is_compiled_once():
+    assert [loads_from_cache() for _ in range(2)] == [False, True]
+
+
+def test_by_default_it_is_kept_in_the_users_cache_folder(monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+    assert code_cache.root().is_relative_to(code_cache.user_cache_path(appauthor=False))
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc", code_cache.SEAL])
+@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], bytes.swapcase])
+def test_a_damaged_cache_is_rebuilt(pattern, damage):
+    loads_from_cache()
+    (file,) = code_cache.root().rglob(pattern)
+    file.write_bytes(damage(file.read_bytes()) + b"?")
+    assert [loads_from_cache() for _ in range(2)] == [False, True]
+
+
+def test_with_nowhere_to_write_it_compiles_in_memory(tmp_path):
+    (tmp_path / "cache").write_text("a file, where the folder should be")
+    assert [loads_from_cache() for _ in range(2)] == [False, False]
+    assert not list(Path(__file__).parent.rglob("*.nb?"))
+
+
+def test_old_keys_are_dropped_and_another_installations_are_kept():
+    loads_from_cache()
+    (current,) = code_cache.root().iterdir()
+    old, other, forgotten = (current.with_name(n) for n in (f"{current.name}0", "one", "two"))
+    for each in (old, other, forgotten):
+        each.mkdir()
+    os.utime(forgotten, (0, 0))
+    assert loads_from_cache()
+    assert set(code_cache.root().iterdir()) == {current, other}
+
+
+def test_a_change_in_another_compiled_file_takes_effect(tmp_path):
+    copy = shutil.copytree(Path(core.__file__).parent / "svm", tmp_path / "svm")
+    code = """
+import numpy as np
+from svm.sums import kernel_sums
+print(kernel_sums("linear", 1.0, np.float32([[2]]), np.float32([[3]]), np.ones(1))[0])
+"""
+
+    def run():
+        return float(subprocess.check_output([sys.executable, "-B", "-c", code], cwd=tmp_path))
+
+    assert run() == 6
+    source = (copy / "kernels.py").read_text()
+    (copy / "kernels.py").write_text(
+        source.replace("return first * second", "return first + second")
+    )
+    assert run() == 5
+    assert len(list(code_cache.root().iterdir())) == 1
+    assert not list(copy.rglob("*.nb?"))
