@@ -113,7 +113,8 @@ def draw(scores: dict) -> None:
 
 def main() -> None:
     print_machine()
-    runs = run_all(repeat, [(name, seed) for name in SETS for seed in range(REPEATS)])
+    jobs = [(name, seed) for name in SETS for seed in range(REPEATS)]
+    runs = dict(zip(jobs, run_all(repeat, jobs), strict=True))
     scores = {
         (name, way, selection): 100
         * np.array([runs[name, s][way, selection] for s in range(REPEATS)])

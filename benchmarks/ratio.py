@@ -32,7 +32,7 @@ def gain(name: str, rows: int, noise: int, seed: int) -> tuple[float, float]:
 def main() -> None:
     print_machine()
     runs = run_all(gain, list(product(NAMES, ROWS, NOISE, SEEDS)))
-    means = np.reshape(list(runs.values()), (len(NAMES), len(ROWS), len(NOISE), -1, 2)).mean((0, 3))
+    means = np.reshape(runs, (len(NAMES), len(ROWS), len(NOISE), -1, 2)).mean((0, 3))
     print_table(
         "Points of accuracy gained (features per row)",
         ["training rows", *(f"{noise} noise columns" for noise in NOISE)],

@@ -24,14 +24,29 @@ def isolate() -> None:
     """Call before anything imports Qt."""
     home = Path(tempfile.mkdtemp(prefix="pairsvm-"))
     atexit.register(shutil.rmtree, home, ignore_errors=True)
-    for kind in ("CONFIG", "DATA", "CACHE"):
-        os.environ[f"XDG_{kind}_HOME"] = str(home / kind)
-    (home / "CONFIG" / "biolab.si").mkdir(parents=True)
-    (home / "CONFIG" / "biolab.si" / "Orange.ini").write_text(OFFLINE)
+    # Orange finds its data and cache folders by these: on Linux, on macOS and on Windows.
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HOME", "APPDATA"):
+        os.environ[name] = str(home)
+    # Compiled code outlives the scratch home, or every run would compile anew.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / "build" / "compiled"))
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("QT_QUICK_BACKEND", "software")  # reports would ask for OpenGL
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # Chromium's does not start as root
+    _keep_settings_in(home)
+
+
+def _keep_settings_in(home: Path) -> None:
+    """On Windows and macOS, Qt asks the system for its folders, and ignores the environment."""
+    from AnyQt.QtCore import QSettings, QStandardPaths
+    from orangewidget.settings import set_widget_settings_dir_components
+
+    QStandardPaths.setTestModeEnabled(True)
+    QSettings.setDefaultFormat(QSettings.IniFormat)  # not the registry, nor a property list
+    QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(home))
+    set_widget_settings_dir_components(str(home), "")
+    (home / "biolab.si").mkdir()
+    (home / "biolab.si" / "Orange.ini").write_text(OFFLINE)
 
 
 @cache

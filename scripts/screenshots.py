@@ -1,9 +1,13 @@
-"""Retake the pictures of widgets and workflows in doc/images/."""
+"""Retake the pictures of widgets and workflows in doc/images/.
 
+`python -m scripts.screenshots 2-confusions` retakes only those of one example workflow.
+"""
+
+import sys
 from pathlib import Path
 from typing import Any
 
-from .headless import application, example, isolate, opened, registry
+from .headless import Workflow, application, example, isolate, opened, registry
 
 IMAGES = Path(__file__).parents[1] / "doc" / "images"
 
@@ -36,24 +40,39 @@ def shoot_canvas(scheme: Any, name: str) -> None:
     scene.clear_scene()
 
 
+def glass(workflow: Workflow) -> None:
+    shoot(workflow["Test and Score"], "test-and-score", 820, 370)
+    shoot(workflow["Confusion Matrix"], "confusion-matrix", 1040, 390)
+    learner = workflow["Per-Pair SFS OVO SVM"]
+    shoot(learner, "learner")
+    learner.controls.method.setCurrentText("Custom")
+    workflow.settle()
+    shoot(learner, "learner-custom")
+
+
+def confusions(workflow: Workflow) -> None:
+    shown = workflow["Pairwise Feature Map"]
+    shoot(shown, "map", 1260, 860)
+    shown.panel.choose_view("classes")
+    shoot(shown, "map-classes")
+
+
+def explanations(workflow: Workflow) -> None:
+    shoot(workflow["Pairwise Explanation"], "explanation", 1240, 760)
+
+
+WIDGETS = {"1-glass": glass, "2-confusions": confusions, "4-explanations": explanations}
+
+
 def main() -> None:
     isolate()
     application().setStyle("Fusion")
-    with opened(example("1-glass")) as workflow:
-        shoot_canvas(workflow.scheme, "workflow-glass")
-        shoot(workflow["Test and Score"], "test-and-score", 820, 330)
-        learner = workflow["Per-Pair SFS OVO SVM"]
-        shoot(learner, "learner")
-        learner.controls.method.setCurrentText("Custom")
-        workflow.settle()
-        shoot(learner, "learner-custom")
-    with opened(example("2-confusions")) as workflow:
-        shoot_canvas(workflow.scheme, "workflow-confusions")
-        shoot(workflow["Confusion Matrix"], "confusion-matrix", 1040, 390)
-        shown = workflow["Pairwise Feature Map"]
-        shoot(shown, "map", 1200, 740)
-        shown.panel.choose_view("classes")
-        shoot(shown, "map-classes")
+    everything = sorted(path.stem for path in example("1-glass").parent.glob("*.ows"))
+    for name in sys.argv[1:] or everything:
+        with opened(example(name)) as workflow:
+            shoot_canvas(workflow.scheme, f"workflow-{name.partition('-')[2]}")
+            if name in WIDGETS:
+                WIDGETS[name](workflow)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""Test the wheel in dist/ on the stack that Orange's installers ship, and on the newest one.
+"""Test the wheel in dist/ on the stacks that Orange's installers ship, and on the newest one.
 
 This environment is the newest. Each stack runs the wheel outside the checkout, and opens the
-model that the other saved.
+model that the other saved. The installers' stacks differ only in Qt, so they share one
+environment and its compiled code, and only the widgets are tested again under each Qt.
 """
 
 import json
@@ -10,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +25,13 @@ INSTALLER_STACK = [
     "PyQt5==5.15.11",  # 5.15.13 crashes in QApplication.arguments(), and so in any report
     "PyQtWebEngine==5.15.*",
 ]
+QT6_VERSIONS = ["6.5", "6.8"]
+QT6_PACKAGES = ["PyQt6", "PyQt6-Qt6", "PyQt6-WebEngine", "PyQt6-WebEngine-Qt6"]
+PYTEST = ("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", "--disable-warnings")
 # These need the checkout, or tools that the installers' stack lacks.
 CHECKOUT_TESTS = ["test_install.py", "test_dask.py", "test_docs.py", "test_benchmarks.py"]
+# These are slow, and test the method rather than its fit with a stack.
+METHOD_TESTS = ["test_search.py", "test_hard_cases.py", "test_map_agreement.py"]
 
 SAVE = """
 import pickle, sys, Orange
@@ -40,6 +47,11 @@ model, subsets, probabilities = pickle.load(open(sys.argv[1], "rb"))
 assert model.subsets == subsets
 data = Orange.data.Table("heart_disease")
 numpy.testing.assert_allclose(model(data, model.Probs), probabilities, atol=1e-4)
+"""
+USES_QT = """
+import sys
+from AnyQt.QtCore import qVersion
+assert qVersion().startswith(sys.argv[1] + "."), qVersion()
 """
 
 
@@ -61,43 +73,50 @@ def versions(python: Path) -> dict[str, str]:
     return {package["name"]: package["version"] for package in json.loads(listing)}
 
 
+def install(python: Any, *arguments: Any) -> None:
+    run(python, "-m", "pip", "install", "--quiet", "--no-compile", *arguments)
+
+
+def build_installer_stack(python: Path, wheel: Path) -> None:
+    install(python, *INSTALLER_STACK)
+    before = versions(python)
+    install(python, wheel)
+    if changed := before.items() - versions(python).items():
+        sys.exit(f"Installing the add-on changed {sorted(changed)}")
+    install(python, "pytest", "pytest-xdist", "hypothesis")
+
+
 def main() -> None:
     (wheel,) = (ROOT / "dist").glob("*.whl")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as meanwhile:
         work = Path(folder)
+        os.environ["NUMBA_CACHE_DIR"] = str(work / "compiled")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process would compile Orange anew
         old = work / "old" / ("Scripts" if os.name == "nt" else "bin") / "python"
+        newest = {"cwd": work, "env": os.environ | {"PYTHONPATH": str(work / "new")}}
         run(python_3_12(), "-m", "venv", work / "old")
-        install = (old, "-m", "pip", "install", "--quiet", "--no-compile")
-        run(*install, *INSTALLER_STACK)
-        before = versions(old)
-        run(*install, wheel)
-        if changed := before.items() - versions(old).items():
-            sys.exit(f"Installing the add-on changed {sorted(changed)}")
-        run(*install, "pytest", "pytest-xdist", "hypothesis")
 
-        run(
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-deps",
-            "--target",
-            work / "new",
-            wheel,
-        )
-        newest = os.environ | {"PYTHONPATH": str(work / "new")}
+        def prepare_the_newest() -> None:
+            install(sys.executable, "--no-deps", "--target", work / "new", wheel)
+            run(sys.executable, "-c", SAVE, "new.pkcls", work / "new", **newest)
+
+        other = meanwhile.submit(prepare_the_newest)
+        build_installer_stack(old, wheel)
         run(old, "-c", SAVE, "old.pkcls", work / "old", cwd=work)
-        run(sys.executable, "-c", SAVE, "new.pkcls", work / "new", cwd=work, env=newest)
+        other.result()
         run(old, "-c", OPEN, "new.pkcls", cwd=work)
-        run(sys.executable, "-c", OPEN, "old.pkcls", cwd=work, env=newest)
+        run(sys.executable, "-c", OPEN, "old.pkcls", **newest)
 
-        skipped = shutil.ignore_patterns("__pycache__", *CHECKOUT_TESTS)
-        for part in ("tests", "scripts", "benchmarks/data"):
+        skipped = shutil.ignore_patterns("__pycache__", *CHECKOUT_TESTS, *METHOD_TESTS)
+        for part in ("tests", "scripts", "benchmarks/data", "doc"):
             shutil.copytree(ROOT / part, work / part, ignore=skipped)
-        pytest = ("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", "--disable-warnings")
-        run(old, *pytest, "tests", cwd=work)
-        run(sys.executable, *pytest, "tests/test_workflows.py", cwd=work, env=newest)
+        run(old, *PYTEST, "tests", cwd=work)
+        run(sys.executable, *PYTEST, "tests/test_workflows.py::test_glass", **newest)
+        qt6 = os.environ | {"QT_API": "pyqt6", "PYQTGRAPH_QT_LIB": "PyQt6"}
+        for version in QT6_VERSIONS:
+            install(old, *(f"{package}=={version}.*" for package in QT6_PACKAGES))
+            run(old, "-c", USES_QT, version, env=qt6)
+            run(old, *PYTEST, *sorted(work.glob("tests/test_*_widget.py")), cwd=work, env=qt6)
 
 
 if __name__ == "__main__":
