@@ -126,10 +126,10 @@ def test_a_solve_that_hits_its_cap_is_reported(make, monkeypatch):
 
 
 def test_a_cap_that_only_tuning_hits_is_reported(monkeypatch):
-    choose = tuning.Trials.complementary
+    choose = tuning.complementary
     monkeypatch.setattr(cross_validation, "MAX_STEPS", 3)
     monkeypatch.setattr(
-        tuning.Trials, "complementary", lambda trials: monkeypatch.undo() or choose(trials)
+        tuning, "complementary", lambda *given: monkeypatch.undo() or choose(*given)
     )
     with pytest.warns(ConvergenceWarning, match="step limit"):
         PerPairSFSClassifier().fit(*blobs(shift=0.3))
