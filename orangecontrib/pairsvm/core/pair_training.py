@@ -18,11 +18,9 @@ from .svm.solver import TOLERANCE
 
 def fit_pairs(study: Study, choice: Choice) -> list[Pair]:
     study.workers.stage("Training: {done} of {total} pairs", 1, len(study.pairs))
-    alone = choice.uses_picks_alone
     tasks = [
         (blueprint, users, 1 / len(basis.blueprints))
-        for basis, users in ((choice.whole, ~alone), (choice.picks_alone, alone))
-        if basis and users.any()
+        for basis, users in choice.bases_in_use
         for blueprint in basis.blueprints
     ]
     fitted = study.workers.map(lambda task: _fit_machines(study, *task), tasks, _all_small(study))

@@ -1,14 +1,10 @@
 """Describe the training rows' classes, for explanations. Only summaries are kept, never rows."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from .cores import one_blas_thread
 from .data.quantiles import column_quantiles
 from .data.scaling import Scaling
-from .fitted.ensemble import columns_read_by
-from .fitted.pair import Pair
 from .fitted.profiles import QUANTILES, Profiles
 from .territory import survey
 
@@ -20,9 +16,9 @@ def profile_classes(
     classes: np.ndarray,
     groups: np.ndarray | None,
     scaling: Scaling,
-    pairs: Sequence[Pair],
+    used: np.ndarray,
 ) -> Profiles:
-    used, count, width = columns_read_by(pairs), classes.max() + 1, X.shape[1]
+    count, width = classes.max() + 1, X.shape[1]
     quantiles = np.full((count, len(QUANTILES) + 2, width), np.nan)
     means = np.full((count, width), np.nan)
     often_unknown, often_blank = np.zeros(width, bool), False

@@ -44,7 +44,11 @@ def train(
     ends = stage_ends(study)
     tuned = tune(study, ends.weighing, ends.tuning)
     choice = choose_features(study, tuned, ends.choosing)
-    fitted = fit_pairs(study, choice)
+    used = np.sort(axes.columns[choice.axes_in_use])
+    fitted, profiles = study.both(
+        lambda: fit_pairs(study, choice),
+        lambda: profile_classes(given.X, given.classes, given.groups, scaling, used),
+    )
     pairs = [  # back in the order, and on the sides, of the user's classes
         fitted[place] if (lines[place] == line).all() else fitted[place].mirrored()
         for place, line in zip(places, code, strict=True)
@@ -64,5 +68,5 @@ def train(
         folds=study.sets - 1,
         nested=not options.is_plain or options.selection == "none",
         pairs=tuple(pairs),
-        profiles=profile_classes(given.X, given.classes, given.groups, scaling, pairs),
+        profiles=profiles,
     )

@@ -20,13 +20,7 @@ class Outcomes:
         """`features` is how many each pair has."""
         samples, empty, self._study, self._features = study.samples, features == 0, study, features
         values = np.where(empty[samples.pair_of], np.float32(0), values)
-        usual = usual_slope(samples, values)
-        self.slopes, self.intercepts = np.concatenate(
-            study.map(
-                lambda block: calibrate(block.samples, values[samples.span(block.pairs)], usual),
-                study.blocks,
-            )
-        ).T
+        self.slopes, self.intercepts = calibrate(samples, values, usual_slope(samples, values)).T
         totals = samples.by_side(samples.weights)[empty]  # all that is known without a feature
         self.slopes[empty], self.intercepts[empty] = 0, np.log(totals[:, 0] / totals[:, 1])
 

@@ -41,6 +41,21 @@ class Choice:
     whole: Basis
     uses_picks_alone: np.ndarray
 
+    @property
+    def bases_in_use(self) -> list[tuple[Basis, np.ndarray]]:
+        """Each with marks on the pairs that predict from it."""
+        both = (self.whole, ~self.uses_picks_alone), (self.picks_alone, self.uses_picks_alone)
+        return [(basis, users) for basis, users in both if basis and users.any()]
+
+    @property
+    def axes_in_use(self) -> np.ndarray:
+        marks = [
+            each.stretch[users].any(axis=0)
+            for basis, users in self.bases_in_use
+            for each in basis.blueprints
+        ]
+        return np.any(marks, axis=0)
+
 
 def choose_features(study: Study, tuned: Tuned, until: float) -> Choice:
     study.workers.stage("Choosing features: {done} of {total} pairs", until, len(study.pairs))

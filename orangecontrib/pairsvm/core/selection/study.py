@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,6 +85,10 @@ class Study:
     def map(self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """On threads, unless starting them would take longer than the work."""
         return self.workers.map(task, items, alone=self.is_small)
+
+    def both(self, first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+        results: list[Any] = self.map(call, [first, second])
+        return results[0], results[1]
 
     def run(self, jobs: Sequence[Job[Result]]) -> list[Result]:
         return self.workers.run(jobs, alone=self.is_small)

@@ -65,7 +65,8 @@ def tune(study: Study, weighed_at: float, until: float) -> Tuned:
     if options.is_plain:
         return Tuned((even[0].config,), (even[0],), np.zeros(0), even[0].config, None)
     loss, rounds = _LossOfMean(study), {each.key: each for each in even}
-    grids, trials = [] if study.cap else list(even), {}
+    grids = [] if study.cap else list(even)
+    trials: dict[SvmConfig, Trial] = {}
     if options.selection != "none":
         study.workers.stage("Weighing features", weighed_at, len(even))
         for tried in study.map(partial(_try_rounds, study, loss), even):
