@@ -82,3 +82,16 @@ def test_a_splitter_may_give_each_pair_another_number_of_folds(make):
     assert [(pair.picks, pair.confusion.trace()) for pair in pairs] == [
         ((1,), n) for n in (13, 16, 19)
     ]
+
+
+def test_classes_are_profiled_on_just_the_columns_that_are_read():
+    y, mixed = np.repeat(range(3), 30), 0
+    for seed in range(12):
+        X = np.random.default_rng(seed).normal(size=(90, 40))
+        X[y == 0, 0] += 6
+        X[y == 1, 1:9] += 0.8
+        ensemble = PerPairSFSClassifier(max_features=3).fit(X, y).ensemble_
+        profiled = np.flatnonzero(np.isfinite(ensemble.profiles.lowest))
+        np.testing.assert_array_equal(profiled, ensemble.read_columns)
+        mixed += len({pair.uses_picks_alone for pair in ensemble.pairs}) == 2
+    assert mixed  # only then could a pair's unused subset slip in
