@@ -376,6 +376,21 @@ class TestEvaluation:
             assert ("Data with Folds" in model_text.advice(summary)) == split
             assert ("Keep together" in model_text.advice(summary)) == (split and not group_by)
 
+    @pytest.mark.parametrize(
+        ("in_training", "in_test", "split"),
+        [("Ann", " ann ", True), ("Ann", "Anna", False), ("None", "None", False)],
+    )
+    def test_two_tables_share_a_subject_however_it_is_typed(self, in_training, in_test, split):
+        iris, subject = load("iris"), StringVariable("subject")
+        train, test = (
+            iris[half::2].add_column(subject, [name] * 5 + [f"{half}.{k // 5}" for k in range(70)])
+            for half, name in enumerate((in_training, in_test))
+        )
+        model = PerPairSFSLearner(selection="none", group_by="subject", n_jobs=1)(train)
+        on_test = testing.TestOnTestData(store_data=True, store_models=True)
+        summary = summary_of(model, results=on_test(train, test, [NaiveBayesLearner()]))
+        assert ("too high" in model_text.source(summary)) == split
+
     def test_the_models_own_folds_split_subjects_that_it_was_told_to_ignore(self):
         model = PerPairSFSLearner(selection="none", group_by=None, n_jobs=1)(subjects())
         summary = summary_of(model, subjects())

@@ -7,6 +7,7 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 AUTO = "auto"
+NO_NAME = ("", "?", "nan", "none")
 FOLDS = 5
 FEWEST_GROUPS = 4  # fewer make no useful folds
 SURE_GROUPS = 10  # fewer need a telling name, and a place among the metas
@@ -128,16 +129,29 @@ def group_labels(data: Table, name: str | None) -> np.ndarray | None:
     return _labels(data, data.domain[name])
 
 
+def group_names(data: Table, name: str | None) -> set[str]:
+    """The groups by their names, which unlike `group_labels` hold from one table to another."""
+    if name is None or name not in data.domain:
+        return set()
+    texts = [data.domain[name].str_val(value) for value in data.get_column(name)]
+    return set(_plain_names(np.array(texts)).tolist()) - set(NO_NAME)
+
+
+def _plain_names(names: np.ndarray) -> np.ndarray:
+    """People type one name with other capitals and spaces."""
+    return np.char.lower(np.char.strip(names.astype(str)))
+
+
 def _labels(data: Table, variable: Variable) -> np.ndarray:
-    """Names are read as people type them. A row without one is a group of its own."""
+    """A row without a name is a group of its own."""
     column = data.get_column(variable)
     if variable.is_continuous:
         unknown = np.isnan(column)
     else:
         if variable.is_discrete:
             column = np.array([*variable.values, ""])[np.nan_to_num(column, nan=-1).astype(int)]
-        column = np.char.lower(np.char.strip(column.astype(str)))
-        unknown = np.isin(column, ["", "?", "nan", "none"])
+        column = _plain_names(column)
+        unknown = np.isin(column, NO_NAME)
     labels = np.empty(len(column), int)
     names, labels[~unknown] = np.unique(column[~unknown], return_inverse=True)
     labels[unknown] = len(names) + np.arange(unknown.sum())

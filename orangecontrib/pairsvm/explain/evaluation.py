@@ -6,7 +6,7 @@ import numpy as np
 from Orange.data import Table
 from Orange.evaluation import Results
 
-from ..grouping import find_grouping, group_labels
+from ..grouping import find_grouping, group_labels, group_names
 from ..model import PerPairSFSModel
 from .labelled import units_of
 from .measures import Measures
@@ -128,18 +128,12 @@ def _overlap(
     """How many test rows are training rows, and whether the two tables share a group."""
     if train is None or test is None:
         return None, False
-    shared = bool(_group_names(train, group_by) & _group_names(test, group_by))
+    shared = bool(group_names(train, group_by) & group_names(test, group_by))
     if train.X.shape == test.X.shape and np.array_equal(
         train.to_dense().X, test.to_dense().X, equal_nan=True
     ):
         return len(test), shared  # one file, opened twice, has new ids
     return int(np.isin(test.ids, train.ids).sum()), shared
-
-
-def _group_names(data: Table, name: str | None) -> set[str]:
-    if name is None or name not in data.domain:
-        return set()
-    return set(map(data.domain[name].str_val, data.get_column(name))) - {"?"}
 
 
 def confusions(model: PerPairSFSModel, data: Table) -> tuple[str, set[tuple[int, int]]]:
