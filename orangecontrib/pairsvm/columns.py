@@ -31,8 +31,19 @@ class EncodeCategories(Preprocess):
             columns += (
                 _indicators(variable, seen[variable], names) if variable in seen else [variable]
             )
-        with np.errstate(invalid="ignore"):  # Lookup casts unknown values, then sets them aside
-            return data.transform(Domain(columns, data.domain.class_vars))
+        return transformed(data, Domain(columns, data.domain.class_vars))
+
+
+def transformed(data: Table, domain: Domain) -> Table:
+    """Without numpy's false alarm: Lookup casts unknown categories, then sets them aside."""
+    with np.errstate(invalid="ignore"):
+        return data.transform(domain)
+
+
+def category_texts(data: Table, variable: DiscreteVariable) -> np.ndarray:
+    """Each row's category by name; empty where it is unknown."""
+    places = np.nan_to_num(data.get_column(variable), nan=-1).astype(int)
+    return np.array([*variable.values, ""], object)[places]
 
 
 def _seen_values(data: Table, variable: DiscreteVariable) -> np.ndarray:

@@ -6,6 +6,8 @@ import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
+from .columns import category_texts
+
 AUTO = "auto"
 NO_NAME = ("", "?", "nan", "none")
 FOLDS = 5
@@ -148,9 +150,7 @@ def _labels(data: Table, variable: Variable) -> np.ndarray:
     if variable.is_continuous:
         unknown = np.isnan(column)
     else:
-        if variable.is_discrete:
-            column = np.array([*variable.values, ""])[np.nan_to_num(column, nan=-1).astype(int)]
-        column = _plain_names(column)
+        column = _plain_names(category_texts(data, variable) if variable.is_discrete else column)
         unknown = np.isin(column, NO_NAME)
     labels = np.empty(len(column), int)
     names, labels[~unknown] = np.unique(column[~unknown], return_inverse=True)

@@ -14,7 +14,7 @@ from Orange.data.table import DomainTransformationError
 from Orange.preprocess.transformation import Normalizer
 from Orange.statistics.util import all_nan
 
-from .columns import sources_of, trail
+from .columns import sources_of, trail, transformed
 from .phrases import listed
 from .spelling import plain_label, plain_spelling
 
@@ -29,8 +29,7 @@ def encoded(data: Table, columns: Domain, trained: Domain) -> Table:
     """`data` as the `columns` that were made from a table of the domain `trained`."""
     if data.domain == columns:
         return data
-    with np.errstate(invalid="ignore"):  # as in EncodeCategories
-        result = as_in_training(data, columns.attributes, trained).transform(columns)
+    result = transformed(as_in_training(data, columns.attributes, trained), columns)
     # What another add-on computes cannot be traced, and is simply unknown without its sources.
     untraced = (v for v in trained.attributes if v.compute_value and sources_of(v) is None)
     lacking = [variable for variable in untraced if variable not in data.domain]

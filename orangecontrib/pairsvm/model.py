@@ -80,17 +80,18 @@ class PerPairSFSModel(Model):
     @property
     def subsets(self) -> dict[tuple[Any, Any], tuple[str, ...]]:
         """{(class_a, class_b): variable names}, picks first and in their order."""
-        return {
-            pair.key(self.class_names): tuple(self.features[f].name for f in pair.subset)
-            for pair in self.ensemble.pairs
-        }
+        return self._names_by_pair([pair.subset for pair in self.ensemble.pairs])
 
     @property
     def picks(self) -> dict[tuple[Any, Any], tuple[str, ...]]:
         """Keyed like `subsets`: what forward selection chose, in order."""
+        return self._names_by_pair([pair.picks for pair in self.ensemble.pairs])
+
+    def _names_by_pair(self, lists: list[tuple[int, ...]]) -> dict[Any, tuple[str, ...]]:
+        classes = self.class_names
         return {
-            pair.key(self.class_names): tuple(self.features[f].name for f in pair.picks)
-            for pair in self.ensemble.pairs
+            pair.key(classes): tuple(self.features[feature].name for feature in own)
+            for pair, own in zip(self.ensemble.pairs, lists, strict=True)
         }
 
     @property

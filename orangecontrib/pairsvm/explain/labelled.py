@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from Orange.data import Domain, Table
 
+from ..columns import transformed
 from ..grouping import group_labels
 from ..model import PerPairSFSModel
 
@@ -43,6 +44,5 @@ def encode(
     """The model's columns for these features, and what it makes of rows of their values."""
     columns = [column for feature in features for column in model.ensemble.features[feature]]
     rows = Table.from_numpy(Domain([model.features[feature] for feature in features]), values)
-    with np.errstate(invalid="ignore"):  # as in EncodeCategories
-        encoded = rows.transform(Domain([model.all_columns.attributes[each] for each in columns]))
+    encoded = transformed(rows, Domain([model.all_columns.attributes[each] for each in columns]))
     return columns, encoded.to_dense().X

@@ -137,7 +137,7 @@ def _validation(summary: Summary) -> str:
     ensemble, group_by = summary.model.ensemble, summary.model.group_by
     text = f"Cross-validation inside the model had {counted(ensemble.folds, 'fold')}"
     text += f", which kept rows with the same '{group_by}' together." if group_by else "."
-    if samples := [p.searched_rows for p in summary.pairs if p.searched_rows < sum(p.rows)]:
+    if samples := [p.searched_rows for p in summary.pairs if p.is_sampled]:
         text += f" Of large problems it saw a sample of at most {max(samples):,} rows."
     if summary.searched and ensemble.nested:
         text += " Selection was repeated inside each fold, so that held-out rows had no say in it."

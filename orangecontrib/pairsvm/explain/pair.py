@@ -39,7 +39,7 @@ class PairView:
         self.index, self._record = index, record
         self.sides, self.rows, self.searched_rows = record.sides, record.rows, record.searched_rows
         self.picks, self.subset, self.converged = record.picks, record.subset, record.converged
-        self.gains = record.gains
+        self.gains, self.is_sampled = record.gains, record.is_sampled
         self.uses_picks_alone = record.uses_picks_alone
         self.stand_ins = dict(zip(record.picks, record.stand_ins or (), strict=False))
 

@@ -209,7 +209,7 @@ def notes(summary: Summary, pair: PairView, scatter: Scatter | None) -> list[str
         found.append("The picks were made for all pairs together.")
     if pair.picks and not pair.stand_ins:
         found.append("This model did not look for features that could stand in for its picks.")
-    if pair.searched_rows < sum(pair.rows):
+    if pair.is_sampled:
         sample = f"{pair.searched_rows:,} of {sum(pair.rows):,} rows"
         found.append(f"The model's own test{' and search' * summary.searched} saw {sample}.")
     if not pair.converged:

@@ -8,6 +8,7 @@ from Orange.data import Domain, Table
 from scipy.sparse import issparse
 from scipy.special import expit
 
+from ..columns import category_texts, transformed
 from ..core.parallel import ProgressCallback
 from ..matching import as_in_training
 from .readings import Gauge, Reading
@@ -81,8 +82,7 @@ def main_reasons(contributions: np.ndarray) -> np.ndarray:
 def _texts(data: Table, name: str) -> np.ndarray:
     if name not in data.domain or not data.domain[name].is_discrete:
         return np.full(len(data), "", object)
-    places = np.nan_to_num(data.get_column(name), nan=-1).astype(int)
-    return np.array([*data.domain[name].values, ""], object)[places]
+    return category_texts(data, data.domain[name])
 
 
 class ExplainedRows:
@@ -111,8 +111,7 @@ class ExplainedRows:
         self._place = {feature: place for place, feature in enumerate(used)}
         variables = [model.features[feature] for feature in used]
         matched = as_in_training(data, model.domain.attributes, model.original_domain)
-        with np.errstate(invalid="ignore"):  # Orange casts unknown categories, then sets them aside
-            values = matched.transform(Domain(variables)).X
+        values = transformed(matched, Domain(variables)).X
         self._values = values.tocsr() if issparse(values) else values
 
     @property

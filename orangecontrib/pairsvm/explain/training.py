@@ -14,7 +14,7 @@ class Training:
 
 def training_of(model: PerPairSFSModel) -> Training:
     ensemble = model.ensemble
-    sampled = [pair.searched_rows for pair in ensemble.pairs if pair.searched_rows < sum(pair.rows)]
+    sampled = [pair.searched_rows for pair in ensemble.pairs if pair.is_sampled]
     return Training(
         pairs=len(ensemble.pairs),
         rough_pairs=sum(not pair.converged for pair in ensemble.pairs),

@@ -21,6 +21,7 @@ from .common.background import BackgroundMixin, progress_of, publish
 from .common.export import ExportMixin, picture_html
 from .common.style import Style
 from .common.text import text_message
+from .common.window import open_large
 from .explanation import picture
 from .explanation.account_view import AccountView
 from .explanation.row_list import RowList, columns_of
@@ -109,8 +110,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         )  # fmt: skip
         gui.auto_send(self.buttonsArea, self, "auto_commit")
         self._show_rows(None)
-        if not self.savedWidgetGeometry:  # left alone, Qt would stop at two thirds of the screen
-            self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
+        open_large(self)
 
     def sizeHint(self) -> QSize:
         return QSize(1240, 760)

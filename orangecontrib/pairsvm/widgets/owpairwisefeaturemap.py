@@ -24,6 +24,7 @@ from .common.background import BackgroundMixin, progress_of
 from .common.export import ExportMixin
 from .common.style import Style
 from .common.text import text_message
+from .common.window import open_large
 from .featuremap import picture, report
 from .featuremap.panel import MapPanel
 from .featuremap.sidebar import Sidebar
@@ -108,8 +109,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self.sidebar = Sidebar(self, self._narrow, self._rescore, self.toggle_stability)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
         self._summarise()
-        if not self.savedWidgetGeometry:  # left alone, Qt would stop at two thirds of the screen
-            self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
+        open_large(self)
 
     def sizeHint(self) -> QSize:
         return QSize(1260, 820)

@@ -58,6 +58,11 @@ class Pair:
         return min(self.rows) < FEWEST_ROWS_TO_VALIDATE
 
     @property
+    def is_sampled(self) -> bool:
+        """Whether tuning and search saw only some of its rows."""
+        return self.searched_rows < sum(self.rows)
+
+    @property
     def gains(self) -> dict[int, float]:
         """How much each pick raised the score when it entered."""
         steps = self.steps[: self.chosen_steps]
