@@ -12,7 +12,7 @@ from Orange.data import Table
 from Orange.preprocess import Continuize, Normalize
 from sklearn.neighbors import LocalOutlierFactor
 
-from orangecontrib.pairsvm.core.fitted.doubts import strangeness
+from orangecontrib.pairsvm.core.attribution.flags import novelty_scores
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 
 from .common import SETS, load, print_machine, print_table, run_all
@@ -31,7 +31,9 @@ def left_out(name: str, absent: int) -> list[float]:
     trains = ~strange & (np.random.default_rng(absent).random(len(data)) < TRAINING_SHARE)
     usual = ~strange & ~trains
     model = PerPairSFSLearner(n_jobs=1)(data[trains])
-    ours = strangeness(model.ensemble, model.ensemble.widened(model.data_to_model_domain(data).X))
+    ours = novelty_scores(
+        model.ensemble, model.ensemble.widened(model.data_to_model_domain(data).X)
+    )
     scaled = Normalize()(Continuize()(data[trains]))
     peer = LocalOutlierFactor(novelty=True).fit(scaled.X)
     scores = ours, -peer.score_samples(data.transform(scaled.domain).X), -model(data, 1).max(axis=1)

@@ -111,12 +111,18 @@ def main() -> None:
         for part in ("tests", "scripts", "benchmarks/data", "doc"):
             shutil.copytree(ROOT / part, work / part, ignore=skipped)
         run(old, *PYTEST, "tests", cwd=work)
-        run(sys.executable, *PYTEST, "tests/test_workflows.py::test_glass", **newest)
+        run(sys.executable, *PYTEST, "tests/widgets/test_workflows.py::test_glass", **newest)
         qt6 = os.environ | {"QT_API": "pyqt6", "PYQTGRAPH_QT_LIB": "PyQt6"}
         for version in QT6_VERSIONS:
             install(old, *(f"{package}=={version}.*" for package in QT6_PACKAGES))
             run(old, "-c", USES_QT, version, env=qt6)
-            run(old, *PYTEST, *sorted(work.glob("tests/test_*_widget.py")), cwd=work, env=qt6)
+            run(
+                old,
+                *PYTEST,
+                *sorted(work.glob("tests/widgets/test_*_widget.py")),
+                cwd=work,
+                env=qt6,
+            )
 
 
 if __name__ == "__main__":

@@ -6,8 +6,7 @@ import pytest
 from orangecontrib.pairsvm.core import classifier
 from orangecontrib.pairsvm.learner import DEFAULTS
 from orangecontrib.pairsvm.widgets.learner.settings import CHOICES
-
-from .helpers import ROOT
+from tests.helpers.data import ROOT
 
 PAGES = {
     page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("doc/*.md")]

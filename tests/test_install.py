@@ -14,7 +14,7 @@ import pytest
 from orangecanvas.application.utils.addons import get_meta_from_archive
 from orangecanvas.utils.markup import render_as_rich_text
 
-from .helpers import ROOT
+from tests.helpers.data import ROOT
 
 PROBE = """
 import json, sys

@@ -9,12 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 from Orange.evaluation import CA, CrossValidation
-from scipy.sparse import csr_matrix
 from sklearn.model_selection import PredefinedSplit
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-
-from .helpers import assert_sound, blobs, fitted, load, table
+from tests.helpers.data import assert_sound, blobs, fitted, load, table
+from tests.helpers.tables import bad_tables
 
 
 def fit(data, **keywords):
@@ -178,31 +177,6 @@ def test_glass_in_cross_validation_beats_the_published_recipe():
     learners = [PerPairSFSLearner(), PerPairSFSLearner.paper()]
     default, published = CA(CrossValidation(k=5)(load("glass"), learners))
     assert default > 0.72 > published > 0.5
-
-
-def bad_tables():
-    X, y = blobs()
-    data, infinite = table(X, y), X.copy()
-    features, target = data.domain.attributes, data.domain.class_var
-    infinite_data = table(infinite, y).copy()
-    with infinite_data.unlocked():
-        infinite_data.X[3, 2] = -np.inf
-    wide = Domain([ContinuousVariable(f"w{k}") for k in range(3000)], target)
-    return {
-        "no rows": data[:0],
-        "no features": data.transform(Domain([], target)),
-        "no target": data.transform(Domain(features)),
-        "several targets": data.transform(Domain(features[1:], [features[0], target])),
-        "'x0' is numeric": data.transform(Domain(features[1:], features[0])),
-        "only one class": data[y == 1],
-        "no row has a known class": table(X, y * np.nan, classes=["a", "b"]),
-        "infinite values in 'x2'": infinite_data,
-        "weights are negative": table(X, y, W=-np.ones(90)),
-        "a weight of 0": table(X, y, W=np.zeros(90)),
-        "300 classes; the limit is 100": table(*blobs(rows=300, classes=300)),
-        "2.2 GiB": Table.from_numpy(wide, csr_matrix((100_000, 3000)), np.arange(100_000) % 2),
-        "has a single value": table(X * 0, y),
-    }
 
 
 @pytest.mark.parametrize("cause", bad_tables())

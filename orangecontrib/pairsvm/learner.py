@@ -8,17 +8,17 @@ from Orange.classification import Learner
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 
-from .checks import check_reading, check_table, domain_fault, usable_rows
-from .columns import EncodeCategories, group_by_source
 from .core import PerPairSFSClassifier
 from .core.data.splitters import restricted
 from .core.options import PAPER
-from .core.parallel import ProgressCallback
+from .core.runtime.workers import ProgressCallback
 from .core.svm.jit import is_ready, prepare_in_background
-from .grouping import AUTO, group_labels, grouping_name
-from .misreading import listed
 from .model import PerPairSFSModel
 from .ranking import feature_scores
+from .tables.checks import check_reading, check_table, domain_fault, usable_rows
+from .tables.columns import EncodeCategories, group_by_source
+from .tables.misreading import listed
+from .tables.subjects import AUTO, group_labels, grouping_name
 
 __all__ = [
     "PAPER",

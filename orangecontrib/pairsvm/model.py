@@ -8,15 +8,15 @@ from Orange.classification import Model
 from Orange.data import Domain, Instance, Table, Variable
 from scipy.sparse import issparse
 
-from . import storage
-from .checks import check_finite, usable_rows
-from .core.fitted.answers import Answers
+from .core.attribution.answers import Answers
+from .core.attribution.explanation import Explanation, explanations
 from .core.fitted.ensemble import Ensemble
-from .core.parallel import ProgressCallback
+from .core.runtime.workers import ProgressCallback
 from .core.selection.stability import pick_frequencies
-from .explanation import Explanation, explanations
-from .grouping import group_labels
-from .matching import encoded
+from .saving import storage
+from .tables.checks import check_finite, usable_rows
+from .tables.matching import encoded
+from .tables.subjects import group_labels
 
 ROWS_BETWEEN_REPORTS = 1000
 TOO_NEW = (

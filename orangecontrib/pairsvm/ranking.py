@@ -3,8 +3,8 @@
 import numpy as np
 from Orange.data import Domain, Table
 
-from .columns import EncodeCategories, group_by_source
 from .model import PerPairSFSModel
+from .tables.columns import EncodeCategories, group_by_source
 
 
 def feature_scores(model: PerPairSFSModel, data: Table) -> np.ndarray:

@@ -17,7 +17,7 @@ from .data.features import complete_features
 from .data.rows import Rows
 from .data.splitters import restricted
 from .options import MAX_CLASSES, PAPER, Options, check_dense_size
-from .parallel import ProgressCallback, Workers
+from .runtime.workers import ProgressCallback, Workers
 from .training import train
 
 

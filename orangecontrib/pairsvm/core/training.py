@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from .attribution.profiling import profile_classes
 from .coding import CODINGS, neutral
 from .data.features import Features
 from .data.rows import Rows
 from .data.scaling import scale
 from .fitted.ensemble import Ensemble
 from .options import Options
-from .pace import stage_ends
-from .pair_training import fit_pairs
-from .parallel import Workers
-from .profiling import profile_classes
+from .runtime.pace import stage_ends
+from .runtime.workers import Workers
+from .selection.refit import fit_pairs
 from .selection.strategies import choose_features
 from .selection.study import Study
 from .selection.tuning import tune

@@ -5,7 +5,7 @@ All of explain/ gives plain text: whoever shows it as HTML escapes it.
 
 import numpy as np
 
-from .measures import Share
+from .pairs.measures import Share
 
 SCORE_NAMES = {
     "margin": "Margin score",

@@ -13,10 +13,10 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.widget import Input, Output, OWWidget
 
-from ..explain.row_tables import explained_table
-from ..explain.rows import Account, ExplainedRows
+from ..explain.rows.explained import Account, ExplainedRows
+from ..explain.rows.tables import explained_table
 from ..explain.sentences import counted
-from ..explain.summary import unwrap
+from ..explain.wrapping import unwrap
 from .common.background import BackgroundMixin, progress_of, publish
 from .common.export import ExportMixin, picture_html
 from .common.style import Style

@@ -15,10 +15,11 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, crea
 from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
-from ..explain import evaluation, model_text, stability, tables
-from ..explain.labelled import LabelledRows
-from ..explain.pair import PairView
-from ..explain.summary import Summary, unwrap
+from ..explain.pairs import evaluation, model_text, stability, tables
+from ..explain.pairs.labelled import LabelledRows
+from ..explain.pairs.pair import PairView
+from ..explain.pairs.summary import Summary
+from ..explain.wrapping import unwrap
 from ..model import PerPairSFSModel
 from .common.background import BackgroundMixin, progress_of
 from .common.export import ExportMixin

@@ -11,13 +11,13 @@ from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Output
 
 from ..explain.training import training_of
-from ..grouping import AUTO, candidates, group_labels, with_folds
 from ..learner import PerPairSFSLearner, PerPairSFSModel, is_ready, prepare_in_background
-from ..suspicions import suspicions
+from ..tables.subjects import AUTO, candidates, group_labels, with_folds
+from ..tables.warnings import suspicions
 from .common.background import progress_of
 from .common.text import text_message
 from .learner.form import LearnerForm
-from .learner.giving_way import GivingWayMixin
+from .learner.non_blocking import NonBlockingMixin
 from .learner.settings import CHOICES, described, learner_keywords
 
 
@@ -25,7 +25,7 @@ def fit(learner: PerPairSFSLearner, data: Table, state: TaskState) -> PerPairSFS
     return learner(data, progress_callback=progress_of(state))
 
 
-class OWPerPairSVM(GivingWayMixin, OWBaseLearner):
+class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
     name = "Per-Pair SFS OVO SVM"
     description = "A support vector machine that gives each pair of classes its own features."
     icon = "icons/PerPairSVM.svg"
@@ -89,7 +89,7 @@ class OWPerPairSVM(GivingWayMixin, OWBaseLearner):
         )
 
     def __init__(self) -> None:
-        GivingWayMixin.__init__(self)
+        NonBlockingMixin.__init__(self)
         OWBaseLearner.__init__(self)
         self.kept_together: str | None = None
         self._folded: tuple[Table | None, str | None] = None, None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..parallel import Workers
+from ..runtime.workers import Workers
 
 VALUES_BETWEEN_CHECKS = 10**6
 

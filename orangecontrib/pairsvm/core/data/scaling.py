@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from ..parallel import Workers
+from ..runtime.workers import Workers
 from .quantiles import column_quantiles
 
 RUN_VALUES = 10**5

@@ -17,12 +17,12 @@ class Typical:
 
 
 @dataclass(frozen=True)
-class Territory:
+class Novelty:
     """Where the training rows lie. Its arrays are scaled, and by the used columns."""
 
     centres: np.ndarray  # float32; means of a few similar rows, in units of `spread`
     spread: np.ndarray  # float32; within classes
-    reach: float  # the distance that few new rows of the training rows' kind exceed
+    threshold: float  # the distance that few new rows of the training rows' kind exceed
 
     def distances(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
         return nearest(rows / self.spread, known, self.centres)
@@ -48,4 +48,4 @@ class Profiles:
     often_unknown: np.ndarray  # by columns
     often_blank: bool
     typical: Typical
-    territory: Territory
+    novelty: Novelty

@@ -9,7 +9,7 @@ from ..data.features import Features
 from ..data.samples import Samples
 from ..fitted.machine import SvmConfig
 from ..options import Options
-from ..parallel import Workers
+from ..runtime.workers import Workers
 from ..svm import cross_validation, race
 from ..svm.criteria import CRITERIA
 from ..svm.cross_validation import FitRows

@@ -12,7 +12,7 @@ from ..data.features import Features
 from ..data.samples import Samples
 from ..fitted.machine import SvmConfig
 from ..options import Options
-from ..parallel import Job, Workers
+from ..runtime.workers import Job, Workers
 from .forward import BestOfEach, Path, Stop, Subset, forward_search, longest_as_good, side_by_side
 from .scoring import Scorer
 from .shared_scoring import PooledScorer, VoteScorer

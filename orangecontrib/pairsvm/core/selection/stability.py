@@ -10,7 +10,7 @@ from ..data.folds import Folds
 from ..data.rows import Rows
 from ..fitted.ensemble import Ensemble
 from ..fitted.pair import FEWEST_ROWS_TO_VALIDATE
-from ..parallel import ProgressCallback, Workers
+from ..runtime.workers import ProgressCallback, Workers
 from .search import search
 from .study import Study
 from .weights import rank_features

@@ -15,7 +15,7 @@ from ..data.rows import Rows
 from ..data.samples import Samples
 from ..fitted.machine import SvmConfig
 from ..options import Options
-from ..parallel import Item, Job, Result, Workers
+from ..runtime.workers import Item, Job, Result, Workers
 from ..svm.cross_validation import FitRows, Fits, fit_sets
 from ..svm.kernels import KERNELS
 

@@ -10,14 +10,7 @@ import numpy as np
 from ..fitted.machine import SvmConfig
 from ..svm.kernels import AUTOMATIC_KERNELS, KERNELS
 from .study import Study, stretch_of
-from .weights import (
-    RANKING_ROUND,
-    Round,
-    even_round,
-    fixed_marks,
-    insisting_on,
-    learn_weights,
-)
+from .weights import RANKING_ROUND, Round, even_round, fixed_marks, insisting_on, learn_weights
 
 CHOSEN = 3
 SHORTLIST = 16

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.samples import Samples
 from . import solver
+from .gradients import add_squared_slopes
 from .jit import Doubles, Doubles2, Flags, Flags2, Indices, Singles, Singles2, Singles3, compiled
 from .kernel_cache import KernelCache, new_cache, triple_gamma
 from .kernels import KERNELS
@@ -23,7 +24,6 @@ from .memory import (
     workspace,
 )
 from .merging import PairRows, fill_bounds, gather_points, pair_rows
-from .slopes import add_squared_slopes
 
 MAX_STEPS = 100_000  # for one solve
 

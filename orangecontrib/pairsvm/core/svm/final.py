@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.equals import row_kinds
-from ..parallel import Workers
+from ..runtime.workers import Workers
 from .cross_validation import FitRows, fit_sets
 from .sums import kernel_sums
 

@@ -8,10 +8,10 @@ from AnyQt.QtWidgets import QGraphicsItem, QGraphicsScene
 from Orange.data import DiscreteVariable
 from scipy.special import expit
 
-from ...explain import row_sentences
-from ...explain.readings import Reading
-from ...explain.row_sentences import called, chance
-from ...explain.rows import Account, Standing
+from ...explain.rows import row_text
+from ...explain.rows.explained import Account, Standing
+from ...explain.rows.readings import Reading
+from ...explain.rows.row_text import called, chance
 from ...explain.sentences import counted
 from ..common.painted import Paint, Painted
 from ..common.style import PAD, Style, faded
@@ -57,15 +57,15 @@ class _Picture:
     def draw(self, title: str) -> QGraphicsScene:
         account, look = self.account, self.look
         self._paragraph(title, look.faint)
-        self._paragraph(row_sentences.headline(account), look.ink, bold=True)
-        for warning in row_sentences.warnings(account):
+        self._paragraph(row_text.headline(account), look.ink, bold=True)
+        for warning in row_text.warnings(account):
             self._paragraph(warning, look.orange)
         self.top += GAP
         self._line(self._legend)
         self._line(self._headings)
         for factor in self.shown:
             reading, value = factor.reading, factor.contribution
-            details = row_sentences.details(account, reading)
+            details = row_text.details(account, reading)
             tip = tooltip(_label(reading), self._effect(value), *details)
             self._line(partial(self._factor, reading, value), tip, 2 * look.line_height + 4)
         for label, value, meaning in self.sums:

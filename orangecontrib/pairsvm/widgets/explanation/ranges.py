@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from AnyQt.QtCore import QPointF, QRect, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
-from ...explain.readings import Reading
+from ...explain.rows.readings import Reading
 from ...explain.sentences import percent
 from ..common.style import PAD, Style, faded
 

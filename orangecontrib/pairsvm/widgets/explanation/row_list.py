@@ -17,8 +17,8 @@ from AnyQt.QtGui import QColor, QResizeEvent
 from AnyQt.QtWidgets import QTableView
 from Orange.widgets.utils.headerview import HeaderView
 
-from ...explain.row_sentences import chance
-from ...explain.rows import ExplainedRows
+from ...explain.rows.explained import ExplainedRows
+from ...explain.rows.row_text import chance
 from ..common.style import PAD, Style
 from ..common.text import tooltip
 

@@ -3,7 +3,7 @@
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter
 
-from ...explain.pair import PairView
+from ...explain.pairs.pair import PairView
 from ..common.style import PAD, mix
 from .sheet import HEADER_LINES, Narrowing, Sheet
 from .style import badge, flag

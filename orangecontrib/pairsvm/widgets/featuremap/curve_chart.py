@@ -3,7 +3,7 @@
 from AnyQt.QtCore import QRect, Qt
 from AnyQt.QtGui import QPainter, QPen, QPolygonF
 
-from ...explain.pair import PairView, Point
+from ...explain.pairs.pair import PairView, Point
 from ...explain.sentences import SCORE_NAMES
 from ..common.text import tooltip
 from .chart import Chart, Key, Scale, draw_mark

@@ -6,9 +6,9 @@ from AnyQt.QtCore import QEvent, QRect, QSize, Qt
 from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import QFrame, QLabel, QTextBrowser
 
-from ...explain.border import scatter_of
-from ...explain.pair import PairView
-from ...explain.summary import Summary
+from ...explain.pairs.border import scatter_of
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.summary import Summary
 from ..common.style import PAD, Style
 from .chart import Chart, ChartView
 from .curve_chart import CurveChart

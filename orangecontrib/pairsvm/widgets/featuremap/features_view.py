@@ -4,11 +4,11 @@ import numpy as np
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter
 
-from ...explain import pair_text
-from ...explain.direction import Categories, Numbers
-from ...explain.pair import PairView
+from ...explain.pairs import pair_text
+from ...explain.pairs.direction import Categories, Numbers
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.stability import RESAMPLES, times
 from ...explain.sentences import counted, ordinal
-from ...explain.stability import RESAMPLES, times
 from ..common.style import PAD
 from ..common.text import tooltip
 from .sheet import HEADER_LINES, Narrowing, RowSheet

@@ -8,12 +8,12 @@ import numpy as np
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 
-from ...explain.measures import Measures, Share
-from ...explain.pair import PairView
+from ...explain.pairs.measures import Measures, Share
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.stability import mean_stability
+from ...explain.pairs.summary import Summary
+from ...explain.pairs.tables import trial_score
 from ...explain.sentences import interval, percent
-from ...explain.stability import mean_stability
-from ...explain.summary import Summary
-from ...explain.tables import trial_score
 from ..common.style import PAD
 from ..common.text import tooltip
 from .sheet import Narrowing, RowSheet

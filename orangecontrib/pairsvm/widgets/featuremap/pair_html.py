@@ -5,10 +5,10 @@ from html import escape
 
 from AnyQt.QtGui import QColor
 
-from ...explain import pair_text
-from ...explain.border import Scatter
-from ...explain.measures import Share
-from ...explain.pair import PairView
+from ...explain.pairs import pair_text
+from ...explain.pairs.border import Scatter
+from ...explain.pairs.measures import Share
+from ...explain.pairs.pair import PairView
 from ...explain.sentences import interval, percent
 from ..common.style import Style, mix
 from .style import MapStyle

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from AnyQt.QtCore import QEvent, Qt, QTimer, Signal
 from AnyQt.QtWidgets import QLabel, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from ...explain import model_text
-from ...explain.pair import PairView
-from ...explain.summary import Summary
+from ...explain.pairs import model_text
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.summary import Summary
 from ..common.style import legend
 from .classes_view import ClassesSheet
 from .detail import DetailPanel

@@ -9,9 +9,9 @@ from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 from AnyQt.QtWidgets import QGraphicsScene
 
-from ...explain import model_text
-from ...explain.pair import PairView
-from ...explain.summary import Summary
+from ...explain.pairs import model_text
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.summary import Summary
 from ..common.painted import Painted
 from ..common.style import Style, legend
 from .detail import detail_of

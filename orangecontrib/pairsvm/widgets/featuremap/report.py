@@ -8,9 +8,9 @@ from html import escape
 
 from AnyQt.QtWidgets import QGraphicsScene
 
-from ...explain.methods import CITATION, methods
-from ...explain.pair import PairView
-from ...explain.summary import Summary
+from ...explain.pairs.methods import CITATION, methods
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.summary import Summary
 from ..common.export import picture_html
 from .list_view import columns_of
 

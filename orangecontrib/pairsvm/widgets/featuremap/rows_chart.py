@@ -8,8 +8,8 @@ from AnyQt.QtCore import QPoint, QPointF, QRectF, Qt
 from AnyQt.QtGui import QPainter, QPainterPath, QPen, QPolygonF
 from pyqtgraph import isocurve
 
-from ...explain.border import Axis, Scatter
-from ...explain.pair import PairView
+from ...explain.pairs.border import Axis, Scatter
+from ...explain.pairs.pair import PairView
 from ...explain.sentences import counted
 from ..common.style import faded
 from ..common.text import tooltip

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 
-from ...explain import pair_text
-from ...explain.pair import PairView
-from ...explain.summary import Summary
+from ...explain.pairs import pair_text
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.summary import Summary
 from ..common.style import Style
 from ..common.text import tooltip
 from .style import MapStyle

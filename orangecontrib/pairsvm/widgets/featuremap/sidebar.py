@@ -7,7 +7,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QLabel
 from Orange.widgets import gui
 
-from ...explain.stability import RESAMPLES
+from ...explain.pairs.stability import RESAMPLES
 from ..common.controls import NameBox, choice_box
 
 IMAGES = {"both": "Map and pair", "map": "The map", "pair": "The selected pair"}

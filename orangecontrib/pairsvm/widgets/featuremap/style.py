@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from AnyQt.QtCore import QRect, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter
 
-from ...explain.pair import PairView
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.summary import Summary
 from ...explain.sentences import percent
-from ...explain.summary import Summary
 from ..common.style import PAD, Style, mix
 
 CHIP = 9

@@ -7,7 +7,7 @@ from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QLabel, QSizePolicy, QWidget
 from Orange.widgets import gui
 
-from ...grouping import AUTO
+from ...tables.subjects import AUTO
 from ..common.controls import choice_box
 from .feature_list import FeatureList
 from .settings import CHOICES, idle_settings, method_note

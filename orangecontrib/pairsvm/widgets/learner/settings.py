@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...grouping import AUTO
 from ...learner import PAPER
+from ...tables.subjects import AUTO
 
 METHOD_NOTES = {
     "recommended": "Tunes itself, and weighs each pair's features.",

@@ -1,0 +1,1 @@
+"""A model and its pairs, as Pairwise Feature Map shows them."""

@@ -1,0 +1,1 @@
+"""Single rows, as Pairwise Explanation shows them."""

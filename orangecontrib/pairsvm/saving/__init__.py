@@ -1,0 +1,1 @@
+"""The saved form of a model, and the upgrades from older formats."""

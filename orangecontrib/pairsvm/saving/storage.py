@@ -1,0 +1,160 @@
+"""The saved form of a fitted ensemble: dicts, tuples, numbers, strings and arrays only.
+
+Every key is spelled out here, so renaming a field in core changes no file. To change what is
+stored, or to add a kernel, criterion or coding, raise FORMAT and add a step to `upgrades.py`.
+"""
+
+from typing import Any
+
+from ..core.data.scaling import Scaling
+from ..core.fitted.ensemble import Ensemble
+from ..core.fitted.machine import Machine, SvmConfig
+from ..core.fitted.pair import HeldOut, Pair, Step
+from ..core.fitted.profiles import Novelty, Profiles, Typical
+from ..core.options import CHOICES, Options
+from ..core.svm.kernels import KERNELS
+from .upgrades import UPGRADES
+
+FORMAT = 2
+
+
+class Form:
+    """How one kind of record is saved: each key, with the field that it holds.
+
+    A field that holds records, alone or in a tuple, comes with their form.
+    """
+
+    def __init__(self, record: type, **keys: "str | tuple[str, Form]") -> None:
+        self.record = record
+        self.keys = {key: (f, None) if isinstance(f, str) else f for key, f in keys.items()}
+
+    def pack(self, value: Any) -> Any:
+        if not isinstance(value, self.record):
+            return value and tuple(map(self.pack, value))
+        return {
+            key: form.pack(getattr(value, field)) if form else getattr(value, field)
+            for key, (field, form) in self.keys.items()
+        }
+
+    def unpack(self, plain: Any) -> Any:
+        if not isinstance(plain, dict):
+            return plain and tuple(map(self.unpack, plain))
+        fields = {
+            field: form.unpack(plain[key]) if form else plain[key]
+            for key, (field, form) in self.keys.items()
+        }
+        return self.record(**fields)
+
+
+OPTIONS = Form(
+    Options,
+    selection="selection",
+    kernel="kernel",
+    C="C",
+    gamma="gamma",
+    criterion="criterion",
+    patience="patience",
+    max_features="max_features",
+    subset_size="subset_size",
+    cv="cv",
+    search_rows="search_rows",
+    coding="coding",
+    decoding="decoding",
+    floating="floating",
+    fixed="fixed",
+    seed="seed",
+)
+SCALING = Form(
+    Scaling,
+    centre="centre",
+    width="width",
+    squashed="squashed",
+    mean="mean",
+    spread="spread",
+    clip_from="clip_from",
+    clip_to="clip_to",
+    known_from="known_from",
+    known_to="known_to",
+)
+CONFIG = Form(
+    SvmConfig, kernel="kernel", C="C", gamma="gamma", relative="relative", rounds="rounds"
+)
+MACHINE = Form(
+    Machine,
+    kernel="kernel",
+    C="C",
+    gamma="gamma",
+    columns="columns",
+    stretch="stretch",
+    support_vectors="support_vectors",
+    coefficients="coefficients",
+    bias="bias",
+)
+STEP = Form(Step, feature="feature", added="added", score="score")
+HELD_OUT = Form(HeldOut, features="features", confusion="confusion")
+PAIR = Form(
+    Pair,
+    sides="sides",
+    rows="rows",
+    searched_rows="searched_rows",
+    subset="subset",
+    weights="weights",
+    picks="picks",
+    stand_ins="stand_ins",
+    steps=("steps", STEP),
+    chosen_steps="chosen_steps",
+    start_score="start_score",
+    picks_alone=("picks_alone", HELD_OUT),
+    whole=("whole", HELD_OUT),
+    uses_picks_alone="uses_picks_alone",
+    converged="converged",
+    machines=("machines", MACHINE),
+    slope="slope",
+    intercept="intercept",
+)
+TYPICAL = Form(Typical, rows="rows", classes="classes", shares="shares")
+NOVELTY = Form(Novelty, centres="centres", spread="spread", reach="threshold")
+PROFILES = Form(
+    Profiles,
+    quantiles="quantiles",
+    means="means",
+    lowest="lowest",
+    highest="highest",
+    often_unknown="often_unknown",
+    often_blank="often_blank",
+    typical=("typical", TYPICAL),
+    territory=("novelty", NOVELTY),
+)
+ENSEMBLE = Form(
+    Ensemble,
+    options=("options", OPTIONS),
+    recipe="recipe",
+    scaling=("scaling", SCALING),
+    features="features",
+    class_shares="class_shares",
+    class_weights="class_weights",
+    class_order="class_order",
+    configs=("configs", CONFIG),
+    search_config=("search_config", CONFIG),
+    folds="folds",
+    nested="nested",
+    pairs=("pairs", PAIR),
+    profiles=("profiles", PROFILES),
+    all_features_scores="all_features_scores",
+)
+
+
+def pack(ensemble: Ensemble) -> dict[str, Any]:
+    return ENSEMBLE.pack(ensemble)
+
+
+def unpack(plain: dict[str, Any], saved_format: int) -> Ensemble | None:
+    """None if a newer release saved it."""
+    if saved_format > FORMAT:
+        return None
+    for older in range(saved_format, FORMAT):
+        plain = UPGRADES[older](plain)
+    # A release that forgot to raise the format for a new kernel must still get the plain message.
+    kernels = {machine["kernel"] for pair in plain["pairs"] for machine in pair["machines"]}
+    named = [name for name in CHOICES if plain["options"][name] not in CHOICES[name]]
+    return None if named or kernels - KERNELS.keys() else ENSEMBLE.unpack(plain)

@@ -1,0 +1,1 @@
+"""A user's table: checks, warnings, columns, subjects, and matching it to a model."""

@@ -1,0 +1,269 @@
+"""`model.explain`: Shapley values, flags, and the profiles behind both."""
+
+import pickle
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from Orange.data import Table
+from scipy.special import logit
+
+from orangecontrib.pairsvm.core.attribution import comparison, shapley
+from orangecontrib.pairsvm.core.attribution.novelty import survey
+from orangecontrib.pairsvm.core.data.scaling import plain_scaling
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from tests.helpers.data import blobs, fitted, load, planted, table
+from tests.helpers.tables import CODINGS, QUICK, fit, with_all, with_values, without
+
+
+def by_all_orders(function, row, typical, shares, players):
+    """The definition. `players` lists each one's columns."""
+    orders, values = list(permutations(range(len(players)))), np.zeros(len(players))
+    for order in orders:
+        mixed = typical.copy()
+        for player in order:
+            before = function(mixed)
+            mixed[:, players[player]] = row[players[player]]
+            values[player] += shares @ (function(mixed) - before) / len(orders)
+    return values
+
+
+def solved(function, rows, typical, shares):
+    player_of = np.tile(np.arange(rows.shape[1]), (len(rows), 1))
+    return shapley.shapley_values(lambda x, _: function(x), rows, player_of, typical, shares)
+
+
+def contributions(records, model):
+    return np.array([[r.contributions[v.name] for v in model.features] for r in records])
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 999), st.integers(1, 5), st.integers(1, 4))
+def test_short_lists_are_exact(seed, players, count):
+    random = np.random.default_rng(seed)
+    mixing, typical = random.normal(size=(players, 3)), random.normal(size=(count, players))
+    row, shares = random.normal(size=players), random.dirichlet(np.ones(count))
+
+    def function(x):
+        return np.sin(x @ mixing).prod(axis=-1)
+
+    base, values = solved(function, row[None], typical, shares)
+    expected = by_all_orders(function, row, typical, shares, list(range(players)))
+    np.testing.assert_allclose(values[0], expected, atol=1e-12)
+    np.testing.assert_allclose(base, shares @ function(typical))
+
+
+@pytest.mark.parametrize("players", [9, 40])
+def test_sampling_is_exact_for_interactions_of_two(players):
+    random = np.random.default_rng(0)
+    form, (row, other) = random.normal(size=(players, players)), random.normal(size=(2, players))
+    _, values = solved(lambda x: (x @ form * x).sum(-1), row[None], other[None], np.ones(1))
+    np.testing.assert_allclose(values[0], (row - other) * ((form + form.T) @ (row + other)) / 2)
+
+
+def test_a_model_agrees_with_brute_force_on_its_own_probabilities():
+    heart = Table("heart_disease")
+    heart = heart[:, [0, 2, 7, 9, len(heart.domain.attributes)]]  # one has four categories
+    model = fit(heart, selection="none", **QUICK)
+    ensemble, X = model.ensemble, model.data_to_model_domain(heart).X
+    typical, scaling = ensemble.profiles.typical, ensemble.scaling
+    (pair,), players = ensemble.pairs, [list(columns) for columns in ensemble.features]
+    for record, row, chances in zip(model.explain(heart[:5]), X, model(heart, 1), strict=False):
+        sign = 1 if record.predicted == model.class_names[0] else -1
+        expected = by_all_orders(
+            lambda mixed: pair.log_odds(pair.decide(mixed)),
+            scaling.apply(row[None])[0], typical.rows, typical.shares / 2, players,
+        )  # fmt: skip
+        np.testing.assert_allclose(contributions([record], model)[0], sign * expected, atol=1e-5)
+        assert record.log_odds == pytest.approx(logit(chances.max()), abs=1e-4)
+
+
+def test_sampled_values_are_close_to_exact_ones(monkeypatch):
+    wine, model = load("wine")[::20], fitted("wine", selection="none")
+    sampled = contributions(model.explain(wine), model)
+    monkeypatch.setattr(shapley, "MOST_EXACT", 13)
+    monkeypatch.setattr(shapley, "_plan", shapley._plan.__wrapped__)
+    exact = contributions(model.explain(wine), model)
+    assert 0 < np.abs(sampled - exact).sum() < 0.05 * np.abs(exact).sum()
+
+
+def test_features_of_little_weight_are_taken_together(monkeypatch):
+    X, y = blobs(features=100, shift=0.2)
+    X[:, 70] += 6 * y
+    data = table(X, y)
+    model = fit(data)
+    lumped = model.explain(data[:6])
+    monkeypatch.setattr(comparison, "MOST_PLAYERS", 100)
+    for some, whole in zip(lumped, model.explain(data[:6]), strict=True):
+        assert some.log_odds == pytest.approx(whole.log_odds)
+        assert "x70" not in some.together
+        assert not whole.together
+        assert next(iter(some.contributions)) == next(iter(whole.contributions))
+    model = with_all(data)
+    wholes = model.explain(data[:6])
+    monkeypatch.undo()
+    for some, whole in zip(model.explain(data[:6]), wholes, strict=True):
+        assert len(some.together) == 100 - comparison.MOST_PLAYERS
+        sums = [sum(each.contributions[name] for name in some.together) for each in (some, whole)]
+        assert sums[0] == pytest.approx(sums[1], abs=0.25)
+
+
+def test_the_planted_feature_is_the_reason_and_unused_ones_get_nothing():
+    X, y, feature_of = planted()
+    data = table(X, y)
+    model = fit(data, max_features=3)
+    for (first, second), feature in feature_of.items():
+        key = f"c{first}", f"c{second}"
+        records = [r for r in model.explain(data[y == first], key[1]) if r.predicted == key[0]]
+        assert {record.rival for record in records} == {key[1]}
+        assert np.mean([next(iter(r.contributions)) == f"x{feature}" for r in records]) > 0.85
+        blamed = {name for r in records for name, value in r.contributions.items() if value}
+        assert blamed <= set(model.subsets[key])
+
+
+@pytest.mark.parametrize("keywords", [*CODINGS, {"coding": "ova", "decoding": "vote"}], ids=str)
+def test_log_odds_add_up_and_agree_with_the_prediction(keywords):
+    glass = load("glass")
+    model, new = fit(glass[::2], max_features=3, **QUICK, **keywords), glass[1::2].copy()
+    with new.unlocked():
+        new.X[np.random.default_rng(0).random(new.X.shape) < 0.05] = new.X[0] = np.nan
+    records, (values, chances) = model.explain(new), model(new, 2)
+    names, ranked = glass.domain.class_var.values, np.sort(chances, axis=1)
+    assert [record.predicted for record in records] == [names[int(value)] for value in values]
+    assert [c[names.index(r.rival)] for r, c in zip(records, chances, strict=True)] == [
+        *ranked[:, -2]
+    ]
+    for record in records:
+        assert record.base + sum(record.contributions.values()) == pytest.approx(record.log_odds)
+        assert record.log_odds >= 0
+        assert "close" in record.flags or not record.overruling
+    assert np.mean([bool(record.overruling) for record in records]) < 0.25
+    assert not any(records[0].contributions.values())
+    if keywords in ({"decoding": "dag"}, {"coding": "ova"}, {"coding": "ecoc"}):
+        expected = np.log(ranked[:, -1] / ranked[:, -2])
+        np.testing.assert_allclose([record.log_odds for record in records], expected, atol=1e-4)
+
+
+def test_a_named_rival():
+    iris, model = load("iris"), fitted("iris")
+    first, last = model.explain(iris[[0, -1]], rival="virginica")
+    assert (first.predicted, first.rival) == ("setosa", "virginica")
+    assert (last.predicted, last.rival) == ("virginica", "versicolor")
+    with pytest.raises(ValueError, match=r"'Setosa' is none of .*setosa"):
+        model.explain(iris, rival="Setosa")
+
+
+def test_a_row_is_explained_alike_however_it_comes():
+    wine, model = load("wine")[::9], fitted("wine", selection="none")
+    expected, loaded = contributions(model.explain(wine), model), pickle.loads(pickle.dumps(model))
+    for records in (
+        loaded.explain(without(wine)),
+        model.explain(wine.to_sparse()),
+        [model.explain(row)[0] for row in wine],
+    ):
+        np.testing.assert_allclose(contributions(records, model), expected, atol=1e-4)
+    assert model.explain(wine[:0]) == []
+
+
+def test_a_pair_with_no_features_has_only_a_base():
+    data = table(np.eye(60)[:, :1], np.arange(60) % 3 > 0)  # the feature marks a single row
+    model = fit(data, subset_size="compact")
+    assert model.subsets == {("c0", "c1"): ()}
+    (record,) = model.explain(data[0])
+    assert record.contributions == {"x0": 0}
+    assert record.log_odds == record.base == pytest.approx(logit(record.probability), abs=1e-4)
+
+
+def flagged(model, data, kind):
+    return np.mean([kind in record.flags for record in model.explain(data)])
+
+
+def test_a_class_left_out_of_training_is_unlike_the_rest():
+    X, y = blobs(rows=1200, classes=4, features=5, shift=4)
+    model, new = with_all(table(X, y)[:600][y[:600] < 3]), table(X, y)[600:]
+    assert flagged(model, new[new.Y == 3], "unlike") > 0.9
+    assert 0.01 < flagged(model, new[new.Y < 3], "unlike") < 0.08
+
+
+def test_only_values_that_matter_are_flagged():
+    X, y = blobs(features=30, shift=0)
+    X[:, 0] += 8 * y
+    data = table(X, y)
+    model = PerPairSFSLearner.paper(n_jobs=1, max_features=1)(data)
+    assert [record.flags for record in model.explain(with_values(data[:3], 0, 8))] == [()] * 3
+    past = X[:, 0].max() + 0.3 * np.ptp(X[:, 0])
+    for kind, value in (("unknown", np.nan), ("outside", past)):
+        assert flagged(model, with_values(data[:9], 0, value), kind) == 1
+        assert flagged(model, with_values(data[:9], 5, value), kind) == 0
+    assert flagged(with_all(data), with_values(data[:9], 5, np.nan), "unknown") == 0
+    assert flagged(with_all(data), with_values(data[:9], range(5, 15), np.nan), "unknown") == 1
+    assert flagged(with_all(data), with_values(data[:9], 5, 50), "outside") == 1
+
+
+def test_one_wild_value_among_hundreds_that_hardly_count_is_no_cause_for_doubt():
+    data = table(*blobs(features=300))
+    assert flagged(with_all(data), with_values(data[:2], 5, 50), "outside") == 0
+    assert flagged(with_all(data), with_values(data[:2], range(9), 50), "outside") == 1
+
+
+def test_a_close_call_is_less_than_two_to_one():
+    X, y = blobs(classes=2, shift=0.5)
+    records = with_all(table(X, y)).explain(table(X, y))
+    close = ["close" in record.flags for record in records]
+    assert close == [record.probability < 2 / 3 for record in records]
+    assert 0 < np.mean(close) < 1
+
+
+def surveyed(X, y, groups=None):
+    return survey(X, y, groups, plain_scaling(X), np.arange(X.shape[1]))
+
+
+def false_alarms(X, y, groups, new):
+    novelty = surveyed(X, y, groups)[1]
+    return np.mean(novelty.distances(plain_scaling(X).apply(new), new < 1e9) > novelty.threshold)
+
+
+def test_copies_and_subjects_do_not_make_new_rows_look_strange():
+    X, y = blobs(rows=690, features=8)
+    old, new, subjects = X[:90], X[90:], np.arange(90).repeat(6)
+    assert false_alarms(old[subjects], y[subjects], None, new) < 0.1
+    repeats = old[subjects] + 0.05 * np.random.default_rng(1).normal(size=(540, 8))
+    assert false_alarms(repeats, y[subjects], subjects, new) < 0.1
+    assert false_alarms(repeats, y[subjects], None, new) > 0.5
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 999), st.integers(3, 80), st.booleans())
+def test_profiles_ignore_the_order_of_columns_and_classes(seed, rows, rounded):
+    X, y = blobs(seed, rows, features=6)
+    X, random = X.round() if rounded else X, np.random.default_rng(seed)
+    columns, classes = random.permutation(6), random.permutation(3)
+    (typical, novelty), (other, land) = surveyed(X, y), surveyed(X[:, columns], classes[y])
+    np.testing.assert_array_equal(typical.rows[:, columns], other.rows)
+    np.testing.assert_array_equal(classes[typical.classes], other.classes)
+    np.testing.assert_array_equal(novelty.centres[:, columns], land.centres)
+    assert novelty.threshold == land.reach
+
+
+def test_profiles_stay_small_and_hold_no_row():
+    X, y = blobs(rows=100_000)
+    assert len(surveyed(X, y)[1].centres) <= 3 * 128
+    X, y = blobs()
+    typical, novelty = surveyed(X, y)
+    kept = np.concatenate([typical.rows, novelty.centres * novelty.spread])
+    assert np.abs(kept[:, None] - plain_scaling(X).apply(X)).max(axis=2).min() > 1e-3
+
+
+def test_profiles_hold_nothing_of_unused_columns():
+    ensemble = fitted("glass", max_features=1).ensemble
+    profiles, read = ensemble.profiles, ensemble.read_columns
+    assert len(read) < 9
+    assert profiles.typical.rows.shape[1] == profiles.novelty.centres.shape[1] == len(read)
+    for part in (profiles.quantiles, profiles.means, profiles.lowest, profiles.highest):
+        assert np.isnan(np.delete(part, read, axis=-1)).all()
+    glass = load("glass")
+    np.testing.assert_allclose(profiles.highest[read], glass.X.max(axis=0)[read])
+    medians = np.median(glass.X[glass.Y == 0], axis=0)
+    np.testing.assert_allclose(profiles.quantiles[0, 2, read], medians[read])

@@ -1,0 +1,35 @@
+"""What the tests of the map start from."""
+
+import pickle
+from functools import cache
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+
+from orangecontrib.pairsvm.explain.pairs.evaluation import evaluate
+from orangecontrib.pairsvm.explain.pairs.labelled import LabelledRows
+from orangecontrib.pairsvm.explain.pairs.summary import Summary
+from tests.helpers.data import ROOT
+
+
+def summary_of(model, data=None, results=None):
+    rows = data and LabelledRows(model, data)
+    return Summary(model, results and evaluate(model, results, 0), rows=rows)
+
+
+@cache
+def of_format_1():
+    return pickle.loads((ROOT / "tests" / "saved" / "format1-glass.pkcls").read_bytes())
+
+
+def subjects(count=24, rows=6):
+    """Near copies of each subject, and no signal."""
+    random, subject = np.random.default_rng(0), np.repeat(range(count), rows)
+    X = random.normal(size=(count, 4))[subject] + 0.01 * random.normal(size=(len(subject), 4))
+    domain = Domain(
+        [ContinuousVariable(f"x{k}") for k in range(4)],
+        DiscreteVariable("class", values=("a", "b", "c")),
+        [StringVariable("subject"), DiscreteVariable("fold", values=("1", "2", "3", "4"))],
+    )
+    metas = np.array([[f"s{each}", each % 4] for each in subject], object)
+    return Table.from_numpy(domain, X, subject % 3, metas)

@@ -1,0 +1,188 @@
+"""Saved models. The files in tests/saved/ stand for users' files: never rewrite them."""
+
+import io
+import json
+import pickle
+import subprocess
+import sys
+from dataclasses import fields, is_dataclass, make_dataclass
+from itertools import compress
+
+import numpy as np
+import pytest
+from Orange.classification import CalibratedLearner
+from Orange.data import Table
+from sklearn.model_selection import KFold
+
+from orangecontrib.pairsvm.explain.pairs.summary import Summary
+from orangecontrib.pairsvm.explain.pairs.tables import pairs_table
+from orangecontrib.pairsvm.explain.wrapping import unwrap
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.saving import storage
+from tests.helpers.data import fitted, load
+from tests.helpers.saved import SAVED, from_a_newer_release
+
+
+def with_an_unheard_of_kernel():
+    """From a release that added one, and left the format's number as it was."""
+    plain = storage.pack(fitted("iris").ensemble)
+    plain["pairs"][-1]["machines"][0]["kernel"] = "unheard of"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(storage, "pack", lambda _: plain)
+        return pickle.dumps(fitted("iris"))
+
+
+def as_plain(saved):
+    """The saved state itself, untouched by any upgrade."""
+
+    class State(dict):
+        __setstate__ = dict.update
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module, name):
+            return State if name == "PerPairSFSModel" else super().find_class(module, name)
+
+    return Reader(io.BytesIO(saved)).load()
+
+
+def test_a_saved_model_names_no_foreign_class_and_holds_no_table():
+    zoo, named = Table("zoo"), set()
+    model = PerPairSFSLearner(cv=KFold(3), random_state=np.random.RandomState(0))(zoo)
+    model.instances = zoo
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    saved = pickle.dumps(model)
+    loaded = Recorder(io.BytesIO(saved)).load()
+    others = {name for name in named if not name.startswith(("numpy", "Orange.", "builtins"))}
+    assert others == {"orangecontrib.pairsvm.model.PerPairSFSModel"}
+    assert not [name for name in named if name.endswith(("Table", "StringVariable"))]
+    assert b"aardvark" not in saved
+    assert loaded.instances is loaded.original_data is None
+    assert model.instances is zoo
+
+
+def test_a_new_process_predicts_the_same_and_shows_the_same_map(tmp_path):
+    model, glass = fitted("glass"), load("glass")
+    (tmp_path / "in").write_bytes(pickle.dumps((model, glass)))
+    code = """
+import pickle
+from orangecontrib.pairsvm.explain.pairs import summary, tables
+model, data = pickle.load(open("in", "rb"))
+pickle.dump((model(data, 1), tables.pairs_table(summary.Summary(model))), open("out", "wb"))
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    probabilities, pairs = pickle.loads((tmp_path / "out").read_bytes())
+    np.testing.assert_array_equal(probabilities, model(glass, 1))
+    np.testing.assert_array_equal(pairs.X, pairs_table(Summary(model)).X)
+    np.testing.assert_array_equal(pairs.metas, pairs_table(Summary(model)).metas)
+
+
+@pytest.mark.parametrize("name", ["glass", "car"])
+def test_a_model_of_format_1_opens_whole(name):
+    model = pickle.loads((SAVED / f"format1-{name}.pkcls").read_bytes())
+    expected = json.loads((SAVED / f"format1-{name}.json").read_text())
+    np.testing.assert_allclose(model(load(name)[::40], 1), expected["probabilities"], atol=1e-4)
+    assert [list(subset) for subset in model.subsets.values()] == expected["subsets"]
+    problems = model.ensemble.problems
+    assert [p.confusion.tolist() for p in problems] == expected["confusions"]
+    assert [[step.score for step in p.steps] for p in problems] == expected["scores"]
+    assert len(pairs_table(Summary(model))) == len(problems)
+
+
+@pytest.mark.parametrize("name", ["glass", "car"])
+def test_format_1_keeps_what_its_map_showed_also_when_saved_again(name):
+    saved, data = (SAVED / f"format1-{name}.pkcls").read_bytes(), load(name)
+    old, model = as_plain(saved)["ensemble"], pickle.loads(pickle.dumps(pickle.loads(saved)))
+    ensemble = storage.pack(model.ensemble)
+    shown = ["sides", "rows", "searched_rows", "picks", "steps", "chosen_steps", "start_score"]
+    for before, now in zip(old["problems"], ensemble["pairs"], strict=True):
+        np.testing.assert_equal([now[key] for key in shown], [before[key] for key in shown])
+    assert ensemble["options"] == old["options"]
+    assert [*ensemble["all_features_scores"]] == [p["all_features_score"] for p in old["problems"]]
+    np.testing.assert_array_equal(model(data, 1), pickle.loads(saved)(data, 1))
+
+
+@pytest.mark.parametrize("name", ["glass", "car"])
+def test_a_model_of_format_1_is_explained_and_safe(name):
+    model, data = pickle.loads((SAVED / f"format1-{name}.pkcls").read_bytes()), load(name)
+    records = model.explain(data[::40])
+    for record, chances in zip(records, model(data[::40], 1), strict=True):
+        first, second = map(model.class_names.index, (record.predicted, record.rival))
+        opposed = model.ensemble.code[:, first] * model.ensemble.code[:, second] < 0
+        used = {name for subset in compress(model.subsets.values(), opposed) for name in subset}
+        blamed = {feature for feature, value in record.contributions.items() if value}
+        assert set() < blamed <= used
+        assert record.probability == pytest.approx(chances.max())
+        assert record.log_odds >= 0
+    empty = Table.from_numpy(data.domain, data.X[:1] * np.nan, data.Y[:1])
+    shares = np.bincount(data.Y.astype(int)) / len(data)
+    np.testing.assert_allclose(model(empty, 1)[0], shares, atol=0.03)
+
+
+@pytest.mark.parametrize("name", ["glass", "car"])
+def test_a_model_of_format_2_opens_whole(name):
+    model, rows = pickle.loads((SAVED / f"format2-{name}.pkcls").read_bytes()), load(name)[::40]
+    expected, pairs = json.loads((SAVED / f"format2-{name}.json").read_text()), model.ensemble.pairs
+    records = model.explain(rows)
+    np.testing.assert_allclose(model(rows, 1), expected.pop("probabilities"), atol=1e-4)
+    np.testing.assert_allclose(model.weights, expected.pop("weights"), atol=1e-6)
+    np.testing.assert_allclose([each.base for each in records], expected.pop("bases"), atol=1e-3)
+    found = {
+        "subsets": list(model.subsets.values()),
+        "picks": list(model.picks.values()),
+        "stand_ins": [pair.stand_ins for pair in pairs],
+        "confusions": [
+            [p.picks_alone.confusion.tolist(), p.whole.confusion.tolist()] for p in pairs
+        ],
+        "scores": [[step.score for step in pair.steps] for pair in pairs],
+        "flags": [each.flags for each in records],
+    }
+    assert json.loads(json.dumps(found)) == expected
+
+
+def test_the_saved_form_holds_every_field():
+    forms = [form for form in vars(storage).values() if isinstance(form, storage.Form)]
+    assert len(forms) > 8
+    for form in forms:
+        record = form.record
+        names = [field.name for field in fields(record)] if is_dataclass(record) else record._fields
+        assert sorted(field for field, _ in form.keys.values()) == sorted(names)
+
+
+def test_renaming_a_field_in_core_changes_no_file(monkeypatch):
+    saved = pickle.dumps(fitted("iris"))
+    renamed = make_dataclass("Move", ["which", "entered", "merit"])
+    form = storage.Form(renamed, feature="which", added="entered", score="merit")
+    expected = [step.score for step in fitted("iris").ensemble.pairs[-1].steps]
+    monkeypatch.setitem(storage.PAIR.keys, "steps", ("steps", form))
+    model = pickle.loads(saved)
+    assert [step.merit for step in model.ensemble.pairs[-1].steps] == expected != []
+    np.testing.assert_equal(as_plain(pickle.dumps(model))["ensemble"], as_plain(saved)["ensemble"])
+
+
+def test_inside_calibrated_learner_our_part_holds_no_table():
+    heart = Table("heart_disease")
+    wrapper = CalibratedLearner(PerPairSFSLearner(n_jobs=1, max_features=2))(heart)
+    wrapper.base_model.instances = heart
+    saved = pickle.dumps(wrapper)
+    assert b"Orange.data.table" not in saved
+    np.testing.assert_array_equal(pickle.loads(saved)(heart, 1), wrapper(heart, 1))
+
+
+@pytest.mark.parametrize("saved", [from_a_newer_release, with_an_unheard_of_kernel])
+def test_a_newer_model_explains_itself_everywhere_and_is_saved_again_unharmed(saved):
+    model, iris = pickle.loads(saved()), load("iris")
+    uses = [model, model.explain, model.stability, model.data_to_model_domain, model.classes_in]
+    uses += [lambda data: model(data.X), lambda data: model(data[0]), lambda _: unwrap(model)]
+    uses += [lambda _: model.feature_gains()]
+    uses += [lambda _, name=name: getattr(model, name) for name in ("subsets", "picks", "weights")]
+    for use in uses:
+        with pytest.raises(
+            ValueError, match=r"newer version of Orange3-PairSVM.*\nUpdate the add-on"
+        ):
+            use(iris)
+    assert b"unheard of" in pickle.dumps(model)

@@ -1,0 +1,361 @@
+"""Glass and car as people save them, through Orange's own reader into the learner widget."""
+
+import csv
+from itertools import combinations, permutations
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.widgets.data import owcsvimport, oweditdomain
+from Orange.widgets.utils.textimport import RowSpec
+
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.tables.checks import check_reading
+from orangecontrib.pairsvm.tables.warnings import suspicions
+from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
+from tests.helpers import widget_case
+from tests.helpers.data import ROOT, blobs, load, table
+
+
+def rows_of(name):
+    header, _, _, *rows = (ROOT / "benchmarks" / "data" / f"{name}.tab").read_text().splitlines()
+    return [line.split("\t") for line in [header, *rows[:: 1 if name == "glass" else 5]]]
+
+
+def changed(rows, change, columns=slice(None, -1)):
+    """`change(cell, row number)` applied below the header."""
+    rows = [list(row) for row in rows]
+    for number, row in enumerate(rows[1:]):
+        row[columns] = [change(cell, number) for cell in row[columns]]
+    return rows
+
+
+def with_target(data, name):
+    """As Select Columns does."""
+    features, metas = (
+        [v for v in part if v.name != name] for part in (data.domain.attributes, data.domain.metas)
+    )
+    return data.transform(Domain(features, data.domain[name], metas))
+
+
+class TestCsv(widget_case.WidgetCase):
+    @pytest.fixture(autouse=True)
+    def folder(self, tmp_path):
+        self.file = tmp_path / "data.csv"
+
+    def read(self, rows, encoding="utf-8", target=True, **dialect):
+        with self.file.open("w", encoding=encoding, newline="") as file:
+            csv.writer(file, **dialect).writerows(rows)
+        data = Table(str(self.file))
+        return with_target(data, rows[0][-1]) if target else data
+
+    def read_excel(self, rows):
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(self.file.with_suffix(".xlsx"))
+        return Table(str(self.file.with_suffix(".xlsx")))
+
+    def imported(self, skip=(), header=0, **options):
+        """The last CSV file through CSV File Import, with these Import Options."""
+        marks = {**dict.fromkeys(skip, RowSpec.Skipped), header: RowSpec.Header}
+        rowspec = [(range(row, row + 1), mark) for row, mark in marks.items()]
+        widget = self.create_widget(owcsvimport.OWCSVFileImport)
+        widget.set_selected_file(str(self.file), owcsvimport.Options(rowspec=rowspec, **options))
+        widget.commit()
+        return self.result(widget.Outputs.data)
+
+    def assert_is_glass(self, data):
+        data = with_target(data, "type")
+        np.testing.assert_allclose(data.X, load("glass").X)
+        assert len(data.domain.class_var.values) == 6
+        assert self.learn(data)[1] == ""
+
+    def learn(self, data):
+        widget = self.create_widget(OWPerPairSVM, {"selection": "none", "method": "published"})
+        self.feed(widget.Inputs.data, data)
+        return self.result(widget.Outputs.model), self.messages(widget)
+
+    def test_harmless_forms_give_the_clean_result(self):
+        for name in ("glass", "car"):
+            rows = rows_of(name)
+            clean_data = self.read(rows)
+            clean, _ = self.learn(clean_data)
+            forms = [
+                (rows, {"delimiter": ";"}),
+                (rows, {"delimiter": "\t", "lineterminator": "\n"}),
+                (rows, {"quoting": csv.QUOTE_ALL}),
+                (rows, {"encoding": "utf-8-sig"}),
+                (rows, {"encoding": "utf-16"}),
+                (changed(rows, lambda cell, _: f" {cell} ", slice(None)), {}),
+                ([*rows, [""] * len(rows[0]), []], {}),
+            ]
+            for form, how in forms:
+                data = self.read(form, **how)
+                model, messages = self.learn(data)
+                assert messages == ""
+                np.testing.assert_array_equal(
+                    model(data[: len(clean_data)], 1), clean(clean_data, 1)
+                )
+
+    def test_no_target(self):
+        model, messages = self.learn(self.read(rows_of("car"), target=False))
+        assert model is None
+        assert "File or Select Columns" in messages
+
+    def test_classes_coded_as_numbers(self):
+        codes = {name: str(k) for k, name in enumerate(load("glass").domain.class_var.values, 1)}
+        rows = changed(rows_of("glass"), lambda cell, _: codes[cell], slice(-1, None))
+        model, messages = self.learn(self.read(rows))
+        assert model is None
+        assert "'type' is numeric" in messages
+        assert "make it categorical in File or Edit Domain" in messages
+        cured = self.edited(self.read(rows), "type", oweditdomain.AsCategorical())
+        assert len(self.learn(cured)[0].classes) == 6
+
+    def test_decimal_commas_in_csv_and_in_excel(self):
+        rows = changed(rows_of("glass"), lambda cell, _: cell.replace(".", ","))
+        for data in (with_target(self.read_excel(rows), "type"), self.read(rows)):
+            model, messages = self.learn(data)
+            assert model is None
+            assert "'Ba', 'Fe' were read as categories" in messages
+            assert "CSV File Import (save an Excel file as CSV first)" in messages
+            assert "set Decimal to a comma." in messages
+        self.assert_is_glass(self.imported(decimal_separator=","))
+
+    def test_most_columns_lost_as_text(self):
+        data = self.read(changed(rows_of("glass"), lambda cell, _: f"{cell} %", slice(0, 7)))
+        model, messages = self.learn(data)
+        assert model is None
+        assert "'K', 'Ca' were read as text" in messages
+
+    def test_thousands_separators(self):
+        for marks, advice, options in [
+            (",.", "set Grouping to a comma.", {"group_separator": ","}),
+            (
+                ".,",
+                "a comma and Grouping to a point.",
+                {"group_separator": ".", "decimal_separator": ","},
+            ),
+        ]:
+            rows = changed(rows_of("glass"), lambda c, _: f"{float(c) * 1000:,.1f}", slice(1, 2))
+            swap = str.maketrans(",.", marks)
+            rows = changed(rows, lambda cell, _, swap=swap: cell.translate(swap))
+            assert advice in self.learn(self.read([row[1::8] for row in rows]))[1]
+            np.testing.assert_allclose(
+                self.imported(**options).X[:, 0], load("glass").X[:, 1] * 1000
+            )
+
+    def test_a_refusal_can_be_overruled(self):
+        data = self.read(changed(rows_of("glass"), lambda c, _: c.replace(".", ","), slice(8, 9)))
+        with pytest.raises(ValueError, match="'Fe' were read as categories"):
+            PerPairSFSLearner()(data)
+        assert len(PerPairSFSLearner(accept_misread=True, selection="none")(data).classes) == 6
+        widget = self.create_widget(OWPerPairSVM, {"selection": "none"})
+        self.feed(widget.Inputs.data, data)
+        assert f"tick '{widget.controls.accept_misread.text()}'" in self.messages(widget)
+        widget.controls.accept_misread.click()
+        assert self.result(widget.Outputs.model) is not None
+
+    def test_a_survey_with_further_header_rows(self):
+        header, *rows = rows_of("car")
+        questions = [f"What do you think of its {name}?" for name in header]
+        imports = [f"ImportId QID{k}" for k in range(len(header))]
+        for extra, named in ([questions], "Row 1 of"), ([questions, imports], "Rows 1 to 2 of"):
+            model, messages = self.learn(self.read([header, *extra, *rows]))
+            assert model is None
+            assert f"{named} the data" in messages
+            assert extra[-1][0] in messages
+            cured = with_target(self.imported(skip=range(1, 1 + len(extra))), header[-1])
+            assert len(self.learn(cured)[0].classes) == 4
+
+    def test_a_row_of_units(self):
+        header, *rows = rows_of("glass")
+        for units in (["", *["wt %"] * 8, ""], ["", "mg/l", *[""] * 8], ["-"] * 10):
+            for data in (
+                self.read_excel([header, units, *rows]),
+                self.read([header, units, *rows]),
+            ):
+                assert (
+                    f"Row 1 of the data is a second header or units, with '{units[1]}'"
+                    in self.learn(data)[1]
+                )
+            self.assert_is_glass(self.imported(skip=[1]))
+
+    def test_a_title_above_the_header(self):
+        rows, pad = rows_of("glass"), [""] * 9
+        for title, cause in [
+            ([["Glass study", *pad], ["", *pad]], "A title was read"),
+            ([["Glass study", *pad], ["Spring term", *pad]], "the names as row 2"),
+            ([["Glass study"]], "has a title or notes above"),
+            ([["sep=", ""]], "A title was read"),
+        ]:
+            assert cause in self.learn(self.read([*title, *rows], target=False))[1]
+            self.assert_is_glass(self.imported(skip=range(len(title)), header=len(title)))
+        assert "A title was read" in self.learn(self.read_excel([["Glass study"], *rows]))[1]
+
+    def test_a_title_above_numbers_as_names(self):
+        X, y = blobs(features=30)
+        rows = [[*row, "abc"[kind]] for row, kind in zip(X, y, strict=True)]
+        data = self.read_excel([["Spectra"], [*range(400, 430), "kind"], *rows])
+        assert "A title was read" in self.learn(data)[1]
+
+    def test_no_rows_and_an_empty_target(self):
+        rows = rows_of("glass")
+        assert "has no rows" in self.learn(self.read(rows[:1]))[1]
+        empty = changed(rows, lambda *_: "", slice(-1, None))
+        assert "no row has a known class" in self.learn(self.read(empty))[1]
+
+    def edited(self, data, name, *changes):
+        widget = self.create_widget(oweditdomain.OWEditDomain)
+        self.feed(widget.Inputs.data, data)
+        model = widget.variables_model
+        place = [variable.vtype.name for variable in model].index(name)
+        model.setData(model.index(place), list(changes), oweditdomain.TransformRole)
+        widget.commit()
+        return self.result(widget.Outputs.data)
+
+    def test_one_column_of_numbers_read_as_text(self):
+        for change, cause in [
+            (lambda cell, _: cell.replace(".", ","), "Decimal to a comma"),
+            (lambda cell, _: f"{float(cell) * 1000:,.1f}", "commas"),
+            (lambda cell, _: f"{cell} %", "not a plain number"),
+            (lambda cell, _: f"({cell})", "not a plain number"),
+            (lambda cell, row: "n.d." if row == 50 else cell, "'n.d.'"),
+            (lambda cell, row: "<0.01" if row == 50 else cell, "'<0.01'"),
+        ]:
+            _, messages = self.learn(self.read(changed(rows_of("glass"), change, slice(1, 2))))
+            assert "'Na' were read as text" in messages
+            assert cause in messages
+
+    def test_a_stray_word_is_cured_in_edit_domain(self):
+        for column in (1, 8):  # one is read as text, the other as categories
+            rows = changed(
+                rows_of("glass"),
+                lambda cell, row: "n/a" if row == 5 else cell,
+                slice(column, column + 1),
+            )
+            data, name = self.read(rows), rows[0][column]
+            assert "Numeric in Edit Domain" in self.learn(data)[1]
+            expected = load("glass").X[:, column].copy()
+            expected[5] = np.nan
+            cured = self.edited(data, name, oweditdomain.AsContinuous())
+            np.testing.assert_allclose(cured.get_column(name).astype(float), expected)
+
+    def test_a_long_dash_for_a_minus(self):
+        rows = changed(rows_of("glass"), lambda cell, _: f"\N{MINUS SIGN}{cell}", slice(1, 2))
+        assert "is a long dash" in self.learn(self.read(rows))[1]
+
+    def test_row_numbers(self):
+        header, *rows = rows_of("glass")
+        for ids in (range(214), range(1000, 3140, 10), np.cumsum(np.arange(214) % 7 + 1)):
+            numbered = [[number, *row] for number, row in zip(ids, rows, strict=True)]
+            assert (
+                "'No.' looks like a row number"
+                in self.learn(self.read([["No.", *header], *numbered]))[1]
+            )
+
+    def test_labels_that_differ_in_capitals(self):
+        rows = changed(
+            rows_of("glass"), lambda cell, row: cell.title() if row == 3 else cell, slice(-1, None)
+        )
+        model, messages = self.learn(self.read(rows))
+        assert "'Building Float' and 'building float'" in messages
+        assert len(model.classes) == 7
+        data = self.read(rows)
+        merged = oweditdomain.CategoriesMapping(
+            [(v, v.lower()) for v in data.domain.class_var.values]
+        )
+        self.assert_is_glass(self.edited(data, "type", merged))
+
+
+@pytest.mark.parametrize("twin", ["A B", "a  b", "a\xa0b", "a_b", "a b\0", "a b.", "\u200ba b"])
+def test_labels_that_look_alike(twin):
+    (warning,) = suspicions(table(np.eye(2), np.arange(2), classes=["a b", twin]))
+    assert f"'a b' and '{twin}'" in warning
+
+
+def test_a_row_number_is_suspect_only_if_it_tells_the_class():
+    glass, order = load("glass"), np.random.default_rng(0).permutation(214)
+    numbers = np.arange(214.0)[:, None]
+    assert suspicions(table(numbers[order], glass.Y[order]))
+    assert not suspicions(table(numbers, glass.Y[order]))
+
+
+@pytest.mark.parametrize(
+    "name", ["iris", "wine", "glass", "ecoli", "vehicle", "yeast", "car", "segmentation"]
+)
+def test_clean_data_gets_no_warning(name):
+    assert suspicions(load(name)) == []
+
+
+def with_categories(values, rows=120):
+    X, y = blobs(rows=rows)
+    return table(X, y).add_column(
+        DiscreteVariable("x", values=values),
+        np.random.default_rng(0).permutation(rows) % len(values),
+    )
+
+
+def ticked(choose):
+    return [",".join(each) for count in (1, 2) for each in choose("1234567", count)]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ticked(combinations),
+        ticked(permutations),
+        [*ticked(combinations), "1,2,3", "2,4,5"],
+        ["red, green", "blue, red", "a,b", "c,d", "e,f"],
+        [str(code) for code in range(10_000, 10_040)],
+        [f"{low}.5 - {low + 1}.5" for low in range(30)],
+        [f"{day:02}.03.2020" for day in range(1, 30)],
+        *(
+            [band.format(k * 10**n) for n in range(3, 9) for k in (1, 5)]
+            for band in ("{:,}+", "<{:,}", "${:,}", "{:,}", "{:,} IU")
+        ),
+        ["0,2 l", "0,25 l", "0,33 l", "0,5 l", "0,75 l", "1,0 l", "1,5 l"],
+        [
+            f"{size} {kind}"
+            for size in ("1,2", "1,4", "1,6", "1,9", "2,0")
+            for kind in ("TDI", "TSI")
+        ],
+    ],
+    ids=lambda values: values[-1],
+)
+def test_fair_categories_get_no_message(values):
+    data = with_categories(values)
+    assert PerPairSFSLearner().check(data) is None
+    assert suspicions(data) == []
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [*(f"{code}.{code % 9}1" for code in range(250, 290)), "V45.81"],
+        [*(f"{major}.{minor}" for major in range(4, 9) for minor in range(5)), "unknown"],
+        ["1,0", "1,2", "1,4", "1,6", "1,8", "2,0"],
+    ],
+    ids=lambda values: values[-1],
+)
+def test_what_may_be_codes_or_measurements_fits_with_a_warning(values):
+    data = with_categories(values)
+    assert len(PerPairSFSLearner(selection="none")(data).features) == 5
+    assert "right for codes, but not for measurements" in suspicions(data)[0]
+
+
+@given(
+    st.sampled_from(["titanic", "zoo", "heart_disease", "iris"]),
+    st.integers(0, 999),
+    st.integers(8, 100),
+)
+def test_no_ordinary_first_row_is_taken_for_a_header(name, seed, rows):
+    data, random = Table(name), np.random.default_rng(seed)
+    data = data[random.permutation(len(data))[:rows]].copy()
+    with data.unlocked():
+        data.X[0, random.random(data.X.shape[1]) < random.random() * 2] = np.nan
+    check_reading(data)

@@ -1,0 +1,187 @@
+"""The example workflows, run by Orange's own canvas machinery."""
+
+import platform
+import re
+import shutil
+from io import BytesIO
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from AnyQt.QtCore import Qt
+from AnyQt.QtTest import QTest
+from Orange.canvas.config import Config
+from orangecanvas.application.examples import workflows
+from orangecanvas.scheme import Scheme
+from orangecanvas.scheme.readwrite import PickleFallback
+
+from orangecontrib.pairsvm.explain.pairs.stability import RESAMPLES, STEADY, times
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from scripts.headless import example, opened, registry
+from tests.helpers.data import ROOT
+
+MAP, LEARNER = "Pairwise Feature Map", "Per-Pair SFS OVO SVM"
+EXAMPLES = sorted(example("1-glass").parent.glob("*.ows"))
+
+
+def assert_tutorial_says(*phrases):
+    """After a change of the recipe, put the missing phrases there, and run `make screenshots`."""
+    if platform.machine() not in ("x86_64", "AMD64"):
+        pytest.skip("Other processors round otherwise, which can change a row's answer.")
+    page = (ROOT / "doc" / "tutorial.md").read_text(encoding="utf-8")
+    words = " ".join(page.replace("\n> ", "\n").split())
+    assert [phrase for phrase in phrases if phrase not in words] == []
+
+
+def accuracies(test_and_score):
+    """The column CA, as the widget shows it."""
+    model = test_and_score.score_table.model
+    headings = [model.headerData(column, Qt.Horizontal) for column in range(model.columnCount())]
+    return {
+        model.index(row, 0).data(): round(model.index(row, headings.index("CA")).data(), 3)
+        for row in range(model.rowCount())
+    }
+
+
+def test_orange_lists_the_widgets_and_the_examples():
+    names = [widget.name for widget in registry().widgets("PairSVM")]
+    assert names == [LEARNER, MAP, "Pairwise Explanation"]
+    listed = {Path(each.abspath()).stem for each in workflows(Config())}
+    assert {"1-glass", "2-confusions", "3-baselines", *(each.stem for each in EXAMPLES)} <= listed
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_examples_keep_their_links_in_another_language_and_fit_a_small_screen(path):
+    tree = ElementTree.parse(path).getroot()
+    links = list(tree.iter("link"))
+    names = [(link.get("source_channel"), link.get("sink_channel")) for link in links]
+    for link in links:
+        link.attrib.update(source_channel="Podatki", sink_channel="Podatki")
+    scheme = Scheme()
+    translated = BytesIO(ElementTree.tostring(tree))
+    scheme.load_from(translated, registry(), pickle_fallback=PickleFallback.RESTRICTED)
+    assert [(link.source_channel.name, link.sink_channel.name) for link in scheme.links] == names
+    assert all(0 <= x <= 640 and 0 <= y <= 400 for x, y in (node.position for node in scheme.nodes))
+
+
+def test_glass():
+    with opened(example("1-glass")) as workflow:
+        assert workflow.errors() == []
+        accuracy = accuracies(workflow["Test and Score"])
+        assert accuracy[LEARNER] > accuracy["SVM"] > 0.6
+        assert len(workflow[MAP].summary.pairs) == 15
+
+        matrix = workflow["Confusion Matrix"]
+        matrix.selected_learner = [matrix.learners.index(LEARNER)]
+
+        def cell(actual, predicted):
+            return int(matrix.tablemodel.index(actual + 2, predicted + 2).data())
+
+        building, vehicle, total = 0, 2, 6
+        hits, real, named = cell(vehicle, vehicle), cell(vehicle, total), cell(total, vehicle)
+        assert_tutorial_says(
+            f"We have {cell(total, total)} samples",
+            f"Ours has {accuracy[LEARNER]:.3f}, and Orange's SVM has {accuracy['SVM']:.3f}.",
+            f"found? | {hits} of {real}: {hits / real:.0%} |",
+            f"right? | {hits} of {named}: {hits / named:.0%} |",
+            f"both are. | {2 * hits / (real + named):.0%} |",
+            f"{cell(building, total)} samples of *building float* and only {real} of",
+        )
+
+
+def test_the_tutorial_reads_the_map_as_it_is():
+    with opened(example("2-confusions")) as workflow:
+        shown = workflow[MAP]
+
+        def panel_of(title):
+            shown.panel.select_pairs([pair for pair in shown.summary.pairs if pair.title == title])
+            return shown.panel.detail.words.toPlainText()
+
+        barium = re.search("Ba is .*", panel_of("building non-float vs headlamp"))[0]
+        hard = panel_of("building float vs vehicle float")
+        score, interval = re.search(r"balanced accuracy (\S+) \((.*?)\)", hard).groups()
+        assert_tutorial_says(
+            barium,
+            f"Its balanced accuracy is {score},",
+            f"in the range {interval}.",
+            re.search("measure .*? features", shown.panel.how_few.text())[0],
+            f"on {RESAMPLES} random halves",
+            f"{times(STEADY)}/{RESAMPLES} or more",
+        )
+
+
+def test_a_click_in_confusion_matrix_reaches_the_map_and_scatter_plot():
+    with opened(example("2-confusions")) as workflow:
+        matrix, shown, plot = workflow["Confusion Matrix"], workflow[MAP], workflow["Scatter Plot"]
+        matrix.show()
+
+        def click(actual, predicted):
+            view = matrix.tableview
+            cell = view.visualRect(view.model().index(actual + 2, predicted + 2))
+            QTest.mouseClick(view.viewport(), Qt.LeftButton, pos=cell.center())
+            workflow.settle()
+
+        click(1, 0)
+        pair = "building float", "building non-float"
+        assert [each.names for each in shown.selected] == [pair]
+        assert (plot.attr_x.name, plot.attr_y.name) == shown.model.picks[pair][:2]
+        assert 0 < len(plot.subset_data) == 70 + 76 - shown.selected[0].measures.right
+        assert plot.get_subset_mask().sum() == len(plot.subset_data)
+        assert len(plot.data) == 70 + 76
+        assert "held-out" in shown.panel.source.text()
+        click(3, 3)
+        assert shown.Information.nothing_confused.is_shown()
+        assert len(plot.data) == 70 + 76
+        assert workflow.errors() == []
+
+
+def test_selection_helps_where_the_example_says_so():
+    with opened(example("3-baselines")) as workflow:
+        assert workflow.errors() == []
+        clean, noisy = (accuracies(workflow[t]) for t in ("Scores on glass", "Scores with noise"))
+        names = ["For each pair", "Once for all pairs", "All features"]
+        selections = [workflow[name].learner.params["selection"] for name in names]
+        assert selections == ["per_pair", "shared", "none"]
+        assert abs(clean["For each pair"] - clean["All features"]) < 0.04
+        assert noisy["For each pair"] > noisy["All features"] + 0.08
+        glass, with_noise = (workflow[t].data for t in ("Glass", "Glass with 20 noise columns"))
+        noise = np.random.default_rng(0).normal(size=(214, 20))
+        np.testing.assert_allclose(with_noise.X, np.hstack([glass.X, noise.round(2)]))
+        assert_tutorial_says(*(f"| {n} | {clean[n]:.3f} | {noisy[n]:.3f} |" for n in names))
+
+
+def saved(name, folder):
+    shutil.copy(example("1-glass").with_name("glass.tab"), folder)
+    return Path(shutil.copy(ROOT / "tests" / "saved" / name, folder))
+
+
+def test_a_workflow_of_format_1_opens_whole(tmp_path):
+    with opened(saved("format1.ows", tmp_path)) as workflow:
+        assert workflow.errors() == []
+        expected = PerPairSFSLearner(
+            kernel="laplacian", C=3.0, gamma=0.5, criterion="f1", patience=2, max_features=4,
+            subset_size="compact", search_rows=100, class_weight="balanced", decoding="dag",
+            floating=True, fixed_features=("Mg",),
+        )  # fmt: skip
+        assert workflow[LEARNER].learner.params == expected.params
+        shown = workflow[MAP]
+        assert [pair.title for pair in shown.selected] == ["container vs headlamp"]
+        assert shown.panel.view is shown.panel.views["list"]
+        assert shown.sidebar.class_box.currentText() == "headlamp"
+        assert (shown.best_features, shown.sidebar.search_box.text()) == (5, "a")
+
+
+def test_a_workflow_of_format_2_opens_whole(tmp_path):
+    with opened(saved("format2.ows", tmp_path)) as workflow:
+        assert workflow.errors() == []
+        learner, shown, why = (workflow[each] for each in (LEARNER, MAP, "Pairwise Explanation"))
+        expected = PerPairSFSLearner(
+            subset_size="compact", max_features=4, class_weight="balanced", group_by=None,
+            accept_misread=True,
+        )  # fmt: skip
+        assert learner.learner.params == expected.params
+        assert (learner.kernel, learner.cost, learner.fixed_features) == ("laplacian", 3, ["Mg"])
+        assert [pair.title for pair in shown.selected] == ["container vs headlamp"]
+        assert (shown.view, shown.image_holds) == ("list", "pair")
+        assert (why.selected, why.account.rival, why.most_features) == ([3, 200], "container", 4)
