@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .coding import CODINGS
+from .recipes import PLAIN, WEIGHTED, Recipe
 from .svm.criteria import CRITERIA
 from .svm.kernels import KERNELS
-from .svm.solver import TOLERANCE
 
 MAX_CLASSES = 100
 MAX_DENSE_BYTES = 2 * 2**30
@@ -81,23 +81,16 @@ class Options:
             raise ValueError(f"{name} must be {expected}, not {getattr(self, name)!r}.")
 
     @property
-    def is_plain(self) -> bool:
-        """With nothing left to tune, the recipe is forward selection alone, as published."""
+    def recipe(self) -> Recipe:
+        """With nothing left to tune, it is forward selection alone."""
         if self.kernel == "auto" or self.C == "auto":
-            return False
-        return self.gamma != "auto" or not KERNELS[self.kernel].gammas
+            return WEIGHTED
+        return WEIGHTED if self.gamma == "auto" and KERNELS[self.kernel].gammas else PLAIN
 
     @property
     def merges_copies(self) -> bool:
-        """Not for the published recipe, nor for a splitter, which counts on every row."""
-        return isinstance(self.cv, Integral) and not self.is_plain
-
-    @property
-    def tolerance(self) -> float:
-        """The solver's, in tuning and search. A mean of losses averages its error away."""
-        if not self.is_plain:
-            return 30 * TOLERANCE
-        return 10 * TOLERANCE if self.criterion == "margin" else TOLERANCE
+        """Not for a splitter, which counts on every row."""
+        return isinstance(self.cv, Integral) and self.recipe.merges_copies
 
     def allows(self, features: int) -> bool:
         return self.max_features is None or features <= self.max_features

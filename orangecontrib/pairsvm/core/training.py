@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.metadata import version
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from .selection.study import Study
 from .selection.tuning import tune
 from .svm import jit
 
+RELEASE = version("Orange3-PairSVM")
 COMPILING = "Preparing the solver (first use only)"
 
 
@@ -35,7 +37,7 @@ def train(
         workers.wait_for(jit.prepare_in_background())
     workers.stage("Preparing the data", until=0)
     rows = given.without_copies(features) if options.merges_copies else given
-    scaling, scaled = scale(rows.X, features, not options.is_plain, workers)
+    scaling, scaled = scale(rows.X, features, options.recipe.tunes, workers)
     code = CODINGS[options.coding](len(class_weights), np.random.RandomState(options.seed))
     lines, places = neutral(code, rows.class_order.tolist())
     axes = Features(scaled, features, workers)
@@ -57,7 +59,8 @@ def train(
     return Ensemble(
         # A splitter is foreign code, and the ensemble holds none.
         options=options if isinstance(options.cv, int) else replace(options, cv=5),
-        recipe="plain" if options.is_plain else "weighted",
+        recipe=options.recipe,
+        release=RELEASE,
         scaling=scaling,
         features=tuple(features),
         class_shares=np.bincount(rows.classes, rows.weights) / rows.weights.sum(),
@@ -66,7 +69,7 @@ def train(
         configs=tuned.configs,
         search_config=tuned.search_config,
         folds=study.sets - 1,
-        nested=not options.is_plain or options.selection == "none",
+        nested=options.recipe.tunes or options.selection == "none",
         pairs=tuple(pairs),
         profiles=profiles,
     )

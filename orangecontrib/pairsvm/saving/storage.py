@@ -12,10 +12,11 @@ from ..core.fitted.machine import Machine, SvmConfig
 from ..core.fitted.pair import HeldOut, Pair, Step
 from ..core.fitted.profiles import Novelty, Profiles, Typical
 from ..core.options import CHOICES, Options
+from ..core.recipes import RECIPES
 from ..core.svm.kernels import KERNELS
 from .upgrades import UPGRADES
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Form:
@@ -24,7 +25,7 @@ class Form:
     A field that holds records, alone or in a tuple, comes with their form.
     """
 
-    def __init__(self, record: type, **keys: "str | tuple[str, Form]") -> None:
+    def __init__(self, record: type, **keys: "str | tuple[str, Form | Named]") -> None:
         self.record = record
         self.keys = {key: (f, None) if isinstance(f, str) else f for key, f in keys.items()}
 
@@ -44,6 +45,16 @@ class Form:
             for key, (field, form) in self.keys.items()
         }
         return self.record(**fields)
+
+
+class Named:
+    """One of a few constant records, saved by its name."""
+
+    def __init__(self, records: dict[str, Any]) -> None:
+        self.unpack = records.__getitem__
+
+    def pack(self, record: Any) -> str:
+        return record.name
 
 
 OPTIONS = Form(
@@ -128,7 +139,8 @@ PROFILES = Form(
 ENSEMBLE = Form(
     Ensemble,
     options=("options", OPTIONS),
-    recipe="recipe",
+    recipe=("recipe", Named(RECIPES)),
+    release="release",
     scaling=("scaling", SCALING),
     features="features",
     class_shares="class_shares",

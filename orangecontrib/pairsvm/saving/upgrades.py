@@ -74,5 +74,13 @@ def _pair(problem: Plain, fixed: int) -> Plain:
     }
 
 
+def _from_format_2(old: Plain) -> Plain:
+    first = old["recipe"] == "first"  # tuned, but otherwise plain
+    return old | {
+        "recipe": "plain" if first else old["recipe"],
+        "release": "0.1.0" if first else "0.2.0",
+    }
+
+
 # By the format that each step reads.
-UPGRADES: dict[int, Callable[[Plain], Plain]] = {1: _from_format_1}
+UPGRADES: dict[int, Callable[[Plain], Plain]] = {1: _from_format_1, 2: _from_format_2}

@@ -125,7 +125,7 @@ def check_curve(summary, pair, words, chart):
         assert (taken[-1].score > taken[0].score) != ("none raised the score" in words)
         for before, point in pairwise(taken):
             if point.added and point.feature in kept and point.score < before.score - 0.01:
-                assert re.search("none raised|did not rise with|release 0.1", words)
+                assert re.search("none raised|did not rise with|need not end", words)
     if "The curve goes higher" in words:
         assert taken[-1].score >= max(point.score for point in taken) - 0.01
         assert max(point.score for point in chart.curve[len(taken) :]) > taken[-1].score

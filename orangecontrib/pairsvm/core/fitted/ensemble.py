@@ -12,6 +12,7 @@ from .. import decoding
 from ..data.features import feature_of_columns
 from ..data.scaling import Scaling
 from ..options import Options
+from ..recipes import Recipe
 from .machine import SvmConfig
 from .pair import Pair
 from .profiles import Profiles
@@ -26,9 +27,8 @@ def columns_read_by(pairs: Iterable[Pair]) -> np.ndarray:
 @dataclass(frozen=True)
 class Ensemble:
     options: Options
-    # "weighted": the default recipe. "plain": forward selection alone, on z-scores, as when
-    # kernel, C and gamma are all given. "first": the default of release 0.1.
-    recipe: str
+    recipe: Recipe
+    release: str  # of the add-on that fitted it
     scaling: Scaling
     features: tuple[tuple[int, ...], ...]  # each one's columns
     class_shares: np.ndarray  # of the training rows, by their row weights
@@ -39,8 +39,8 @@ class Ensemble:
     folds: int
     nested: bool  # whether held-out rows had no say in the picks; if not, scores are optimistic
     pairs: tuple[Pair, ...]
-    profiles: Profiles | None  # None in models of release 0.1
-    # Each pair's search score with all features, which only release 0.1 measured.
+    profiles: Profiles | None
+    # Each pair's search score with all features, where it was measured.
     all_features_scores: tuple[float, ...] | None = None
 
     @property
@@ -150,7 +150,7 @@ class Ensemble:
         )
         if self.options.decoding == "vote":
             # Pairs vote as published. In other codes, ties are common and need comparable outputs.
-            as_published = pairwise and self.recipe != "weighted"
-            winners = decoding.vote(self.code, (decisions if as_published else log_odds).T)
+            by_decision = pairwise and self.recipe.votes_by_decision
+            winners = decoding.vote(self.code, (decisions if by_decision else log_odds).T)
             return decoding.put_first(probabilities, winners)
         return probabilities

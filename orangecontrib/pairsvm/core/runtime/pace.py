@@ -18,7 +18,7 @@ class Ends(NamedTuple):
 def stage_ends(study: Study) -> Ends:
     """The costs are measured ones, in units of the default search."""
     options, axes, sizes = study.options, len(study.features.table), study.samples.sizes
-    tunes, selects = not options.is_plain, options.selection != "none"
+    tunes, selects = options.recipe.tunes, options.selection != "none"
     unsampled = np.square(study.all_rows, dtype=float).sum() / np.square(sizes, dtype=float).sum()
     costs = [
         (0.15 + axes / 300) * (tunes and selects),

@@ -27,7 +27,7 @@ class Outcomes:
         log_odds = self.slopes[samples.pair_of] * values + self.intercepts[samples.pair_of]
         self._margins = (samples.signs * log_odds).astype(np.float32)
         # The published recipe votes by the decision value itself.
-        by_value = study.options.is_plain and study.options.decoding == "vote"
+        by_value = not study.options.recipe.tunes and study.options.decoding == "vote"
         cells = 2 * samples.side_of + ((values if by_value else log_odds) <= 0)
         counts = study.copies[samples.rows] * (samples.times_tested > 0)
         self._confusions = (

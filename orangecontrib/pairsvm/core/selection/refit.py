@@ -43,7 +43,7 @@ def _fit_machines(
 ) -> dict[int, Machine]:
     """The SVM of each pair among `users`."""
     (config, stretch), samples, table = blueprint, study.samples, study.features.table
-    tolerance = TOLERANCE if study.options.is_plain else 10 * TOLERANCE
+    tolerance = TOLERANCE if not study.options.recipe.tunes else 10 * TOLERANCE
     # Pairs whose sample holds all their rows are solved together, and the others one by one.
     together = users & (samples.sizes == study.all_rows) & (study.all_rows <= final.PART)
     axes = {pair: np.flatnonzero(stretch[pair]) for pair in np.flatnonzero(users).tolist()}
@@ -61,7 +61,7 @@ def _fit_machines(
             )
 
     large = np.flatnonzero(users & ~together).tolist()
-    rows = table, study.classes, study.weights, not study.options.is_plain
+    rows = table, study.classes, study.weights, study.options.recipe.tunes
     svm = config, tolerance, study.workers, work
     jobs = [
         Job(partial(_fit_large, *rows, study.code[p], stretch[p], *svm), study.all_rows[p], 0)

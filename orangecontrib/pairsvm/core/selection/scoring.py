@@ -46,8 +46,12 @@ class Scorer:
             ),
             spreads if config.relative else spreads[:0],
             *(KERNELS[config.kernel].kind, config.gamma, config.C, CRITERIA[options.criterion]),
-            *(by_margin and not options.is_plain, options.tolerance, cross_validation.MAX_STEPS),
-            race.ONLY_WHEN_BEATEN if options.is_plain else BEHIND,
+            *(
+                by_margin and options.recipe.tunes,
+                options.recipe.tolerance(options.criterion),
+                cross_validation.MAX_STEPS,
+            ),
+            race.ONLY_WHEN_BEATEN if not options.recipe.tunes else BEHIND,
         )
 
     def __call__(self, questions: Sequence[Question]) -> list[Stop]:

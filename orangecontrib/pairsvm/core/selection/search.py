@@ -98,7 +98,7 @@ class _Searcher:
         options = self.options
         rules = options.fixed, options.patience, options.max_features, options.floating
         searches = [
-            forward_search(candidates, *rules, measurably=not options.is_plain)
+            forward_search(candidates, *rules, measurably=options.recipe.tunes)
             for candidates in self._candidates(variances, relevance)
         ]
         return side_by_side(searches, best_of_each)
@@ -113,7 +113,7 @@ class _Searcher:
         return [top[:n] for top, n in zip(ranked, np.count_nonzero(mass, axis=1), strict=True)]
 
     def longest(self, path: Path) -> Subset:
-        return longest_as_good(path) if self.options.is_plain else path.subset
+        return longest_as_good(path) if not self.options.recipe.tunes else path.subset
 
 
 def _search_together(
@@ -126,7 +126,7 @@ def _search_together(
 ) -> list[Found]:
     options, each_pair = study.options, searcher.scorer(study.samples, training_set, spreads)
     pooled = PooledScorer(study, each_pair)
-    if options.is_plain and options.criterion != "margin":
+    if not options.recipe.tunes and options.criterion != "margin":
         pooled = VoteScorer(study, each_pair, searcher.config)
     own = None if relevance is None else relevance[:, training_set]
     (path,) = searcher.paths(pooled, study.features.variance[None], own)

@@ -50,7 +50,13 @@ class VoteScorer(PooledScorer):
         classes, values = study.classes[sample.rows], []
         rows = FitRows.of(study.features.table, sample, slice(-1))
         stretch = study.features.marks([subset]).take(study.features.owner, 1)[None]
-        svm = config.kernel, config.gamma, [config.C], study.options.tolerance, study.workers.stop
+        svm = (
+            config.kernel,
+            config.gamma,
+            [config.C],
+            study.options.recipe.tolerance(study.options.criterion),
+            study.workers.stop,
+        )
         for pair, code in enumerate(study.code):
             # Rows of other classes weigh nothing, and so get decision values for free.
             signs = code[classes].astype(np.float32)

@@ -48,6 +48,6 @@ def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.nda
     features = Features(ensemble.scaling.apply(rows.X), ensemble.features, workers)
     lines, places = neutral(ensemble.code, ensemble.class_order)
     study = Study(rows, features, ensemble.class_weights, lines, ensemble.options, workers)
-    relevance = None if ensemble.options.is_plain else rank_features(study, config)
+    relevance = None if not ensemble.options.recipe.tunes else rank_features(study, config)
     (found,) = search(study, config, relevance, [study.sets - 1], work=1)
     return features.marks([found[place].path.subset for place in places])

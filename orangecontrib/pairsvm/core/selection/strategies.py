@@ -62,7 +62,7 @@ def choose_features(study: Study, tuned: Tuned, until: float) -> Choice:
     if study.options.selection == "none":
         whole = _weighted(study, tuned, fixed_marks(study))
         return Choice(None, None, whole, np.zeros(len(study.pairs), bool))
-    return (_plain_search if study.options.is_plain else _nested_search)(study, tuned)
+    return (_plain_search if not study.options.recipe.tunes else _nested_search)(study, tuned)
 
 
 def _plain_search(study: Study, tuned: Tuned) -> Choice:
@@ -127,7 +127,7 @@ def _even(study: Study, config: SvmConfig, marks: np.ndarray, values: np.ndarray
 
 def _weighted(study: Study, tuned: Tuned, marks: np.ndarray) -> Basis:
     """The mean of the tuned SVMs, on the marked features and on all that weight keeps."""
-    blueprints, masses, values, refit = [], [], [], study.cap or study.options.is_plain
+    blueprints, masses, values, refit = [], [], [], study.cap or not study.options.recipe.tunes
     sets = slice(None) if refit else slice(-1, None)
     own = [mass_of(study, each.weights[:, sets], each.config.kernel) for each in tuned.rounds]
     marks, mean = marks[:, sets], np.mean(np.broadcast_arrays(*own), axis=0)

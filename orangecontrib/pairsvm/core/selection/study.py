@@ -49,7 +49,7 @@ class Study:
         self.weights = rows.weights * class_weights[rows.classes]
         if options.C == "auto":  # weights multiply C, and the costs on trial suit weights of one
             self.weights /= self.weights.mean()
-        self.folds = Folds(rows, options.cv, options.seed, split_each_pair=options.is_plain)
+        self.folds = Folds(rows, options.cv, options.seed, split_each_pair=not options.recipe.tunes)
         self.pairs = range(len(code))
         most = len(np.union1d(features.usable, options.fixed))
         self.cap = None if options.allows(most) else options.max_features
@@ -63,7 +63,7 @@ class Study:
         if np.minimum(self.all_rows, limit).sum() > FULL_SAMPLES * limit:
             limit = min(limit, max(FULL_SAMPLES * limit // len(code), LEAST_LIMIT))
         samples = Samples.draw(self.folds, code, rows.classes, self.weights, limit)
-        self.samples = samples if options.is_plain else samples.balanced()
+        self.samples = samples if not options.recipe.tunes else samples.balanced()
         self.shares = samples.by_pair(samples.weights) / samples.weights.sum()
         self.sets = len(samples.trains)
         # An axis costs about as much as a twentieth of the solver's steps.
@@ -135,7 +135,7 @@ class Study:
         step = 1 if own and len(self.blocks) < self._jobs / 2 else len(chosen)
         parts = [slice(first, first + step) for first in chosen[::step]]
         svm = config.kernel, config.gamma, costs or [config.C]
-        more.setdefault("tolerance", self.options.tolerance)
+        more.setdefault("tolerance", self.options.recipe.tolerance(self.options.criterion))
         more["stop"] = self.workers.stop
 
         def job(block: Block, part: slice) -> Job[Fits]:

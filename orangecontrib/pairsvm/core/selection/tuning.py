@@ -55,7 +55,7 @@ def tune(study: Study, weighed_at: float, until: float) -> Tuned:
     options = study.options
     kernels = AUTOMATIC_KERNELS if options.kernel == "auto" else (options.kernel,)
     even = [even_round(study, _middling(study, kernel)) for kernel in kernels]
-    if options.is_plain:
+    if not options.recipe.tunes:
         return Tuned((even[0].config,), (even[0],), np.zeros(0), even[0].config, None)
     loss, rounds = _LossOfMean(study), {each.key: each for each in even}
     grids = [] if study.cap else list(even)

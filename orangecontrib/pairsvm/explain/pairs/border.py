@@ -116,7 +116,7 @@ def _fit(
     model: PerPairSFSModel, points: np.ndarray, sides: np.ndarray
 ) -> Callable[[np.ndarray], np.ndarray]:
     """An SVM that is set as the search's were."""
-    config, balanced = model.ensemble.search_config, model.ensemble.recipe == "weighted"
+    config, balanced = model.ensemble.search_config, model.ensemble.recipe.balances_sides
     laplacian = config.kernel == "laplacian"
     spread = (points.std(axis=0) if laplacian else points.var(axis=0)).sum()
     gamma = config.gamma / (spread if config.relative and spread else 1)

@@ -40,7 +40,7 @@ def methods(summary: Summary) -> str:
 
 def _software(summary: Summary) -> str:
     options = summary.model.ensemble.options
-    release = "0.1.0" if summary.recipe == "first" else version("Orange3-PairSVM")
+    release = summary.model.ensemble.release
     machine = "a support vector machine (SVM) for a single two-class problem"
     if len(summary.pairs) > 1:
         machine = (
@@ -56,7 +56,7 @@ def _software(summary: Summary) -> str:
 
 
 def _preparation(ensemble: Ensemble) -> str:
-    if ensemble.recipe != "weighted":
+    if not ensemble.recipe.scales_robustly:
         return "Categories were one-hot encoded, and all columns standardised to z-scores."
     return (
         "Numeric features were scaled robustly (asinh of the distance from the median, in units "
@@ -77,7 +77,7 @@ def _selection(summary: Summary) -> str:
     options = summary.model.ensemble.options
     if not summary.searched:
         return "No features were selected."
-    weighted = summary.recipe == "weighted"
+    weighted = summary.recipe.tunes
     text = (
         f"{'For all problems together' if summary.shares_picks else 'For each problem'}, "
         + "features were ranked by the gradient of the SVM's decision function, and " * weighted
@@ -103,9 +103,9 @@ def _selection(summary: Summary) -> str:
 
 def _machines(ensemble: Ensemble) -> str:
     options, configs = ensemble.options, ensemble.configs
-    if ensemble.recipe == "weighted" and all(pair.uses_picks_alone for pair in ensemble.pairs):
+    if ensemble.recipe.tunes and all(pair.uses_picks_alone for pair in ensemble.pairs):
         configs = (ensemble.search_config,)
-    how = "as given" if options.is_plain else "as tuned by cross-validation on the training rows"
+    how = "as tuned on the training rows" if options.recipe.tunes else "as given"
     averaged = any(len(pair.machines) > 1 for pair in ensemble.pairs)
     text = (
         f"The SVMs' settings, {how}, were: {'; '.join(map(_config, configs))}."
@@ -119,7 +119,7 @@ def _machines(ensemble: Ensemble) -> str:
     if any(
         each.relative and each.kernel != "linear" for each in (*configs, ensemble.search_config)
     ):
-        spread = "number" if ensemble.recipe == "first" else "summed spread"
+        spread = "summed spread" if ensemble.recipe.tunes else "number"
         text += f" Here s is the {spread} of the scaled columns in use."
     return text
 

@@ -27,7 +27,7 @@ def how_few(summary: Summary) -> str:
         for pair in summary.pairs
         if pair.picks_alone and pair.whole and not pair.few_rows
     ]
-    if scores and summary.recipe != "first":
+    if scores:
         alone, whole = map(percent, np.nanmean(scores, axis=0))
         who = "the average pair" if len(summary.pairs) > 1 else "the pair"
         who = f"In the model's own test, {who}" if summary.evaluation else who.capitalize()

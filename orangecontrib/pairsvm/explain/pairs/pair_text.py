@@ -110,7 +110,7 @@ def choice(summary: Summary, pair: PairView) -> str:
         uses = f"The model uses the {'picks' if pair.picks else 'features always kept'} alone"
         if summary.short_lists:
             return f"{uses}, as it was set to."
-        surer = whole and summary.recipe == "weighted"
+        surer = whole and summary.recipe.tunes
         return f"{uses}, as they gave clearly better probabilities." if surer else f"{uses}."
     if not pair.picks:
         return ""
@@ -152,8 +152,8 @@ def curve_note(summary: Summary, pair: PairView) -> str:
         return "The curve rises, but the search's own score is too kind, and that may be luck."
     if summary.shares_picks:
         return "The picks end where all pairs together did best, not at this curve's top."
-    if summary.recipe == "first":
-        return "In models of release 0.1 the picks need not end at the curve's top."
+    if not summary.recipe.tunes:
+        return "The picks need not end at the curve's top."
     return "The curve goes higher, but with a feature whose gain is within the noise."
 
 

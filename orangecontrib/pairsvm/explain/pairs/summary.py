@@ -33,7 +33,7 @@ class Summary:
         self.short_lists = options.subset_size == "compact"
         self.has_profiles = ensemble.profiles is not None
         self.knows_directions = rows is not None or self.has_profiles
-        self.all_features_scores = ensemble.all_features_scores  # only release 0.1 measured them
+        self.all_features_scores = ensemble.all_features_scores
         self.is_optimistic = self.searched and not ensemble.nested
 
         groups = None
@@ -101,7 +101,7 @@ class Summary:
         return list(pair.picks or pair.tried or self._by_difference(pair))[:2]
 
     def _by_difference(self, pair: PairView) -> list[int]:
-        """The subset, by the distance between the sides' means. Release 0.1 did not keep those."""
+        """The subset, by the distance between the sides' means."""
         ensemble = self.model.ensemble
         if ensemble.profiles is None:
             return pair.by_weight

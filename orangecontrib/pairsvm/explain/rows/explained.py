@@ -116,7 +116,7 @@ class ExplainedRows:
 
     @property
     def has_profiles(self) -> bool:
-        """False for a model of release 0.1, which knows no usual ranges or training range."""
+        """Whether the model knows its usual ranges and its training range."""
         return self.model.ensemble.profiles is not None
 
     def flag_text(self, row: int) -> str:

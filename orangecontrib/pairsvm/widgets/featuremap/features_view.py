@@ -102,7 +102,7 @@ class FeaturesSheet(RowSheet):
         ]
         ramp = swatch(look.gain_tint(1), "1st") + swatch(look.gain_tint(0), "2nd")
         shades = "".join(swatch(look.weight_tint(weight), " ") for weight in (0, 0.15, 1))
-        kept = "kept by weight" if summary.recipe == "weighted" else "kept, not picked"
+        kept = "kept by weight" if summary.recipe.tunes else "kept, not picked"
         knows_way = summary.knows_directions
         entries = {
             f"{ramp} pick; stronger blue, more gain": picked,

@@ -135,8 +135,8 @@ def method_note(widget: Any) -> str:
     if widget.selection == "none":
         return UNSELECTED_NOTE
     numbers = {"cost"} if widget.kernel == "linear" else {"cost", "gamma"}
-    is_plain = widget.kernel != "auto" and not numbers & idle_settings(widget)
-    return PLAIN_NOTE if is_plain else METHOD_NOTES[widget.method]
+    is_fixed = widget.kernel != "auto" and not numbers & idle_settings(widget)
+    return PLAIN_NOTE if is_fixed else METHOD_NOTES[widget.method]
 
 
 def described(keywords: dict[str, Any], group_by: str | None) -> list[tuple[str, str]]:
