@@ -1,4 +1,4 @@
-"""`model.explain`: Shapley values, flags, and the profiles behind both."""
+"""`model.explain`: Shapley values and flags."""
 
 import pickle
 from itertools import permutations
@@ -11,8 +11,6 @@ from Orange.data import Table
 from scipy.special import logit
 
 from orangecontrib.pairsvm.core.attribution import comparison, shapley
-from orangecontrib.pairsvm.core.attribution.novelty import survey
-from orangecontrib.pairsvm.core.data.scaling import plain_scaling
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import blobs, fitted, load, planted, table
 from tests.helpers.tables import CODINGS, QUICK, fit, with_all, with_values, without
@@ -124,7 +122,7 @@ def test_the_planted_feature_is_the_reason_and_unused_ones_get_nothing():
 
 
 @pytest.mark.parametrize("keywords", [*CODINGS, {"coding": "ova", "decoding": "vote"}], ids=str)
-def test_log_odds_add_up_and_agree_with_the_prediction(keywords):
+def test_log_odds_agree_with_the_prediction(keywords):
     glass = load("glass")
     model, new = fit(glass[::2], max_features=3, **QUICK, **keywords), glass[1::2].copy()
     with new.unlocked():
@@ -136,7 +134,6 @@ def test_log_odds_add_up_and_agree_with_the_prediction(keywords):
         *ranked[:, -2]
     ]
     for record in records:
-        assert record.base + sum(record.contributions.values()) == pytest.approx(record.log_odds)
         assert record.log_odds >= 0
         assert "close" in record.flags or not record.overruling
     assert np.mean([bool(record.overruling) for record in records]) < 0.25
@@ -144,6 +141,20 @@ def test_log_odds_add_up_and_agree_with_the_prediction(keywords):
     if keywords in ({"decoding": "dag"}, {"coding": "ova"}, {"coding": "ecoc"}):
         expected = np.log(ranked[:, -1] / ranked[:, -2])
         np.testing.assert_allclose([record.log_odds for record in records], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("features", [5, 20, 80], ids=["exact", "sampled", "together"])
+def test_contributions_account_for_the_change_in_the_models_probability(features):
+    """All rows start from the same typical rows, so only the contributions can set them apart."""
+    data = table(*blobs(classes=2, features=features, shift=1.5 / features**0.5))
+    model = with_all(data)
+    sums = [
+        sum(record.contributions.values()) * (1 if record.predicted == "c0" else -1)
+        for record in model.explain(data[:12])
+    ]
+    log_odds = logit(model(data[:12], model.Probs)[:, 0])
+    assert np.ptp(log_odds) > 1
+    np.testing.assert_allclose(np.diff(sums), np.diff(log_odds), atol=1e-3)
 
 
 def test_a_named_rival():
@@ -214,56 +225,3 @@ def test_a_close_call_is_less_than_two_to_one():
     close = ["close" in record.flags for record in records]
     assert close == [record.probability < 2 / 3 for record in records]
     assert 0 < np.mean(close) < 1
-
-
-def surveyed(X, y, groups=None):
-    return survey(X, y, groups, plain_scaling(X), np.arange(X.shape[1]))
-
-
-def false_alarms(X, y, groups, new):
-    novelty = surveyed(X, y, groups)[1]
-    return np.mean(novelty.distances(plain_scaling(X).apply(new), new < 1e9) > novelty.threshold)
-
-
-def test_copies_and_subjects_do_not_make_new_rows_look_strange():
-    X, y = blobs(rows=690, features=8)
-    old, new, subjects = X[:90], X[90:], np.arange(90).repeat(6)
-    assert false_alarms(old[subjects], y[subjects], None, new) < 0.1
-    repeats = old[subjects] + 0.05 * np.random.default_rng(1).normal(size=(540, 8))
-    assert false_alarms(repeats, y[subjects], subjects, new) < 0.1
-    assert false_alarms(repeats, y[subjects], None, new) > 0.5
-
-
-@settings(max_examples=25)
-@given(st.integers(0, 999), st.integers(3, 80), st.booleans())
-def test_profiles_ignore_the_order_of_columns_and_classes(seed, rows, rounded):
-    X, y = blobs(seed, rows, features=6)
-    X, random = X.round() if rounded else X, np.random.default_rng(seed)
-    columns, classes = random.permutation(6), random.permutation(3)
-    (typical, novelty), (other, land) = surveyed(X, y), surveyed(X[:, columns], classes[y])
-    np.testing.assert_array_equal(typical.rows[:, columns], other.rows)
-    np.testing.assert_array_equal(classes[typical.classes], other.classes)
-    np.testing.assert_array_equal(novelty.centres[:, columns], land.centres)
-    assert novelty.threshold == land.reach
-
-
-def test_profiles_stay_small_and_hold_no_row():
-    X, y = blobs(rows=100_000)
-    assert len(surveyed(X, y)[1].centres) <= 3 * 128
-    X, y = blobs()
-    typical, novelty = surveyed(X, y)
-    kept = np.concatenate([typical.rows, novelty.centres * novelty.spread])
-    assert np.abs(kept[:, None] - plain_scaling(X).apply(X)).max(axis=2).min() > 1e-3
-
-
-def test_profiles_hold_nothing_of_unused_columns():
-    ensemble = fitted("glass", max_features=1).ensemble
-    profiles, read = ensemble.profiles, ensemble.read_columns
-    assert len(read) < 9
-    assert profiles.typical.rows.shape[1] == profiles.novelty.centres.shape[1] == len(read)
-    for part in (profiles.quantiles, profiles.means, profiles.lowest, profiles.highest):
-        assert np.isnan(np.delete(part, read, axis=-1)).all()
-    glass = load("glass")
-    np.testing.assert_allclose(profiles.highest[read], glass.X.max(axis=0)[read])
-    medians = np.median(glass.X[glass.Y == 0], axis=0)
-    np.testing.assert_allclose(profiles.quantiles[0, 2, read], medians[read])
