@@ -13,12 +13,14 @@ from .data.rows import Rows
 from .data.scaling import scale
 from .fitted.ensemble import Ensemble
 from .options import Options
-from .runtime.pace import stage_ends
 from .runtime.workers import Workers
+from .selection.allowance import Allowance
+from .selection.fitter import Fitter
+from .selection.pair_data import PairData
 from .selection.refit import fit_pairs
-from .selection.strategies import choose_features
-from .selection.study import Study
+from .selection.strategies import Chooser
 from .selection.tuning import tune
+from .selection.weights import Weigher
 from .svm import jit
 
 RELEASE = version("Orange3-PairSVM")
@@ -37,20 +39,23 @@ def train(
         workers.wait_for(jit.prepare_in_background())
     workers.stage("Preparing the data", until=0)
     rows = given.without_copies(features) if options.merges_copies else given
-    scaling, scaled = scale(rows.X, features, options.recipe.tunes, workers)
+    scaling, scaled = scale(rows.X, features, options.recipe.scales_robustly, workers)
     code = CODINGS[options.coding](len(class_weights), np.random.RandomState(options.seed))
     lines, places = neutral(code, rows.class_order.tolist())
-    axes = Features(scaled, features, workers)
-    study = Study(rows, axes, class_weights, lines, options, workers)
+    data = PairData(rows, Features(scaled, features, workers), class_weights, lines, options)
+    fit, allowance = Fitter.of(data, options, workers), Allowance(data.features, options)
 
-    ends = stage_ends(study)
-    tuned = tune(study, ends.weighing, ends.tuning)
-    choice = choose_features(study, tuned, ends.choosing)
-    used = np.sort(axes.columns[choice.axes_in_use])
-    fitted, profiles = study.both(
-        lambda: fit_pairs(study, choice),
+    searched = _share_before_training(data)
+    weigher = Weigher(data, fit, allowance, shared=options.selection == "shared")
+    tuned = tune(weigher, options, weighed_at=0.25 * searched, until=0.5 * searched)
+    workers.stage("Choosing features: {done} of {total} pairs", searched, len(code))
+    choice = Chooser(data, fit, allowance, options, tuned).choose()
+    used = np.sort(data.features.columns[choice.dims_in_use])
+    fitted, described = fit.scheduler.both(
+        lambda: fit_pairs(data, fit, options, choice),
         lambda: profile_classes(given.X, given.classes, given.groups, scaling, used),
     )
+    profiles, typical, novelty = described
     pairs = [  # back in the order, and on the sides, of the user's classes
         fitted[place] if (lines[place] == line).all() else fitted[place].mirrored()
         for place, line in zip(places, code, strict=True)
@@ -68,8 +73,16 @@ def train(
         class_order=tuple(rows.class_order.tolist()),
         configs=tuned.configs,
         search_config=tuned.search_config,
-        folds=study.sets - 1,
+        folds=data.sets - 1,
         nested=options.recipe.tunes or options.selection == "none",
         pairs=tuple(pairs),
+        typical=typical,
         profiles=profiles,
+        novelty=novelty,
     )
+
+
+def _share_before_training(data: PairData) -> float:
+    """Of a fit's time. The final SVMs take most of it where the search sees only a sample."""
+    unsampled = np.square(data.all_rows / data.samples.sizes).mean()
+    return 1 / (1.05 + 0.02 * unsampled)

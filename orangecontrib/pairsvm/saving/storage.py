@@ -96,7 +96,7 @@ MACHINE = Form(
     C="C",
     gamma="gamma",
     columns="columns",
-    stretch="stretch",
+    stretch="scales",
     support_vectors="support_vectors",
     coefficients="coefficients",
     bias="bias",
@@ -133,8 +133,6 @@ PROFILES = Form(
     highest="highest",
     often_unknown="often_unknown",
     often_blank="often_blank",
-    typical=("typical", TYPICAL),
-    territory=("novelty", NOVELTY),
 )
 ENSEMBLE = Form(
     Ensemble,
@@ -151,7 +149,9 @@ ENSEMBLE = Form(
     folds="folds",
     nested="nested",
     pairs=("pairs", PAIR),
+    typical=("typical", TYPICAL),
     profiles=("profiles", PROFILES),
+    novelty=("novelty", NOVELTY),
     all_features_scores="all_features_scores",
 )
 

@@ -76,10 +76,28 @@ def _pair(problem: Plain, fixed: int) -> Plain:
 
 def _from_format_2(old: Plain) -> Plain:
     first = old["recipe"] == "first"  # tuned, but otherwise plain
+    profiles = old["profiles"]
     return old | {
+        "typical": profiles["typical"] if profiles else _typical_support_vectors(old),
+        "novelty": profiles and profiles["territory"],
         "recipe": "plain" if first else old["recipe"],
         "release": "0.1.0" if first else "0.2.0",
     }
+
+
+def _typical_support_vectors(old: Plain) -> Plain:
+    """Each class's mean, from support vectors that are scaled rows."""
+    classes = len(old["class_order"])
+    sums, counts = np.zeros((2, classes, len(old["scaling"]["centre"])))
+    for pair in old["pairs"]:
+        (machine,) = pair["machines"]
+        for side, sign in zip(pair["sides"], (1, -1), strict=True):
+            vectors = machine["support_vectors"][:, sign * machine["coefficients"] > 0]
+            sums[np.ix_(side, machine["columns"])] += vectors.sum(axis=1)
+            counts[np.ix_(side, machine["columns"])] += vectors.shape[1]
+    read = np.unique(np.concatenate([pair["machines"][0]["columns"] for pair in old["pairs"]]))
+    rows = (sums / counts.clip(1))[:, read].astype(np.float32)
+    return {"rows": rows, "classes": np.arange(classes), "shares": np.ones(classes)}
 
 
 # By the format that each step reads.

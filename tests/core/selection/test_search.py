@@ -13,13 +13,16 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.core.recipes import PLAIN, WEIGHTED
 from orangecontrib.pairsvm.core.selection.forward import (
+    Candidate,
     Path,
-    Stop,
+    Scores,
     forward_search,
     longest_as_good,
     side_by_side,
 )
+from orangecontrib.pairsvm.core.selection.scoring import Scorer
 from tests.helpers.data import KERNELS, blobs, planted, svc_decisions, svc_out_of_fold
 
 CV = StratifiedKFold(4)
@@ -66,6 +69,38 @@ def test_each_pick_equals_brute_force(kernel, criterion, weighted):
         assert_greedy(problem.steps, score, 4, tolerance=2e-3)
         chosen = problem.steps[problem.chosen_steps - 1]
         assert chosen.score == pytest.approx(score(list(problem.subset)), abs=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_pick_of_the_default_search_equals_brute_force(seed):
+    X, y = blobs(seed, rows=160, features=5, classes=2, shift=0.8)
+    y[:30] = 0
+    ensemble = PerPairSFSClassifier(cv=CV, patience=None).fit(X, y).ensemble_
+    scaled, (kernel, C, g, *_) = ensemble.scaling.apply(X), ensemble.search_config
+    dispersions = scaled.var(axis=0) if kernel == "rbf" else scaled.std(axis=0)
+    balance, (pair,) = 80 / np.bincount(y)[y], ensemble.pairs
+
+    def score(subset):
+        svm = kernel, C, g / dispersions[subset].sum()
+        values = svc_out_of_fold(*svm, scaled[:, subset], y, balance, CV.split(X, y))
+        return 1 - np.average(np.maximum(0, 1 - (2 * y - 1) * values), weights=balance)
+
+    assert_greedy(pair.steps, score, 5, tolerance=5e-3)
+    assert pair.steps[pair.chosen_steps - 1].score == pytest.approx(
+        score(list(pair.picks)), abs=5e-3
+    )
+
+
+def test_a_scorer_gives_every_candidates_loss():
+    X, y = blobs(rows=80, features=4, classes=2, shift=0.8)
+    X, answers, score = scale(X), [], Scorer.__call__
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Scorer, "__call__", lambda *a: answers.append(score(*a)) or answers[-1])
+        PerPairSFSClassifier.paper(C=3, gamma=0.4, criterion="margin", cv=CV).fit(X, y)
+    exact = [1 - pair_score("rbf", "margin", X[:, [f]], y, np.ones(80)) for f in range(4)]
+    ((losses, best, _),) = answers[1]
+    assert best == np.argmin(exact) == np.argmin(losses)
+    np.testing.assert_allclose(losses, exact, atol=0.05)
 
 
 @pytest.mark.parametrize("criterion", COUNTING)
@@ -173,7 +208,7 @@ def on_random_scores(seed, *rules):
         calls.append(subsets)
         assert len(calls) < 5000
         losses = [np.random.default_rng([seed, *sorted(s)]).integers(20) / 20 for s in subsets]
-        return [Stop(subsets[np.argmin(losses)], min(losses), np.full(10, min(losses) / 10))]
+        return [Scores(losses, np.argmin(losses), np.full(10, min(losses) / 10))]
 
     return side_by_side([forward_search(*rules)], best_of)[0]
 
@@ -187,17 +222,19 @@ def on_random_scores(seed, *rules):
 )
 def test_floating_ends_on_any_scores(seed, features, patience, cap, measurably):
     candidates = range(1, features + 1)
-    path = on_random_scores(seed, candidates, (0,), patience, cap, True, measurably)
-    assert all(stop.subset[0] == 0 and len(stop.subset) <= (cap or 9) for stop in path.stops)
-    assert measurably or path.stops[path.chosen].loss == min(stop.loss for stop in path.stops)
+    path = on_random_scores(
+        seed, candidates, (0,), patience, cap, True, WEIGHTED if measurably else PLAIN
+    )
+    assert all(stop.subset[0] == 0 and len(stop.subset) <= (cap or 9) for stop in path.visited)
+    assert measurably or path.visited[path.chosen].loss == min(stop.loss for stop in path.visited)
     if patience is None and not measurably:
-        assert len(path.stops[-1].subset) == min(cap or 9, features + 1)
+        assert len(path.visited[-1].subset) == min(cap or 9, features + 1)
 
 
 @given(st.integers(0, 999), st.integers(1, 3))
 def test_the_search_stops_after_so_many_steps_without_gain(seed, patience):
-    path = on_random_scores(seed, range(80), (), patience, None, False, False)
-    losses = [stop.loss for stop in path.stops[1:]]
+    path = on_random_scores(seed, range(80), (), patience, None, False, PLAIN)
+    losses = [stop.loss for stop in path.visited[1:]]
     assert len(losses) - 1 - np.argmin(losses) == patience
     assert path.chosen == 1 + np.argmin(losses)
 
@@ -207,10 +244,10 @@ def test_features_that_gain_nothing_alone_are_picks_only_if_each_is_needed(toget
     losses = {(): 1, (0,): 0.5, (0, 1): 0.496, (0, 1, 2): together}
 
     def best_of(questions):
-        loss, subset = min((losses.get(each, 0.6), each) for each in questions[0][1])
-        return [Stop(subset, loss, np.full(10, loss / 10))]
+        own = [losses.get(each, 0.6) for each in questions[0][1]]
+        return [Scores(own, np.argmin(own), np.full(10, min(own) / 10))]
 
-    (path,) = side_by_side([forward_search(range(3), (), 2, None, False, True)], best_of)
+    (path,) = side_by_side([forward_search(range(3), (), 2, None, False, WEIGHTED)], best_of)
     assert path.subset == expected
 
 
@@ -234,7 +271,7 @@ def test_tuning_takes_the_setting_that_brute_force_over_svc_finds_best():
 def test_safe_goes_as_far_as_is_not_clearly_worse():
     best, wobble = np.full(100, 0.002), np.tile([0.001, -0.001], 50)
     rows = [best + 0.004, best + 0.002, best, best + wobble + 0.00005, best + wobble + 0.0005]
-    stops = [Stop(tuple(range(size)), each.sum(), each) for size, each in enumerate(rows)]
+    stops = [Candidate(tuple(range(size)), each.sum(), each) for size, each in enumerate(rows)]
     assert longest_as_good(Path(stops, 2)) == (0, 1, 2)
 
 
@@ -297,7 +334,7 @@ def test_what_the_user_sets_is_used_as_given(given_alone):
     assert {getattr(machine, name) for machine in machines} == {value}
     for machine in machines if name == "gamma" else ():
         power = 1 if machine.kernel == "laplacian" else 2
-        assert np.mean(machine.stretch**power) == pytest.approx(1)
+        assert np.mean(machine.scales**power) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

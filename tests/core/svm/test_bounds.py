@@ -11,7 +11,7 @@ from joblib import cpu_count
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core.data import scaling
 from orangecontrib.pairsvm.core.fitted import ensemble
-from orangecontrib.pairsvm.core.selection import study
+from orangecontrib.pairsvm.core.selection import fitter, pair_data, scheduler
 from tests.helpers.data import KERNELS, blobs
 
 
@@ -29,8 +29,8 @@ def test_no_matrix_of_all_rows_by_all_rows(kernel):
 
 def test_many_large_pairs_get_smaller_samples(monkeypatch):
     X, y = blobs(rows=400, classes=4)
-    monkeypatch.setattr(study, "FULL_SAMPLES", 2)
-    monkeypatch.setattr(study, "LEAST_LIMIT", 20)
+    monkeypatch.setattr(pair_data, "FULL_SAMPLES", 2)
+    monkeypatch.setattr(pair_data, "LEAST_LIMIT", 20)
     pairs = PerPairSFSClassifier(search_rows=150).fit(X, y).ensemble_.pairs
     assert {(pair.searched_rows, pair.rows) for pair in pairs} == {(50, (100, 100))}
 
@@ -39,7 +39,7 @@ def test_many_large_pairs_get_smaller_samples(monkeypatch):
 def test_how_the_work_is_cut_up_changes_nothing(options, monkeypatch):
     X, y = blobs(rows=120, classes=3, shift=0.7)
     whole = PerPairSFSClassifier(**options).fit(X, y).predict_proba(X)
-    monkeypatch.setattr(study, "LEAST_WORK", 1)
+    monkeypatch.setattr(scheduler, "LEAST_WORK", 1)
     cut = PerPairSFSClassifier(n_jobs=2, **options).fit(X, y).predict_proba(X)
     np.testing.assert_array_equal(cut, whole)
 
@@ -89,7 +89,7 @@ def test_a_large_final_svm_gets_its_share_of_the_progress_bar():
 
 
 def test_learners_side_by_side_share_the_cores(monkeypatch):
-    working, most, solve = set(), [], study.fit_sets
+    working, most, solve = set(), [], fitter.fit_sets
 
     def watched(*given, **more):
         working.add(threading.get_ident())
@@ -99,7 +99,7 @@ def test_learners_side_by_side_share_the_cores(monkeypatch):
         finally:
             working.discard(threading.get_ident())
 
-    monkeypatch.setattr(study, "fit_sets", watched)
+    monkeypatch.setattr(fitter, "fit_sets", watched)
     fits = [PerPairSFSClassifier(n_jobs=2 * cpu_count()) for _ in range(3)]
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda each: each.fit(*blobs(rows=400, classes=5, shift=0.5)), fits))

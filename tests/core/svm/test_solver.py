@@ -8,8 +8,9 @@ from sklearn.model_selection import StratifiedKFold
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core.runtime.workers import Workers
 from orangecontrib.pairsvm.core.selection import tuning
-from orangecontrib.pairsvm.core.svm import cross_validation, final, memory
-from orangecontrib.pairsvm.core.svm.cross_validation import FitRows, fit_sets
+from orangecontrib.pairsvm.core.svm import final, memory, problems
+from orangecontrib.pairsvm.core.svm.cross_validation import fit_sets
+from orangecontrib.pairsvm.core.svm.problems import FitRows, Solving
 from orangecontrib.pairsvm.core.svm.sums import kernel_sums
 from tests.helpers.data import KERNELS, blobs, svc_decisions, svc_out_of_fold
 
@@ -24,7 +25,7 @@ def problem(seed, weighted=True, rows=150, features=None):
     return X.astype(np.float32), y, weights
 
 
-def fit_folds(X, y, weights, kernel, gamma, costs, stretch=None, tests=None, **more):
+def fit_folds(X, y, weights, kernel, gamma, costs, scales=None, tests=None, **more):
     if tests is None:
         tests = np.array([np.isin(range(len(y)), test) for _, test in CV.split(X, y)])
     points = FitRows(
@@ -36,8 +37,8 @@ def fit_folds(X, y, weights, kernel, gamma, costs, stretch=None, tests=None, **m
         ~tests,
         tests,
     )
-    stretch = np.ones((1, X.shape[1])) if stretch is None else stretch
-    return fit_sets(points, stretch[None], kernel, gamma, costs, 1e-3, GO_ON, **more)
+    scales = np.ones((1, X.shape[1])) if scales is None else scales
+    return fit_sets(points, scales[None], Solving.of(kernel, gamma, 1e-3, GO_ON), costs, **more)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -56,27 +57,29 @@ def test_held_out_values_agree_with_svc(kernel, weighted, seed):
 @pytest.mark.parametrize("kernel", ["rbf", "laplacian"])
 def test_a_whole_grid_with_each_folds_own_weights_agrees_with_svc(kernel, features):
     X, y, weights = problem(2, features=features)
-    stretch = np.random.default_rng(0).choice([0, 0.5, 1], (5, features), p=[0.1, 0.5, 0.4])
+    scales = np.random.default_rng(0).choice([0, 0.5, 1], (5, features), p=[0.1, 0.5, 0.4])
     least, costs = 0.2 / features, [1, 10, 100]
-    ours = fit_folds(X, y, weights, kernel, least, costs, stretch, gammas=3).values
+    ours = fit_folds(X, y, weights, kernel, least, costs, scales, gammas=3).values
     for step, place in np.ndindex(3, 3):
-        for own, (a, b) in zip(stretch, CV.split(X, y), strict=True):
+        for own, (a, b) in zip(scales, CV.split(X, y), strict=True):
             svm = kernel, costs[place], least * 3**step
             expected = svc_decisions(*svm, X[a] * own, y[a], weights[a], X[b] * own)
             np.testing.assert_allclose(ours[step, place, b], expected, atol=0.03)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_slopes_are_those_of_svcs_decision_function(kernel):
+def test_gradients_are_those_of_svcs_decision_function(kernel):
     X, y, weights = problem(2, rows=50)
-    fits = fit_folds(X, y, weights, kernel, 0.3, [10], tests=np.zeros((1, 50), bool), slopes=True)
+    fits = fit_folds(
+        X, y, weights, kernel, 0.3, [10], tests=np.zeros((1, 50), bool), gradients=True
+    )
     vectors = X[fits.coefficients[0] != 0].astype(float)
     rises = [
         [svc_decisions(kernel, 10, 0.3, X, y, weights, vectors + s * step) for s in (1, -1)]
         for step in 1e-4 * np.eye(3)
     ]
     expected = np.square(np.diff(rises, axis=1)).sum(axis=(1, 2))
-    ours = fits.slopes[0, 0] / fits.slopes.sum()
+    ours = fits.gradients[0, 0] / fits.gradients.sum()
     np.testing.assert_allclose(ours, expected / expected.sum(), atol=0.01)
 
 
@@ -107,18 +110,18 @@ def test_the_polynomial_exponential_is_exact_to_float32(kernel):
 def test_a_large_svm_that_is_solved_in_parts_agrees_with_svc(kernel, seed, monkeypatch):
     X, y, weights = problem(seed, rows=600)
     monkeypatch.setattr(final, "PART", 100)
-    (vectors, coefficients, bias), converged = final.fit_svm(
+    support, coefficients, bias, converged = final.fit_svm(
         X.T.copy(), np.float32(2 * y - 1), 3 * weights, kernel, 0.3, 1e-3, Workers(2)
     )
     new_X = X + np.float32(0.1)
-    ours = bias + kernel_sums(kernel, 0.3, new_X, vectors, coefficients)
+    ours = bias + kernel_sums(kernel, 0.3, new_X, X[support].T, coefficients)
     np.testing.assert_allclose(ours, svc_decisions(kernel, 3, 0.3, X, y, weights, new_X), atol=0.01)
     assert converged
 
 
 @pytest.mark.parametrize("make", [PerPairSFSClassifier, PerPairSFSClassifier.paper])
 def test_a_solve_that_hits_its_cap_is_reported(make, monkeypatch):
-    monkeypatch.setattr(cross_validation, "MAX_STEPS", 3)
+    monkeypatch.setattr(problems, "MAX_STEPS", 3)
     with pytest.warns(ConvergenceWarning, match="step limit"):
         classifier = make().fit(*blobs(shift=0.3))
     assert not classifier.ensemble_.pairs[0].converged
@@ -126,7 +129,7 @@ def test_a_solve_that_hits_its_cap_is_reported(make, monkeypatch):
 
 def test_a_cap_that_only_tuning_hits_is_reported(monkeypatch):
     choose = tuning.complementary
-    monkeypatch.setattr(cross_validation, "MAX_STEPS", 3)
+    monkeypatch.setattr(problems, "MAX_STEPS", 3)
     monkeypatch.setattr(
         tuning, "complementary", lambda *given: monkeypatch.undo() or choose(*given)
     )

@@ -7,7 +7,6 @@ import numpy as np
 from .. import decoding
 from ..coding import distances
 from ..fitted.ensemble import Ensemble, columns_read_by
-from ..fitted.profiles import Typical
 from .shapley import shapley_values
 
 MOST_PLAYERS = 64  # features that count singly; the others are taken together
@@ -86,20 +85,8 @@ class Comparison:
 
     def _typical_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """Both classes' rows, with all columns, and shares that give each class a half."""
-        profiles = self.ensemble.profiles
-        typical = profiles.typical if profiles else self._from_support_vectors()
+        typical = self.ensemble.typical
         chosen = np.isin(typical.classes, self.classes)
         rows = np.zeros((chosen.sum(), len(self.ensemble.feature_of)), np.float32)
         rows[:, self.ensemble.read_columns] = typical.rows[chosen]
         return rows, typical.shares[chosen] / 2
-
-    def _from_support_vectors(self) -> Typical:
-        """Models of release 0.1 have no profiles, and their support vectors are scaled rows."""
-        classes = np.array(sorted(self.classes))
-        sums, counts = np.zeros((2, 2, len(self.ensemble.feature_of)))
-        for index in self._pairs:
-            (machine,) = self.ensemble.pairs[index].machines
-            sides = np.sign(machine.coefficients) == self.ensemble.code[index, classes, None]
-            sums[:, machine.columns] += sides @ machine.support_vectors.T
-            counts[:, machine.columns] += sides.sum(axis=1, keepdims=True)
-        return Typical((sums / counts.clip(1))[:, self.ensemble.read_columns], classes, np.ones(2))

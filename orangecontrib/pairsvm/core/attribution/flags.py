@@ -26,14 +26,14 @@ class Flags(NamedTuple):
 
 def novelty_scores(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:
     """How far each row is from the training rows. Above 1, it is unlike them."""
-    profiles, read = ensemble.profiles, ensemble.read_columns
-    if profiles is None:
+    novelty, read = ensemble.novelty, ensemble.read_columns
+    if novelty is None:
         return np.zeros(len(X))
     most = np.full(X.shape[1], np.inf)
     unclipped = replace(ensemble.scaling, clip_from=-most, clip_to=most)
     known = ~unclipped.unknown(X)[:, read]
-    distances = profiles.novelty.distances(unclipped.apply(X)[:, read], known)
-    return distances / max(profiles.novelty.threshold, 1e-6)
+    distances = novelty.distances(unclipped.apply(X)[:, read], known)
+    return distances / max(novelty.threshold, 1e-6)
 
 
 def flags_of(comparison: Comparison, X: np.ndarray, lead: np.ndarray) -> Flags:

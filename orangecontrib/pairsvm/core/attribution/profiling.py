@@ -4,7 +4,7 @@ import numpy as np
 
 from ..data.quantiles import column_quantiles
 from ..data.scaling import Scaling
-from ..fitted.profiles import QUANTILES, Profiles
+from ..fitted.profiles import QUANTILES, Novelty, Profiles, Typical
 from ..runtime.cores import one_blas_thread
 from .novelty import survey
 
@@ -17,7 +17,7 @@ def profile_classes(
     groups: np.ndarray | None,
     scaling: Scaling,
     used: np.ndarray,
-) -> Profiles:
+) -> tuple[Profiles, Typical, Novelty]:
     count, width = classes.max() + 1, X.shape[1]
     quantiles = np.full((count, len(QUANTILES) + 2, width), np.nan)
     means = np.full((count, width), np.nan)
@@ -34,13 +34,5 @@ def profile_classes(
     lowest, highest = np.fmin.reduce(quantiles[:, 0]), np.fmax.reduce(quantiles[:, -1])
     with one_blas_thread:
         typical, novelty = survey(X, classes, groups, scaling, used)
-    return Profiles(
-        quantiles[:, 1:-1].copy(),
-        means,
-        lowest,
-        highest,
-        often_unknown,
-        often_blank,
-        typical,
-        novelty,
-    )
+    usual = quantiles[:, 1:-1].copy()
+    return Profiles(usual, means, lowest, highest, often_unknown, often_blank), typical, novelty

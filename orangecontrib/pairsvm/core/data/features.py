@@ -28,7 +28,7 @@ def feature_of_columns(features: Sequence[tuple[int, ...]]) -> np.ndarray:
 
 
 class Features:
-    """The scaled training rows, one axis for each column that varies."""
+    """The scaled training rows, one dimension for each column that varies."""
 
     def __init__(
         self, scaled: np.ndarray, features: Sequence[tuple[int, ...]], workers: Workers
@@ -40,24 +40,24 @@ class Features:
         # columns' places, gives the same model when the columns are permuted.
         keys = np.einsum("ij,i", scaled, np.sqrt(np.arange(len(scaled))))
         order = np.argsort(keys[varying], kind="stable")
-        self.columns, self.owner = varying[order], owner[varying[order]]  # of each axis
-        self.table = np.empty((len(varying), len(scaled)), np.float32)  # axes by rows
+        self.columns, self.owner = varying[order], owner[varying[order]]  # of each dimension
+        self.table = np.empty((len(varying), len(scaled)), np.float32)  # dimensions by rows
         self.variance, step = np.empty(len(varying)), 1 + VALUES_BETWEEN_CHECKS // len(scaled)
         for start in range(0, len(varying), step):
             workers.check()
-            axes = slice(start, start + step)
-            self.table[axes] = scaled.take(self.columns[axes], axis=1).T
-            self.variance[axes] = self.table[axes].var(axis=1, dtype=float)
-        # Feature f has the axes axes[starts[f] : starts[f + 1]].
-        self.axes = np.argsort(self.owner, kind="stable")
-        self.starts = np.searchsorted(self.owner[self.axes], np.arange(self.count + 1))
+            dims = slice(start, start + step)
+            self.table[dims] = scaled.take(self.columns[dims], axis=1).T
+            self.variance[dims] = self.table[dims].var(axis=1, dtype=float)
+        # Feature f has the dimensions dims[starts[f] : starts[f + 1]].
+        self.dims = np.argsort(self.owner, kind="stable")
+        self.starts = np.searchsorted(self.owner[self.dims], np.arange(self.count + 1))
         self.usable = np.flatnonzero(np.diff(self.starts))
 
-    def add_up(self, by_axis: np.ndarray) -> np.ndarray:
-        """Sums along the last dimension, from axes to features."""
-        sums = np.zeros((*by_axis.shape[:-1], self.count), by_axis.dtype)
-        ordered = by_axis[..., self.axes]
-        if len(self.axes) > len(self.usable):
+    def add_up(self, by_dim: np.ndarray) -> np.ndarray:
+        """Sums along the last dimension, from dimensions to features."""
+        sums = np.zeros((*by_dim.shape[:-1], self.count), by_dim.dtype)
+        ordered = by_dim[..., self.dims]
+        if len(self.dims) > len(self.usable):
             ordered = np.add.reduceat(ordered, self.starts[self.usable], axis=-1)
         sums[..., self.usable] = ordered
         return sums

@@ -1,13 +1,13 @@
-"""What each axis says about the classes, where a subject has several rows."""
+"""What each dimension says about the classes, where a subject has several rows."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-HIGHEST = 100  # so that an axis which parts the classes perfectly leaves others a say
+HIGHEST = 100  # so that a dimension which parts the classes perfectly leaves others some weight
 
 
 def subject_ratios(table: np.ndarray, classes: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """Fisher's F on the subjects' means: about one for an axis that only tells subjects apart."""
+    """Fisher's F on the subjects' means: about one where only the subjects differ."""
     if not len(units):
         return np.zeros(len(table))
     _, first, unit_of = np.unique(units, return_index=True, return_inverse=True)

@@ -15,7 +15,7 @@ from ..options import Options
 from ..recipes import Recipe
 from .machine import SvmConfig
 from .pair import Pair
-from .profiles import Profiles
+from .profiles import Novelty, Profiles, Typical
 
 CHUNK_VALUES = 2**20  # prediction holds about this many numbers in any one array
 
@@ -39,7 +39,9 @@ class Ensemble:
     folds: int
     nested: bool  # whether held-out rows had no say in the picks; if not, scores are optimistic
     pairs: tuple[Pair, ...]
+    typical: Typical
     profiles: Profiles | None
+    novelty: Novelty | None
     # Each pair's search score with all features, where it was measured.
     all_features_scores: tuple[float, ...] | None = None
 

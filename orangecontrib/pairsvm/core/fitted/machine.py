@@ -24,14 +24,14 @@ class Machine:
     C: float
     gamma: float
     columns: np.ndarray
-    stretch: np.ndarray  # float32; what each of the scaled `columns` is multiplied by
-    support_vectors: np.ndarray  # as `place` gives them; float32, axes by vectors
+    scales: np.ndarray  # float32; what each of the scaled `columns` is multiplied by
+    support_vectors: np.ndarray  # as `place` gives them; float32, dimensions by vectors
     coefficients: np.ndarray
     bias: float
 
     def place(self, scaled: np.ndarray) -> np.ndarray:
         """Scaled rows, in the space where the kernel measures distances."""
-        return scaled.take(self.columns, axis=1) * self.stretch
+        return scaled.take(self.columns, axis=1) * self.scales
 
     def decide(self, scaled: np.ndarray) -> np.ndarray:
         """Decision values of scaled rows: positive for the first side."""

@@ -47,5 +47,3 @@ class Profiles:
     # Where a class often lacks a value, or all values, the SVMs have learnt what that means.
     often_unknown: np.ndarray  # by columns
     often_blank: bool
-    typical: Typical
-    novelty: Novelty

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..recipes import Recipe
+
 Subset = tuple[int, ...]
 
-LEAST_GAIN = 0.005
 
-
-class Stop(NamedTuple):
-    """A subset on the search's path."""
+class Candidate(NamedTuple):
+    """A subset, with its held-out loss."""
 
     subset: Subset  # the fixed features, then the picks in their order
     loss: float
@@ -19,18 +19,31 @@ class Stop(NamedTuple):
 
 
 class Path(NamedTuple):
-    stops: list[Stop]  # the first has the fixed features alone
+    visited: list[Candidate]  # the first has the fixed features alone
     chosen: int
 
     @property
     def subset(self) -> Subset:
-        return self.stops[self.chosen].subset
+        return self.visited[self.chosen].subset
 
 
 # A search yields subsets of one size, and is sent the best of them: the first of equals.
-Searching = Generator[Sequence[Subset], Stop, Path]
+Searching = Generator[Sequence[Subset], Candidate, Path]
 Question = tuple[int, Sequence[Subset]]  # who asks, and about which subsets
-BestOfEach = Callable[[Sequence[Question]], list[Stop]]
+
+
+class Scores(NamedTuple):
+    """The answer to a question."""
+
+    losses: np.ndarray  # of every subset; an estimate for one that was given up
+    best: int
+    unit_losses: np.ndarray  # of the best
+
+    def winner(self, subsets: Sequence[Subset]) -> Candidate:
+        return Candidate(subsets[self.best], float(self.losses[self.best]), self.unit_losses)
+
+
+Scoring = Callable[[Sequence[Question]], list[Scores]]
 
 
 def forward_search(
@@ -39,44 +52,43 @@ def forward_search(
     patience: int | None,
     max_features: int | None,
     floating: bool,
-    measurably: bool,
+    recipe: Recipe,
 ) -> Searching:
-    """Any gain counts, as published, unless it must be one that shows `measurably`."""
-    stops, chosen = [(yield [fixed])], 0
-    best_by_size = {len(fixed): stops[0].loss}
+    visited, chosen = [(yield [fixed])], 0
+    best_by_size = {len(fixed): visited[0].loss}
     steps_without_gain = 0
-    while steps_without_gain != patience and len(stops[-1].subset) != max_features:
-        subset, chosen_before = stops[-1].subset, chosen
+    while steps_without_gain != patience and len(visited[-1].subset) != max_features:
+        subset, chosen_before = visited[-1].subset, chosen
         larger = [(*subset, feature) for feature in candidates if feature not in subset]
-        if not larger or (measurably and stops[chosen].loss <= LEAST_GAIN):
+        if not larger or visited[chosen].loss <= recipe.least_gain:
             break
-        stop = yield larger
+        current = yield larger
         while True:
-            improves = _improves(stop, stops[chosen], measurably)
-            new = [f for f in stop.subset if f not in stops[chosen].subset]
-            if improves and measurably and len(new) > 1:  # then each of them must be needed
-                improves = _improves(stop, (yield _without_each(stop.subset, new)), measurably)
-            chosen = len(stops) if improves else chosen
-            stops.append(stop)
-            size = len(stop.subset)
-            best_by_size[size] = min(stop.loss, best_by_size.get(size, np.inf))
+            improves = _improves(current, visited[chosen], recipe)
+            new = [f for f in current.subset if f not in visited[chosen].subset]
+            if improves and recipe.gain_standard_errors and len(new) > 1:  # each must be needed
+                improves = _improves(current, (yield _without_each(current.subset, new)), recipe)
+            chosen = len(visited) if improves else chosen
+            visited.append(current)
+            size = len(current.subset)
+            best_by_size[size] = min(current.loss, best_by_size.get(size, np.inf))
             if not floating or size - len(fixed) < 3:
                 break
-            stop = yield _without_each(stop.subset, stop.subset[len(fixed) :])
+            current = yield _without_each(current.subset, current.subset[len(fixed) :])
             # Each removal sets a new record for its size. Those run out, so the search ends.
-            if stop.loss >= best_by_size[size - 1]:
+            if current.loss >= best_by_size[size - 1]:
                 break
         steps_without_gain = 0 if chosen != chosen_before else steps_without_gain + 1
-    return Path(stops, chosen)
+    return Path(visited, chosen)
 
 
-def side_by_side(searches: Sequence[Searching], best_of_each: BestOfEach) -> list[Path]:
+def side_by_side(searches: Sequence[Searching], score: Scoring) -> list[Path]:
     """Run searches step by step together, so that one call scores a step of them all."""
     asked, paths = {who: next(search) for who, search in enumerate(searches)}, {}
     while questions := list(asked.items()):
-        for (who, _), stop in zip(questions, best_of_each(questions), strict=True):
+        for (who, subsets), scores in zip(questions, score(questions), strict=True):
             try:
-                asked[who] = searches[who].send(stop)
+                asked[who] = searches[who].send(scores.winner(subsets))
             except StopIteration as end:
                 paths[who] = end.value
                 del asked[who]
@@ -87,19 +99,21 @@ def _without_each(subset: Subset, removable: Sequence[int]) -> list[Subset]:
     return [tuple(f for f in subset if f != out) for out in sorted(removable, reverse=True)]
 
 
-def _improves(stop: Stop, best: Stop, measurably: bool) -> bool:
-    if len(stop.subset) <= len(best.subset) or not measurably:
-        first = not best.subset and not measurably  # the published search always picks something
-        return first or (stop.loss, len(stop.subset)) < (best.loss, len(best.subset))
-    return best.loss - stop.loss > LEAST_GAIN and clearly_lower(stop, best)
+def _improves(current: Candidate, best: Candidate, recipe: Recipe) -> bool:
+    if recipe.always_picks and not best.subset:
+        return True
+    if len(current.subset) <= len(best.subset) or not recipe.gain_standard_errors:
+        return (current.loss, len(current.subset)) < (best.loss, len(best.subset))
+    gains = best.loss - current.loss > recipe.least_gain
+    return gains and clearly_lower(current, best, recipe.gain_standard_errors)
 
 
-def clearly_lower(stop: Stop, other: Stop, standard_errors: float = 1) -> bool:
+def clearly_lower(current: Candidate, other: Candidate, standard_errors: float = 1) -> bool:
     """By so many standard errors of the differences."""
-    differences = other.unit_losses - stop.unit_losses
+    differences = other.unit_losses - current.unit_losses
     squares = float(np.einsum("i,i", differences, differences))
     return bool(
-        is_clear(other.loss - stop.loss, squares, max(len(differences), 1), standard_errors)
+        is_clear(other.loss - current.loss, squares, max(len(differences), 1), standard_errors)
     )
 
 
@@ -110,10 +124,10 @@ def is_clear(lead: Any, squares: Any, count: Any, standard_errors: float) -> Any
 
 def longest_as_good(path: Path) -> Subset:
     """The largest subset on the path that holds the chosen one and is not clearly worse."""
-    best = path.stops[path.chosen]
+    best = path.visited[path.chosen]
     close = [
-        stop
-        for stop in path.stops
-        if set(stop.subset) >= set(best.subset) and not clearly_lower(best, stop)
+        current
+        for current in path.visited
+        if set(current.subset) >= set(best.subset) and not clearly_lower(best, current)
     ]
-    return max(close, key=lambda stop: (len(stop.subset), -stop.loss)).subset
+    return max(close, key=lambda current: (len(current.subset), -current.loss)).subset

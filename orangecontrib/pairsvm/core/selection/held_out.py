@@ -7,7 +7,7 @@ from ..data.samples import Samples
 from ..fitted.pair import HeldOut
 from ..svm.calibration import calibrate, usual_slope
 from .forward import is_clear
-from .study import Study
+from .pair_data import PairData
 
 # For the picks alone to replace the weighted subset. At one, luck passes too often.
 CLEARLY_BETTER = 1.5  # standard errors
@@ -16,20 +16,21 @@ CLEARLY_BETTER = 1.5  # standard errors
 class Outcomes:
     """Each pair's list of features, tried on held-out rows and calibrated there."""
 
-    def __init__(self, study: Study, values: np.ndarray, features: np.ndarray) -> None:
-        """`features` is how many each pair has."""
-        samples, empty, self._study, self._features = study.samples, features == 0, study, features
-        values = np.where(empty[samples.pair_of], np.float32(0), values)
+    def __init__(
+        self, data: PairData, values: np.ndarray, features: np.ndarray, by_decision: bool
+    ) -> None:
+        """`features` is how many each pair has. Answers go `by_decision`, or by the odds."""
+        self._samples, self._features = data.samples, features
+        samples, empty = data.samples, features == 0
+        self.values = values = np.where(empty[samples.pair_of], np.float32(0), values)
         self.slopes, self.intercepts = calibrate(samples, values, usual_slope(samples, values)).T
         totals = samples.by_side(samples.weights)[empty]  # all that is known without a feature
         self.slopes[empty], self.intercepts[empty] = 0, np.log(totals[:, 0] / totals[:, 1])
 
         log_odds = self.slopes[samples.pair_of] * values + self.intercepts[samples.pair_of]
         self._margins = (samples.signs * log_odds).astype(np.float32)
-        # The published recipe votes by the decision value itself.
-        by_value = not study.options.recipe.tunes and study.options.decoding == "vote"
-        cells = 2 * samples.side_of + ((values if by_value else log_odds) <= 0)
-        counts = study.copies[samples.rows] * (samples.times_tested > 0)
+        cells = 2 * samples.side_of + ((values if by_decision else log_odds) <= 0)
+        counts = data.copies[samples.rows] * (samples.times_tested > 0)
         self._confusions = (
             np.bincount(cells, counts, 4 * len(samples)).astype(int).reshape(-1, 2, 2)
         )
@@ -37,14 +38,14 @@ class Outcomes:
     def record(self, pair: int) -> HeldOut:
         return HeldOut(int(self._features[pair]), self._confusions[pair].copy())
 
-    def clearly_better(self, other: "Outcomes") -> np.ndarray:
+    def clearly_better(self, other: "Outcomes", shared: bool) -> np.ndarray:
         """For each pair: a clearly lower loss, and no more mistakes."""
-        study, samples = self._study, self._study.samples
-        say = samples.weights * samples.informative
-        leads = samples.by_unit(say * (other._losses() - self._losses()))
+        samples = self._samples
+        loss_weights = samples.weights * samples.informative
+        leads = samples.by_unit(loss_weights * (other._losses() - self._losses()))
         sums = [np.bincount(samples.pair_of_unit, each) for each in (leads, leads**2, None)]
-        lead, squares, count = map(study.by_team, sums)
-        no_worse = study.by_team(self._mistakes() - other._mistakes()) <= 1e-9
+        lead, squares, count = (pooled(each, shared) for each in sums)
+        no_worse = pooled(self._mistakes() - other._mistakes(), shared) <= 1e-9
         return is_clear(lead, squares, count, CLEARLY_BETTER) & no_worse.all(axis=1)
 
     def _losses(self) -> np.ndarray:
@@ -54,6 +55,11 @@ class Outcomes:
         """Their number, and the sum of the two sides' shares of them."""
         wrong, rows = self._confusions[:, [0, 1], [1, 0]], self._confusions.sum(axis=2)
         return np.c_[wrong.sum(axis=1), (wrong / rows.clip(1)).sum(axis=1)]
+
+
+def pooled(by_pair: np.ndarray, shared: bool) -> np.ndarray:
+    """Under shared selection all pairs choose together, and each gets their sum."""
+    return np.broadcast_to(by_pair.sum(axis=0), by_pair.shape) if shared else by_pair
 
 
 def beats_chance(samples: Samples, values: np.ndarray, deviations: float) -> np.ndarray:

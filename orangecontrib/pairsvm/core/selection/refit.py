@@ -1,137 +1,134 @@
 """Fit the pairs' final SVMs on what selection chose for them, and write their records."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from ..fitted.machine import Machine, SvmConfig
+from ..fitted.machine import Machine
 from ..fitted.pair import Pair, Step
+from ..options import Options
+from ..recipes import Recipe
 from ..runtime.workers import Job, Workers
 from ..svm import final
 from ..svm.final import Solution
-from ..svm.solver import TOLERANCE
+from .fitter import Fitter
 from .forward import Path
-from .strategies import Blueprint, Choice
-from .study import Study
+from .pair_data import PairData
+from .strategies import Choice, SvmSpec
 
 
-def fit_pairs(study: Study, choice: Choice) -> list[Pair]:
-    study.workers.stage("Training: {done} of {total} pairs", 1, len(study.pairs))
+def fit_pairs(data: PairData, fit: Fitter, options: Options, choice: Choice) -> list[Pair]:
+    workers, recipe = fit.scheduler.workers, options.recipe
+    workers.stage("Training: {done} of {total} pairs", 1, len(data.pairs))
     tasks = [
-        (blueprint, users, 1 / len(basis.blueprints))
-        for basis, users in choice.bases_in_use
-        for blueprint in basis.blueprints
+        (svm, users, 1 / len(predictor.svms))
+        for predictor, users in choice.predictors_in_use
+        for svm in predictor.svms
     ]
-    fitted = study.workers.map(lambda task: _fit_machines(study, *task), tasks, _all_small(study))
-    study.workers.advance(len(study.pairs))  # work in other processes reports nothing
-    class_rows = np.bincount(study.classes, study.copies).astype(int)
-    rows = np.stack([(study.code == side) @ class_rows for side in (1, -1)], axis=1)
-    searched = study.samples.by_pair(study.copies[study.samples.rows]).astype(int)
+    fit_all = partial(_fit_machines, data, replace(fit, tolerance=recipe.final_tolerance), recipe)
+    all_small = fit.scheduler.is_small and len(data.samples.rows) == data.all_rows.sum()
+    fitted = workers.map(lambda task: fit_all(*task), tasks, all_small)
+    workers.advance(len(data.pairs))  # work in other processes reports nothing
     return [
-        _record(study, choice, pair, [each[pair] for each in fitted if pair in each], *counts)
-        for pair, *counts in zip(study.pairs, rows.tolist(), searched.tolist(), strict=True)
+        _record(data, choice, options.fixed, pair, [each[pair] for each in fitted if pair in each])
+        for pair in data.pairs
     ]
-
-
-def _all_small(study: Study) -> bool:
-    return study.is_small and len(study.samples.rows) == study.all_rows.sum()
 
 
 def _fit_machines(
-    study: Study, blueprint: Blueprint, users: np.ndarray, work: float
-) -> dict[int, Machine]:
-    """The SVM of each pair among `users`."""
-    (config, stretch), samples, table = blueprint, study.samples, study.features.table
-    tolerance = TOLERANCE if not study.options.recipe.tunes else 10 * TOLERANCE
+    data: PairData, fit: Fitter, recipe: Recipe, svm: SvmSpec, users: np.ndarray, work: float
+) -> dict[int, tuple[Machine, bool]]:
+    """The SVM of each pair among `users`, and whether it converged."""
+    (config, scales), samples, table = svm, data.samples, data.features.table
     # Pairs whose sample holds all their rows are solved together, and the others one by one.
-    together = users & (samples.sizes == study.all_rows) & (study.all_rows <= final.PART)
-    axes = {pair: np.flatnonzero(stretch[pair]) for pair in np.flatnonzero(users).tolist()}
+    together = users & (samples.sizes == data.all_rows) & (data.all_rows <= final.PART)
+    dims = {pair: np.flatnonzero(scales[pair]) for pair in np.flatnonzero(users).tolist()}
     solutions = {}
     if together.any():
-        chosen, last = (stretch * together[:, None])[:, None], slice(-1, None)
-        fits = study.fit(chosen, config, sets=last, work=work * together.sum(), tolerance=tolerance)
+        chosen = (scales * together[:, None])[:, None]
+        fits = fit(chosen, config, sets=slice(-1, None), work=work * together.sum())
         for pair in np.flatnonzero(together).tolist():
             start, end = samples.starts[pair : pair + 2]
             places = start + np.flatnonzero(fits.coefficients[0, start:end])
-            vectors = table.take(axes[pair], 0).take(samples.rows[places], 1)
-            vectors *= stretch[pair, axes[pair], None]
+            bias, converged = float(fits.biases[pair, 0]), fits.converged[pair]
             solutions[pair] = Solution(
-                vectors, fits.coefficients[0, places], float(fits.biases[pair, 0])
+                samples.rows[places], fits.coefficients[0, places], bias, converged
             )
 
-    large = np.flatnonzero(users & ~together).tolist()
-    rows = table, study.classes, study.weights, study.options.recipe.tunes
-    svm = config, tolerance, study.workers, work
+    large, workers = np.flatnonzero(users & ~together).tolist(), fit.scheduler.workers
+    fit_large = partial(_fit_large, table, data.classes, data.weights, recipe, workers, work)
     jobs = [
-        Job(partial(_fit_large, *rows, study.code[p], stretch[p], *svm), study.all_rows[p], 0)
-        for p in large
+        Job(partial(fit_large, data.code[pair], SvmSpec(config, scales[pair])), rows, 0)
+        for pair, rows in zip(large, data.all_rows[large], strict=True)
     ]
-    for pair, (solution, converged) in zip(large, study.workers.run(jobs), strict=True):
-        solutions[pair] = solution
-        if not converged:
-            study.converged[pair] = False
-    columns = study.features.columns
-    return {
-        pair: Machine(*config[:3], columns[own], stretch[pair, own], *solutions[pair])
-        for pair, own in axes.items()
-    }
+    solutions |= zip(large, workers.run(jobs), strict=True)
+    machines = {}
+    for pair, (support, coefficients, bias, converged) in solutions.items():
+        columns, factors = data.features.columns[dims[pair]], scales[pair, dims[pair]]
+        vectors = table.take(dims[pair], 0).take(support, 1) * factors[:, None]
+        machine = Machine(*config[:3], columns, factors, vectors, coefficients, bias)
+        machines[pair] = machine, converged
+    return machines
 
 
 def _fit_large(
     table: np.ndarray,
     classes: np.ndarray,
     weights: np.ndarray,
-    balance: bool,
-    code: np.ndarray,
-    stretch: np.ndarray,
-    config: SvmConfig,
-    tolerance: float,
+    recipe: Recipe,
     workers: Workers,
     work: float,
-) -> tuple[Solution, bool]:
-    rows, axes = np.flatnonzero(code[classes]), np.flatnonzero(stretch)
+    code: np.ndarray,
+    svm: SvmSpec,
+) -> Solution:
+    (config, scales), rows = svm, np.flatnonzero(code[classes])
     signs, weights = code[classes[rows]].astype(np.float32), weights[rows]
-    if balance:
+    if recipe.balances_sides:
         side = (signs > 0).astype(int)
         weights = weights * (weights.sum() / 2 / np.bincount(side, weights)[side])
-    points = table[np.ix_(axes, rows)] * stretch[axes, None]
-    svm = config.kernel, config.gamma, tolerance
-    return final.fit_svm(points, signs, config.C * weights, *svm, workers, work)
+    dims, bounds = np.flatnonzero(scales), config.C * weights
+    points = table[np.ix_(dims, rows)] * scales[dims, None]
+    solution = final.fit_svm(
+        points, signs, bounds, config.kernel, config.gamma, recipe.final_tolerance, workers, work
+    )
+    return solution._replace(support=rows[solution.support])
 
 
 def _record(
-    study: Study,
+    data: PairData,
     choice: Choice,
+    fixed: tuple[int, ...],
     pair: int,
-    machines: list[Machine],
-    rows: list[int],
-    searched_rows: int,
+    machines: list[tuple[Machine, bool]],
 ) -> Pair:
-    code, fixed, alone = study.code[pair], study.options.fixed, bool(choice.uses_picks_alone[pair])
-    basis = choice.picks_alone if choice.picks_alone and alone else choice.whole
-    path = choice.found[pair].path if choice.found else None
-    picks = path.subset[len(fixed) :] if path else ()
-    subset = tuple(dict.fromkeys((*fixed, *picks, *np.flatnonzero(basis.mass[pair]).tolist())))
-    mass = basis.mass[pair, list(subset)]
+    code, alone = data.code[pair], bool(choice.uses_picks_alone[pair])
+    predictor = choice.picks_alone if choice.picks_alone and alone else choice.whole
+    found = choice.found[pair] if choice.found else None
+    picks = found.path.subset[len(fixed) :] if found else ()
+    subset = tuple(dict.fromkeys((*fixed, *picks, *np.flatnonzero(predictor.mass[pair]).tolist())))
+    mass, searched = predictor.mass[pair, list(subset)], data.samples.span(slice(pair, pair + 1))
+    converged = [each.converged[pair] for each in (choice.picks_alone, choice.whole) if each]
+    converged += [not found or found.converged, *(solved for _, solved in machines)]
     return Pair(
         sides=(tuple(np.flatnonzero(code > 0).tolist()), tuple(np.flatnonzero(code < 0).tolist())),
-        rows=(rows[0], rows[1]),
-        searched_rows=searched_rows,
+        rows=(int(data.class_rows @ (code > 0)), int(data.class_rows @ (code < 0))),
+        searched_rows=int(data.copies[data.samples.rows[searched]].sum()),
         subset=subset,
         weights=tuple((mass / max(mass.sum(), 1e-300)).tolist()),
         picks=picks,
-        stand_ins=choice.found[pair].stand_ins if choice.found else None,
-        steps=_steps(path) if path else (),
-        chosen_steps=path.chosen if path else 0,
-        start_score=1 - path.stops[0].loss if path else np.nan,
+        stand_ins=found.stand_ins if found else None,
+        steps=_steps(found.path) if found else (),
+        chosen_steps=found.path.chosen if found else 0,
+        start_score=1 - found.path.visited[0].loss if found else np.nan,
         picks_alone=choice.picks_alone.outcomes.record(pair) if choice.picks_alone else None,
         whole=choice.whole.outcomes.record(pair),
         uses_picks_alone=alone,
-        converged=bool(study.converged[pair]),
-        machines=tuple(machines),
-        slope=float(basis.outcomes.slopes[pair]),
-        intercept=float(basis.outcomes.intercepts[pair]),
+        converged=all(converged),
+        machines=tuple(machine for machine, _ in machines),
+        slope=float(predictor.outcomes.slopes[pair]),
+        intercept=float(predictor.outcomes.intercepts[pair]),
     )
 
 
@@ -142,5 +139,5 @@ def _steps(path: Path) -> tuple[Step, ...]:
             len(after.subset) > len(before.subset),
             float(1 - after.loss),
         )
-        for before, after in pairwise(path.stops)
+        for before, after in pairwise(path.visited)
     )

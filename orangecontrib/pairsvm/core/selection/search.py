@@ -13,13 +13,15 @@ from ..data.samples import Samples
 from ..fitted.machine import SvmConfig
 from ..options import Options
 from ..runtime.workers import Job, Workers
-from .forward import BestOfEach, Path, Stop, Subset, forward_search, longest_as_good, side_by_side
+from .forward import Candidate, Path, Scoring, Subset, forward_search, longest_as_good, side_by_side
+from .pair_data import PairData
+from .scheduler import Scheduler
 from .scoring import Scorer
 from .shared_scoring import PooledScorer, VoteScorer
 from .stand_ins import find_stand_ins
-from .study import Study
 
 CANDIDATES = 12
+NO_LOSSES = np.zeros(0)
 
 
 class Found(NamedTuple):
@@ -28,10 +30,13 @@ class Found(NamedTuple):
     path: Path  # with the pair's own losses, and without the bulky ones of single rows
     longest: Subset  # under the plain recipe, the longest on the path that is not clearly worse
     stand_ins: tuple[Subset, ...] | None
+    converged: bool
 
 
 def search(
-    study: Study,
+    data: PairData,
+    scheduler: Scheduler,
+    options: Options,
     config: SvmConfig,
     relevance: np.ndarray | None,
     sets: Sequence[int],
@@ -39,21 +44,18 @@ def search(
     stand_ins: bool = False,
 ) -> list[list[Found]]:
     """Training sets by pairs. Without a `relevance`, all features are candidates."""
-    searcher = _Searcher(study.features, config, study.options, study.workers)
-    spreads = study.own_spreads(config.kernel)
-    if study.options.selection == "shared":
-        together = partial(_search_together, study, searcher, spreads, relevance, work / len(sets))
-        return study.map(together, sets)
+    searcher = _Searcher(data.features, config, options, scheduler.workers)
+    if options.selection == "shared":
+        together = partial(searcher.together, data, scheduler, relevance, work / len(sets))
+        return scheduler.map(together, sets)
 
-    jobs = []
-    for each, (pairs, samples, share) in product(sets, study.cut(len(sets) // 2 or 1)):
+    jobs, dispersions = [], data.dispersions(config.kernel)
+    for each, (pairs, samples, share) in product(sets, scheduler.cut(len(sets) // 2 or 1)):
         own = None if relevance is None else relevance[pairs, each]
-        arguments = samples, each, spreads[pairs], study.variances[pairs], own
-        call = partial(searcher.each_alone, *arguments, stand_ins and each == study.sets - 1)
-        jobs.append(Job(call, share * (1 + each / study.sets), work * share / len(sets)))
-    by_job, converged = zip(*study.run(jobs), strict=True)
-    study.converged &= np.concatenate(converged).reshape(len(sets), -1).all(axis=0)
-    found, count = [each for of_job in by_job for each in of_job], len(study.pairs)
+        arguments = samples, each, dispersions[pairs], data.variances[pairs], own
+        call = partial(searcher.each_alone, *arguments, stand_ins and each == data.sets - 1)
+        jobs.append(Job(call, share * (1 + each / data.sets), work * share / len(sets)))
+    found, count = [each for of_job in scheduler.run(jobs) for each in of_job], len(data.pairs)
     return [found[start : start + count] for start in range(0, len(found), count)]
 
 
@@ -70,38 +72,57 @@ class _Searcher:
         self,
         samples: Samples,
         training_set: int,
-        spreads: np.ndarray,
+        dispersions: np.ndarray,
         variances: np.ndarray,
         relevance: np.ndarray | None,
         stand_ins: bool,
-    ) -> tuple[list[Found], np.ndarray]:
-        """Also tells for which pairs all solves converged."""
-        scorer = self.scorer(samples, training_set, spreads)
-        paths = self.paths(scorer, variances, relevance)
+    ) -> list[Found]:
+        scorer = self._scorer(samples, training_set, dispersions)
+        paths = self._paths(scorer, variances, relevance)
         others = find_stand_ins(scorer, paths, self.options.fixed) if stand_ins else None
         return [
-            Found(
-                Path(_light(path.stops), path.chosen),
-                self.longest(path),
-                others[pair] if others else None,
-            )
-            for pair, path in enumerate(paths)
-        ], scorer.converged
+            Found(_light(path), self._longest(path), others[pair] if others else None, converged)
+            for pair, (path, converged) in enumerate(zip(paths, scorer.converged, strict=True))
+        ]
 
-    def scorer(self, samples: Samples, training_set: int, spreads: np.ndarray) -> Scorer:
+    def together(
+        self,
+        data: PairData,
+        scheduler: Scheduler,
+        relevance: np.ndarray | None,
+        work: float,
+        training_set: int,
+    ) -> list[Found]:
+        each_pair = self._scorer(data.samples, training_set, data.dispersions(self.config.kernel))
+        pooled = PooledScorer(data, each_pair, scheduler)
+        if self.options.recipe.votes_by_decision and self.options.criterion != "margin":
+            pooled = VoteScorer(data, each_pair, scheduler, self.options)
+        own = None if relevance is None else relevance[:, training_set]
+        (path,) = self._paths(pooled, data.features.variance[None], own)
+        paths = [_light(path) for _ in data.pairs]
+        if training_set == data.sets - 1:  # the map shows each pair's own losses
+            for step, (subset, *_) in enumerate(path.visited):
+                answers = each_pair([(pair, [subset]) for pair in data.pairs])
+                for of_pair, scores in zip(paths, answers, strict=True):
+                    of_pair.visited[step] = Candidate(subset, float(scores.losses[0]), NO_LOSSES)
+        self.workers.advance(work)
+        longest = self._longest(path)
+        return [Found(paths[p], longest, None, each_pair.converged[p]) for p in data.pairs]
+
+    def _scorer(self, samples: Samples, training_set: int, dispersions: np.ndarray) -> Scorer:
         within = samples.folds_within(training_set)
-        return Scorer(self.features, within, spreads, self.config, self.options, self.workers)
+        return Scorer(self.features, within, dispersions, self.config, self.options, self.workers)
 
-    def paths(
-        self, best_of_each: BestOfEach, variances: np.ndarray, relevance: np.ndarray | None
+    def _paths(
+        self, score: Scoring, variances: np.ndarray, relevance: np.ndarray | None
     ) -> list[Path]:
         options = self.options
         rules = options.fixed, options.patience, options.max_features, options.floating
         searches = [
-            forward_search(candidates, *rules, measurably=options.recipe.tunes)
+            forward_search(candidates, *rules, options.recipe)
             for candidates in self._candidates(variances, relevance)
         ]
-        return side_by_side(searches, best_of_each)
+        return side_by_side(searches, score)
 
     def _candidates(self, variances: np.ndarray, relevance: np.ndarray | None) -> list[list[int]]:
         """A feature that is constant on a pair's rows is none."""
@@ -112,37 +133,11 @@ class _Searcher:
         ranked = np.argsort(-mass, axis=1, kind="stable")[:, :most].tolist()
         return [top[:n] for top, n in zip(ranked, np.count_nonzero(mass, axis=1), strict=True)]
 
-    def longest(self, path: Path) -> Subset:
-        return longest_as_good(path) if not self.options.recipe.tunes else path.subset
+    def _longest(self, path: Path) -> Subset:
+        return path.subset if self.options.recipe.tunes else longest_as_good(path)
 
 
-def _search_together(
-    study: Study,
-    searcher: _Searcher,
-    spreads: np.ndarray,
-    relevance: np.ndarray | None,
-    work: float,
-    training_set: int,
-) -> list[Found]:
-    options, each_pair = study.options, searcher.scorer(study.samples, training_set, spreads)
-    pooled = PooledScorer(study, each_pair)
-    if not options.recipe.tunes and options.criterion != "margin":
-        pooled = VoteScorer(study, each_pair, searcher.config)
-    own = None if relevance is None else relevance[:, training_set]
-    (path,) = searcher.paths(pooled, study.features.variance[None], own)
-    by_pair = [path.stops] * len(study.pairs)
-    if training_set == study.sets - 1:  # the map shows each pair's own losses
-        by_stop = [
-            _light(each_pair([(pair, [stop.subset]) for pair in study.pairs]))
-            for stop in path.stops
-        ]
-        by_pair = [list(stops) for stops in zip(*by_stop, strict=True)]
-    study.converged[~each_pair.converged] = False
-    study.workers.advance(work)
-    longest = searcher.longest(path)
-    return [Found(Path(_light(stops), path.chosen), longest, None) for stops in by_pair]
-
-
-def _light(stops: list[Stop]) -> list[Stop]:
-    nothing = np.zeros(0)
-    return [Stop(stop.subset, stop.loss, nothing) for stop in stops]
+def _light(path: Path) -> Path:
+    return Path(
+        [Candidate(subset, loss, NO_LOSSES) for subset, loss, _ in path.visited], path.chosen
+    )

@@ -11,9 +11,11 @@ from ..data.rows import Rows
 from ..fitted.ensemble import Ensemble
 from ..fitted.pair import FEWEST_ROWS_TO_VALIDATE
 from ..runtime.workers import ProgressCallback, Workers
+from .allowance import Allowance
+from .fitter import Fitter
+from .pair_data import PairData
 from .search import search
-from .study import Study
-from .weights import rank_features
+from .weights import Weigher
 
 RESAMPLES = 20
 
@@ -47,7 +49,11 @@ def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.nda
     rows, config = all_rows.take(half), ensemble.search_config
     features = Features(ensemble.scaling.apply(rows.X), ensemble.features, workers)
     lines, places = neutral(ensemble.code, ensemble.class_order)
-    study = Study(rows, features, ensemble.class_weights, lines, ensemble.options, workers)
-    relevance = None if not ensemble.options.recipe.tunes else rank_features(study, config)
-    (found,) = search(study, config, relevance, [study.sets - 1], work=1)
+    options = ensemble.options
+    data = PairData(rows, features, ensemble.class_weights, lines, options)
+    fit, relevance = Fitter.of(data, options, workers), None
+    if options.recipe.tunes:
+        shared = options.selection == "shared"
+        relevance = Weigher(data, fit, Allowance(features, options), shared).relevance(config)
+    (found,) = search(data, fit.scheduler, options, config, relevance, [data.sets - 1], work=1)
     return features.marks([found[place].path.subset for place in places])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..data.samples import Samples
 from .jit import Doubles, Doubles2, Indices, Singles, compiled
-from .memory import Pointer, pointer, shifted
+from .memory import Pointer, check_shape, pointer, shifted
 
 # Weak normal priors keep a few rows from giving a wild sigmoid. Before any evidence an SVM is 95%
 # sure on its margin. A pair's slope is near the usual one, and its intercept is standard normal.
@@ -15,6 +15,7 @@ ROWS_FOR_USUAL_SLOPE = 20_000
 
 def usual_slope(samples: Samples, values: np.ndarray) -> float:
     """The one slope that suits all pairs best. Small pairs borrow from it."""
+    check_shape(values, len(samples.rows))
     step = 1 + len(values) // ROWS_FOR_USUAL_SLOPE
     rows = [each[::step].copy() for each in (values, samples.signs, _evidence(samples))]
     line = np.zeros((1, 2))
@@ -24,6 +25,7 @@ def usual_slope(samples: Samples, values: np.ndarray) -> float:
 
 def calibrate(samples: Samples, values: np.ndarray, usual: float) -> np.ndarray:
     """Each pair's most probable slope and intercept, given its rows' held-out decision values."""
+    check_shape(values, len(samples.rows))
     lines, weights = np.zeros((len(samples), 2)), _evidence(samples)
     _fit_lines(samples.starts, values, samples.signs, weights, usual, OWN_PRECISION, 1.0, lines)
     return lines

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.samples import Samples
 from . import solver
-from .gradients import add_squared_slopes
-from .jit import Doubles, Doubles2, Flags, Flags2, Indices, Singles, Singles2, Singles3, compiled
+from .gradients import add_squared_gradients
+from .jit import Doubles, Doubles2, Flags, Indices, Singles, Singles3, compiled
 from .kernel_cache import KernelCache, new_cache, triple_gamma
-from .kernels import KERNELS
 from .memory import (
     CACHE_VALUES,
     NEXT_FREE,
     Pointer,
+    check_shape,
     doubles,
     indices,
     open_arena,
@@ -24,34 +23,17 @@ from .memory import (
     workspace,
 )
 from .merging import PairRows, fill_bounds, gather_points, pair_rows
-
-MAX_STEPS = 100_000  # for one solve
-
-
-class FitRows(NamedTuple):
-    """The rows to fit and to test, pair after pair."""
-
-    table: np.ndarray  # axes by all rows
-    starts: np.ndarray
-    rows: np.ndarray
-    signs: np.ndarray
-    weights: np.ndarray
-    trains: np.ndarray  # training sets by rows
-    tests: np.ndarray
-
-    @classmethod
-    def of(cls, table: np.ndarray, samples: Samples, sets: slice) -> "FitRows":
-        rows = samples.starts, samples.rows, samples.signs, samples.fit_weights
-        return cls(table, *rows, samples.trains[sets], samples.tests[sets])
+from .problems import FitRows, Solving
 
 
 class Fits(NamedTuple):
-    values: np.ndarray  # gammas by costs by rows: decision values, summed over the sets that test
+    # Gammas by costs by rows: decision values, summed over the sets that test.
+    values: Singles3
     # For each training set, of the last gamma and cost:
-    coefficients: np.ndarray  # sets by rows; a merged row's is with the first of its equals
-    biases: np.ndarray  # pairs by sets
-    slopes: np.ndarray  # pairs by sets by axes, if asked for: squared, summed over support vectors
-    converged: np.ndarray  # by pair
+    coefficients: Doubles2  # sets by rows; a merged row's is with the first of its equals
+    biases: Doubles2  # pairs by sets
+    gradients: Singles3  # pairs by sets by dimensions, if asked for: squared, and summed
+    converged: Flags  # by pair
 
     @classmethod
     def joined(cls, parts: Sequence["Fits"], sets: int) -> "Fits":
@@ -64,103 +46,82 @@ class Fits(NamedTuple):
 
     @classmethod
     def _of_sets(cls, parts: Sequence["Fits"]) -> "Fits":
-        values, coefficients, biases, slopes, converged = zip(*parts, strict=True)
-        by_set = np.vstack(coefficients), np.hstack(biases), np.hstack(slopes)
+        values, coefficients, biases, gradients, converged = zip(*parts, strict=True)
+        by_set = np.vstack(coefficients), np.hstack(biases), np.hstack(gradients)
         return cls(np.sum(values, axis=0), *by_set, np.all(converged, axis=0))
 
 
 def fit_sets(
     rows: FitRows,
-    stretch: np.ndarray,
-    kernel: str,
-    gamma: float,
+    scales: np.ndarray,
+    solving: Solving,
     costs: Sequence[float],
-    tolerance: float,
-    stop: np.ndarray,
     gammas: int = 1,
-    slopes: bool = False,
+    gradients: bool = False,
     start: np.ndarray | None = None,
     targets: np.ndarray | None = None,
 ) -> Fits:
-    """`stretch` is pairs by training sets by axes; a single pair or set stands for all.
+    """`scales` is pairs by training sets by dimensions; a single pair or set stands for all.
 
-    An axis at zero is left out. There are so many `gammas`, each three times the last. `start`
+    A dimension at zero is left out. There are so many `gammas`, each three times the last. `start`
     holds coefficients to begin from, and `targets` stand for the signs in the objective, as in a
     part of a larger problem.
     """
-    (sets, count), pairs, axes = rows.trains.shape, len(rows.starts) - 1, len(rows.table)
-    values = np.zeros((gammas * len(costs), count), np.float32)
-    coefficients = np.zeros((sets, count)) if start is None else start.astype(float, order="C")
-    biases, converged = np.zeros((pairs, sets)), np.ones(pairs, bool)
-    squares = np.zeros((pairs, sets * slopes, axes), np.float32)
-    stretch = np.ascontiguousarray(stretch, np.float32)
-    with workspace(int(np.diff(rows.starts).max()), axes) as buffer:
-        _fit_sets(
-            *rows,
-            rows.signs if targets is None else targets,
-            stretch,
-            *(KERNELS[kernel].kind, gamma, np.array(costs, float), tolerance, MAX_STEPS),
-            *(buffer, stop, values, coefficients, biases, squares, converged),
-        )
-    if slopes:  # along the table's axes, not the stretched ones
-        squares *= stretch**2
-    return Fits(values.reshape(gammas, len(costs), count), coefficients, biases, squares, converged)
+    (sets, count), pairs, dims = rows.trains.shape, len(rows.starts) - 1, len(rows.table)
+    fits = Fits(
+        values=np.zeros((gammas, len(costs), count), np.float32),
+        coefficients=np.zeros((sets, count)) if start is None else start.astype(float, order="C"),
+        biases=np.zeros((pairs, sets)),
+        gradients=np.zeros((pairs, sets * gradients, dims), np.float32),
+        converged=np.ones(pairs, bool),
+    )
+    scales = np.ascontiguousarray(scales, np.float32)
+    targets = rows.signs if targets is None else targets
+    rows.check()
+    check_shape(scales, pairs if len(scales) > 1 else 1, sets if scales.shape[1] > 1 else 1, dims)
+    check_shape(targets, count)
+    check_shape(fits.coefficients, sets, count)
+    with workspace(int(np.diff(rows.starts).max()), dims) as buffer:
+        _fit_sets(rows, targets, scales, solving, np.array(costs, float), buffer, fits)
+    if gradients:  # along the table's dimensions, not the scaled ones
+        np.multiply(fits.gradients, scales**2, out=fits.gradients)
+    return fits
 
 
 @compiled(entry=True)
 def _fit_sets(
-    table: Singles2,
-    starts: Indices,
-    rows: Indices,
-    signs: Singles,
-    weights: Doubles,
-    trains: Flags2,
-    tests: Flags2,
+    rows: FitRows,
     targets: Singles,
-    stretch: Singles3,
-    kind: int,
-    gamma: float,
+    scales: Singles3,
+    solving: Solving,
     costs: Doubles,
-    tolerance: float,
-    max_steps: int,
     buffer: Indices,
-    stop: Flags,
-    values: Singles2,
-    coefficients: Doubles2,
-    biases: Doubles2,
-    slopes: Singles3,
-    converged: Flags,
+    fits: Fits,
 ) -> None:
-    arena, (all_axes, all_rows), (sets, stride) = (
-        open_arena(pointer(buffer)),
-        table.shape,
-        tests.shape,
-    )
-    everyone = PairRows(
-        pointer(table), all_rows, pointer(rows), pointer(signs), pointer(weights), 0
-    )
-    axes, factors, cost_of = indices(arena, all_axes), singles(arena, all_axes), pointer(costs)
-    views, taken_before = stretch.shape[1], arena[NEXT_FREE]
+    arena, stop = open_arena(pointer(buffer), len(buffer)), pointer(solving.stop)
+    all_dims, (sets, stride), converged = len(rows.table), rows.tests.shape, pointer(fits.converged)
+    dims, factors, cost_of = indices(arena, all_dims), singles(arena, all_dims), pointer(costs)
+    coefficients, gradients = pointer(fits.coefficients), pointer(fits.gradients)
+    views, taken_before = scales.shape[1], arena[NEXT_FREE]
     sharing = sets // views  # sets with one kernel: each starts from the one before
-    for view in range(len(converged) * views):
-        if pointer(stop)[0]:
+    for view in range(len(fits.converged) * views):
+        if stop[0]:
             return
         index, first_set, arena[NEXT_FREE] = view // views, view % views * sharing, taken_before
-        first = pointer(starts)[index]
-        pair = pair_rows(everyone, first, pointer(starts)[index + 1])
-        own_stretch = shifted(pointer(stretch), view % (len(stretch) * views) * all_axes)
-        width = _list_axes(own_stretch, all_axes, axes, factors)
-        points, point_signs, point_of = gather_points(arena, pair, axes, factors, width)
-        size = points.size
-        cache = new_cache(arena, kind, gamma, points, arena[CACHE_VALUES] * 7 // 8, pointer(stop))
+        first, pair = pointer(rows.starts)[index], pair_rows(rows, index)
+        own_scales = shifted(pointer(scales), view % (len(scales) * views) * all_dims)
+        width = _list_dims(own_scales, all_dims, dims, factors)
+        points, point_signs, point_of = gather_points(arena, pair, dims, factors, width)
+        size, room = points.size, arena[CACHE_VALUES] * 7 // 8
+        cache = new_cache(arena, solving.kind, solving.gamma, points, room, stop)
         dual, bounds = solver.new_dual(arena, point_signs, size), doubles(arena, size)
         start, point_targets = doubles(arena, size), singles(arena, size)
         for point in range(size):
             start[point] = point_targets[point] = 0
         for k in range(pair.size):
-            start[point_of[k]] += pointer(coefficients)[first_set * stride + first + k]
+            start[point_of[k]] += coefficients[first_set * stride + first + k]
             point_targets[point_of[k]] = pointer(targets)[first + k]
-        for config in range(len(values)):
+        for config in range(len(fits.values) * len(costs)):
             place = config % len(costs)
             if place:
                 _scale_up(dual, cost_of[place] / cost_of[place - 1])
@@ -168,34 +129,31 @@ def _fit_sets(
                 if config:
                     triple_gamma(cache)
                 _start_from(cache, dual, point_targets, start)
-            held_out = shifted(pointer(values), config * stride + first)
+            held_out = shifted(pointer(fits.values), config * stride + first)
             for each in range(first_set, first_set + sharing):
                 at, fit = each * stride + first, index * sets + each
-                fill_bounds(
-                    bounds, size, cost_of[place], pair, shifted(pointer(trains), at), point_of
-                )
+                trains, tested = shifted(pointer(rows.trains), at), shifted(pointer(rows.tests), at)
+                fill_bounds(bounds, size, cost_of[place], pair, trains, point_of)
                 solver.set_bounds(cache, dual, bounds)
-                pointer(converged)[index] &= solver.optimise(
-                    arena, cache, dual, tolerance, max_steps
+                converged[index] &= solver.optimise(
+                    arena, cache, dual, solving.tolerance, solving.max_steps
                 )
-                # With no axis, the bias would only tell which side this set has more of.
-                offset = pointer(biases)[fit] = solver.bias(dual) if width else 0.0
-                tested, solution = shifted(pointer(tests), at), shifted(pointer(coefficients), at)
-                _read_out(pair, dual, point_of, offset, tested, held_out, solution)
-                if slopes.size:
-                    add_squared_slopes(
-                        arena, cache, dual, axes, shifted(pointer(slopes), fit * all_axes)
-                    )
+                # With no dimension, the bias would only tell which side this set has more of.
+                offset = pointer(fits.biases)[fit] = solver.bias(dual) if width else 0.0
+                _read_out(pair, dual, point_of, offset, tested, held_out, shifted(coefficients, at))
+                if fits.gradients.size:
+                    totals = shifted(gradients, fit * all_dims)
+                    add_squared_gradients(arena, cache, dual, dims, totals)
                 for point in range(size if place == 0 and each == first_set else 0):
                     start[point] = dual.coefficients[point]  # for the next gamma
 
 
 @compiled
-def _list_axes(stretch: Pointer, all_axes: int, axes: Pointer, factors: Pointer) -> int:
+def _list_dims(scales: Pointer, all_dims: int, dims: Pointer, factors: Pointer) -> int:
     width = 0
-    for axis in range(all_axes):
-        axes[width], factors[width] = axis, stretch[axis]
-        width += stretch[axis] != 0
+    for dim in range(all_dims):
+        dims[width], factors[width] = dim, scales[dim]
+        width += scales[dim] != 0
     return width
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..data.equals import row_kinds
 from ..runtime.workers import Workers
-from .cross_validation import FitRows, fit_sets
+from .cross_validation import fit_sets
+from .problems import FitRows, Solving
 from .sums import kernel_sums
 
 PART = 2000  # rows that join a part at once; the solver holds the whole kernel of so many
@@ -17,9 +18,10 @@ VALUES_BETWEEN_CHECKS = 10**8
 
 
 class Solution(NamedTuple):
-    support_vectors: np.ndarray  # axes by vectors
+    support: np.ndarray  # rows
     coefficients: np.ndarray
     bias: float
+    converged: bool
 
 
 def fit_svm(
@@ -31,11 +33,12 @@ def fit_svm(
     tolerance: float,
     workers: Workers,
     work: float = 0,
-) -> tuple[Solution, bool]:
-    """Also tells if it converged. `points` is axes by rows; `bounds` is C times a row's weight."""
-    points, signs, bounds = _merged(points, signs, bounds)
+) -> Solution:
+    """`points` is dimensions by rows; `bounds` is C times a row's weight."""
+    first, kind = row_kinds(np.vstack([points, signs]).T)  # equal rows merge
+    points, signs, bounds = points.take(first, axis=1), signs[first], np.bincount(kind, bounds)
     coefficients, gradient = np.zeros(len(signs)), signs.astype(float)
-    stretch, sums = np.ones((1, 1, len(points))), partial(_sums, kernel, gamma, workers)
+    scales, sums = np.ones((1, 1, len(points))), partial(_sums, kernel, gamma, workers)
     left = 1.0
     for _ in range(MAX_PARTS):
         part, bias, gap = _next_part(signs, bounds, coefficients, gradient)
@@ -49,20 +52,13 @@ def fit_svm(
         targets = (gradient[part] + sums(some, some, before)).astype(np.float32)
         ends, every = np.array([0, len(part)]), np.ones((1, len(part)), bool)
         rows = FitRows(points, ends, part, signs[part], bounds[part], every, ~every)
-        svm = kernel, gamma, [1.0], max(tolerance / 2, gap / NARROWING), workers.stop
-        fits = fit_sets(rows, stretch, *svm, start=before[None], targets=targets)
+        solving = Solving.of(kernel, gamma, max(tolerance / 2, gap / NARROWING), workers.stop)
+        fits = fit_sets(rows, scales, solving, [1.0], start=before[None], targets=targets)
         workers.check()
         coefficients[part] = fits.coefficients[0]
         gradient -= sums(points, some, coefficients[part] - before)
     support = np.flatnonzero(coefficients)
-    return Solution(points.take(support, axis=1), coefficients[support], bias), gap < tolerance
-
-
-def _merged(
-    points: np.ndarray, signs: np.ndarray, bounds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    first, kind = row_kinds(np.vstack([points, signs]).T)
-    return points.take(first, axis=1), signs[first], np.bincount(kind, bounds)
+    return Solution(first[support], coefficients[support], bias, gap < tolerance)
 
 
 def _next_part(

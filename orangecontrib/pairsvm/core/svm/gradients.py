@@ -1,19 +1,19 @@
-"""How steeply a solved SVM's decision function depends on each axis."""
+"""How steeply a solved SVM's decision function depends on each dimension."""
 
 from .jit import compiled
 from .kernel_cache import KernelCache, row_of
-from .kernels import LINEAR, slope_term
+from .kernels import LINEAR, gradient_term
 from .lanes import LANES, fill, load, total
 from .memory import NEXT_FREE, Arena, Pointer, indices, shifted, singles
 from .points import some_points
 from .solver import Dual
 
-MOST_PLACES = 4 * LANES  # support vectors at which the slope is measured
+MOST_PLACES = 4 * LANES  # support vectors at which the gradient is measured
 
 
 @compiled
-def add_squared_slopes(
-    arena: Arena, cache: KernelCache, dual: Dual, axes: Pointer, totals: Pointer
+def add_squared_gradients(
+    arena: Arena, cache: KernelCache, dual: Dual, dims: Pointer, totals: Pointer
 ) -> None:
     """Summed over the support vectors, or over an even sample of them."""
     taken_before, points = arena[NEXT_FREE], cache.points
@@ -36,12 +36,12 @@ def add_squared_slopes(
                     0.0 if lane >= lanes else 1.0 if cache.kind == LINEAR else row[places[lane]]
                 )
                 pulls[k * LANES + lane] = coefficient * factor
-        for axis in range(0 if cache.stop[0] else points.width):
-            here, vectors = load(at, axis * LANES), shifted(points.values, axis * LANES)
-            slope = fill(0.0)
+        for dim in range(0 if cache.stop[0] else points.width):
+            here, vectors = load(at, dim * LANES), shifted(points.values, dim * LANES)
+            gradient = fill(0.0)
             for k in range(count):
-                slope += load(pulls, k * LANES) * slope_term(
+                gradient += load(pulls, k * LANES) * gradient_term(
                     cache.kind, here, fill(vectors[offsets[k]])
                 )
-            totals[axes[axis]] += total(slope * slope)
+            totals[dims[dim]] += total(gradient * gradient)
     arena[NEXT_FREE] = taken_before

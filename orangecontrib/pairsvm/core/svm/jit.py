@@ -29,7 +29,7 @@ def _array(dtype: Any, dimensions: int) -> Any:
     return types.Array(dtype, dimensions, "C")
 
 
-# What an entry's arguments may be annotated with, besides int, float and bool.
+# What an entry's arguments may be annotated with, besides int, float, bool and records of them.
 Singles = Annotated[np.ndarray, _array(types.float32, 1)]
 Singles2 = Annotated[np.ndarray, _array(types.float32, 2)]
 Singles3 = Annotated[np.ndarray, _array(types.float32, 3)]
@@ -64,6 +64,13 @@ def compiled(function: Any = None, *, entry: bool = False) -> Any:
     return Entry(function, compiler) if entry else compiler(function)
 
 
+def _numba_type(kind: Any) -> Any:
+    if isinstance(kind, type) and issubclass(kind, tuple):
+        fields = [_numba_type(each) for each in kind.__annotations__.values()]
+        return types.BaseTuple.from_types(fields, kind)
+    return _SCALARS.get(kind) or get_args(kind)[1]
+
+
 def instructions(typer: Any) -> Any:
     """Let compiled code call a function that emits LLVM instructions in its place."""
     return intrinsic(typer)
@@ -92,7 +99,7 @@ class Entry:
 
     def _compile(self, folder: Path | None) -> Any:
         kinds = [each.annotation for each in signature(self._function).parameters.values()]
-        argument_types = tuple(_SCALARS.get(kind) or get_args(kind)[1] for kind in kinds)
+        argument_types = tuple(map(_numba_type, kinds))
         dispatcher = self._compiler(self._function)
         if folder:
             # Numba reads this setting once, here; other packages' code keeps its own cache.

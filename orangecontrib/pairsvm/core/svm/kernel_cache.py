@@ -35,8 +35,8 @@ def new_cache(
         slot_of[k] = -1
     for start in range(0, size, LANES):
         summed = fill(0.0)
-        for axis in range(points.width if kind == LINEAR else 0):  # a distance to itself is zero
-            values = load(points.values, start * points.width + axis * LANES)
+        for dim in range(points.width if kind == LINEAR else 0):  # a distance to itself is zero
+            values = load(points.values, start * points.width + dim * LANES)
             summed += term(kind, values, values)
         store(diagonal, start, finish(kind, gamma, summed))
     return KernelCache(kind, own_gamma, points, diagonal, rows, slots, slot_of, owner, filled, stop)

@@ -12,7 +12,7 @@ LN_2 = float(np.log(2))
 
 
 class Kernel(NamedTuple):
-    kind: int  # its case in `term`, `finish` and `slope_term`
+    kind: int  # its case in `term`, `finish` and `gradient_term`
     power: int  # to which `term` raises a column's scale
     costs: tuple[float, ...]  # what tuning tries, rising
     gammas: int  # how many tuning tries: the middle one, and others a factor of three apart
@@ -30,7 +30,7 @@ AUTOMATIC_KERNELS = ("rbf", "laplacian")
 
 @compiled
 def term(kind: int, first: Lanes, second: Lanes) -> Lanes:
-    """What one axis adds to a distance, or to a dot product."""
+    """What one dimension adds to a distance, or to a dot product."""
     if kind == RBF:
         return (first - second) * (first - second)
     if kind == LAPLACIAN:
@@ -45,8 +45,8 @@ def finish(kind: int, gamma: float, summed: Lanes) -> Lanes:
 
 
 @compiled
-def slope_term(kind: int, at: Lanes, vector: Lanes) -> Lanes:
-    """The slope of `term` along its axis, up to a factor that all axes share."""
+def gradient_term(kind: int, at: Lanes, vector: Lanes) -> Lanes:
+    """The gradient of `term` along its dimension, up to a factor that all dimensions share."""
     if kind == RBF:
         return at - vector
     if kind == LAPLACIAN:

@@ -15,18 +15,22 @@ from .jit import compiled, instructions
 from .lanes import LANES
 
 Pointer: TypeAlias = Any  # indexed like an array, but it does not know its length
-Arena: TypeAlias = Any  # a pointer to these two numbers:
-NEXT_FREE, CACHE_VALUES = range(2)
+Arena: TypeAlias = Any  # a pointer to these three numbers:
+NEXT_FREE, END, CACHE_VALUES = range(3)
 
 CACHE_BYTES = 64 * 2**20  # for kernel rows
 _idle: list[np.ndarray] = []
 
 
+def workspace_size(rows: int, dims: int) -> int:
+    """In doubles: the cache, the points twice over, and 64 doubles beside each."""
+    return CACHE_BYTES // 8 + (rows + 3 * LANES) * (dims + 64)
+
+
 @contextmanager
-def workspace(rows: int, axes: int) -> Iterator[np.ndarray]:
+def workspace(rows: int, dims: int) -> Iterator[np.ndarray]:
     """A buffer for solving on so many rows. Reused, since fresh pages cost more than a solve."""
-    # Room for the points twice over, and for 64 doubles beside each.
-    size = CACHE_BYTES // 8 + (rows + 3 * LANES) * (axes + 64)
+    size = workspace_size(rows, dims)
     try:
         buffer = _idle.pop()
     except IndexError:
@@ -39,6 +43,17 @@ def workspace(rows: int, axes: int) -> Iterator[np.ndarray]:
     finally:
         if buffer.nbytes < 2 * CACHE_BYTES:
             _idle.append(buffer)
+
+
+def check_shape(array: np.ndarray, *shape: int) -> None:
+    """Compiled code checks no index, so whatever calls it checks each array first."""
+    if array.shape != shape:
+        raise ValueError(f"Expected an array of the shape {shape}, not {array.shape}.")
+
+
+def check_places(places: np.ndarray, count: int) -> None:
+    if places.size and not 0 <= places.min() <= places.max() < count:
+        raise ValueError(f"Expected places from 0 to {count - 1}.")
 
 
 def _flat(dtype: Any) -> Any:
@@ -81,9 +96,9 @@ def _at(_: Any, address: Any, dtype: Any) -> Any:
 
 
 @compiled
-def open_arena(buffer: Pointer) -> Arena:
+def open_arena(buffer: Pointer, size: int) -> Arena:
     """Memory is taken from it in order, and given back by resetting `arena[NEXT_FREE]`."""
-    buffer[NEXT_FREE] = (_address(buffer) + 127) & -64
+    buffer[NEXT_FREE], buffer[END] = (_address(buffer) + 127) & -64, _address(buffer) + 8 * size
     return buffer
 
 
@@ -91,6 +106,8 @@ def open_arena(buffer: Pointer) -> Arena:
 def _take(arena: Arena, size: int) -> int:
     address = arena[NEXT_FREE]
     arena[NEXT_FREE] += (size + 63) & -64  # each starts on a cache line
+    if arena[NEXT_FREE] > arena[END]:
+        raise MemoryError("The solver's workspace is too small.")
     return address
 
 

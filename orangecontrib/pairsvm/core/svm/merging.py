@@ -7,15 +7,16 @@ import numpy as np
 
 from .jit import compiled
 from .lanes import LANES
-from .memory import Arena, Pointer, indices, shifted, singles
+from .memory import Arena, Pointer, indices, pointer, shifted, singles
 from .points import Points, new_points, point_at
+from .problems import FitRows
 
-MOST_AXES_TO_MERGE = 16  # on more, rows are seldom equal
+MOST_DIMS_TO_MERGE = 16  # on more, rows are seldom equal
 
 
 class PairRows(NamedTuple):
-    table: Pointer  # axes by all rows
-    stride: int  # of its axes
+    table: Pointer  # dimensions by all rows
+    stride: int  # of its dimensions
     rows: Pointer
     signs: Pointer
     weights: Pointer
@@ -23,20 +24,26 @@ class PairRows(NamedTuple):
 
 
 @compiled
-def pair_rows(everyone: PairRows, start: int, end: int) -> PairRows:
+def pair_rows(rows: FitRows, pair: int) -> PairRows:
     """One pair's part of the rows of all, which lie end to end."""
-    table, stride, rows, signs, weights, _ = everyone
-    parts = shifted(rows, start), shifted(signs, start), shifted(weights, start)
-    return PairRows(table, stride, parts[0], parts[1], parts[2], end - start)
+    start, end = pointer(rows.starts)[pair], pointer(rows.starts)[pair + 1]
+    return PairRows(
+        pointer(rows.table),
+        rows.table.shape[1],
+        shifted(pointer(rows.rows), start),
+        shifted(pointer(rows.signs), start),
+        shifted(pointer(rows.weights), start),
+        end - start,
+    )
 
 
 @compiled
 def gather_points(
-    arena: Arena, pair: PairRows, axes: Pointer, stretch: Pointer, width: int
+    arena: Arena, pair: PairRows, dims: Pointer, scales: Pointer, width: int
 ) -> tuple[Points, Pointer, Pointer]:
-    """The stretched points, their signs, and each row's point."""
+    """The scaled points, their signs, and each row's point."""
     point_of, first_row = indices(arena, pair.size), indices(arena, pair.size)
-    count = _merge(arena, pair, axes, width, point_of, first_row)
+    count = _merge(arena, pair, dims, width, point_of, first_row)
     points = new_points(arena, count, width)
     signs = singles(arena, points.size)
     for k in range(points.size):
@@ -46,7 +53,7 @@ def gather_points(
     for start in range(0, count, LANES):
         block, rows = point_at(points, start), shifted(first_row, start)
         for place in range(width):
-            values, factor = shifted(pair.table, axes[place] * pair.stride), stretch[place]
+            values, factor = shifted(pair.table, dims[place] * pair.stride), scales[place]
             for k in range(min(count - start, LANES)):
                 block[place * LANES + k] = factor * values[rows[k]]
     return points, signs, point_of
@@ -54,7 +61,7 @@ def gather_points(
 
 @compiled
 def _merge(
-    arena: Arena, pair: PairRows, axes: Pointer, width: int, point_of: Pointer, first_row: Pointer
+    arena: Arena, pair: PairRows, dims: Pointer, width: int, point_of: Pointer, first_row: Pointer
 ) -> int:
     """Fill in `point_of` and `first_row` from a hash table, and return the number of points."""
     table, stride, rows, signs, _, count = pair
@@ -63,16 +70,16 @@ def _merge(
         seen[slot] = -1
     for k in range(count):
         twin = -1
-        if width <= MOST_AXES_TO_MERGE:
+        if width <= MOST_DIMS_TO_MERGE:
             mixed = np.uint64(signs[k] > 0)
             for place in range(width):
-                bits = np.float32(table[axes[place] * stride + rows[k]]).view(np.uint32)
+                bits = np.float32(table[dims[place] * stride + rows[k]]).view(np.uint32)
                 mixed = ((mixed ^ bits) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
             slot = (int(np.int64(mixed)) * 4 * count) >> 32
             twin, seen[slot] = seen[slot], k
         same, place = twin >= 0 and signs[twin] == signs[k], 0
         while same and place < width:
-            same = table[axes[place] * stride + rows[twin]] == table[axes[place] * stride + rows[k]]
+            same = table[dims[place] * stride + rows[twin]] == table[dims[place] * stride + rows[k]]
             place += 1
         if same:
             point_of[k] = point_of[twin]

@@ -1,4 +1,4 @@
-"""Rows as points, laid out for the kernel: in blocks of LANES points, axis after axis."""
+"""Rows as points, laid out for the kernel: in blocks of LANES points, dimension after dimension."""
 
 from typing import NamedTuple
 
@@ -51,6 +51,6 @@ def kernel_row(
     """Write the kernel between `point` and each of `points` into `out`."""
     for start in range(0, points.size, LANES):
         block, summed = shifted(points.values, start * points.width), fill(0.0)
-        for axis in range(points.width):
-            summed += term(kind, fill(point[axis * stride]), load(block, axis * LANES))
+        for dim in range(points.width):
+            summed += term(kind, fill(point[dim * stride]), load(block, dim * LANES))
         store(out, start, finish(kind, gamma, summed))

@@ -2,126 +2,150 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from . import solver
 from .criteria import penalty, side_factor
-from .jit import NO_LIMIT, Doubles, Doubles2, Flags, Flags2, Indices, Singles, Singles2, compiled
+from .jit import NO_LIMIT, Doubles, Doubles2, Flags, Indices, compiled
 from .kernel_cache import new_cache
 from .memory import (
     CACHE_VALUES,
     NEXT_FREE,
     Arena,
     Pointer,
+    check_places,
+    check_shape,
     doubles,
     indices,
     open_arena,
     pointer,
     shifted,
     singles,
+    workspace,
 )
 from .merging import PairRows, fill_bounds, gather_points, pair_rows
+from .problems import FitRows, Solving
 
 TIE = 5e-9  # losses this close are equal, so that the order of a sum never breaks a tie
-ONLY_WHEN_BEATEN = NO_LIMIT  # as `give_up`
 
 
 class Rules(NamedTuple):
-    kind: int
     cost: float
     criterion: int
     undecided: bool  # whether no feature gives decision values of zero, or the heavier side
-    tolerance: float
-    max_steps: int
-    give_up: float  # at so many standard errors behind the best
-    stop: Pointer
+    give_up: float  # at so many standard errors behind the best; at NO_LIMIT, only once beaten
 
 
-class Course(NamedTuple):
+class Judging(NamedTuple):
+    loss_weights: Doubles  # by rows
+    # Feature f has the dimensions feature_dims[feature_starts[f] : feature_starts[f + 1]].
+    feature_dims: Indices
+    feature_starts: Indices
+    dispersions: Doubles2  # pairs by dimensions, or none. Gamma is divided by a subset's.
+
+
+class Races(NamedTuple):
+    """Race k is on pairs[k], among the subsets from starts[k] on, which are tried in `order`."""
+
+    pairs: Indices
+    starts: Indices
+    order: Indices
+    members: Indices  # the subsets' features, end to end
+    subset_starts: Indices
+
+
+class Results(NamedTuple):
+    winners: Indices  # of equals, the earlier subset
+    losses: Doubles  # of every subset; an estimate for one that was given up
+    row_losses: Doubles  # of each race's winner, end to end
+    converged: Flags  # by race
+
+
+class PairFolds(NamedTuple):
     """One pair's rows and folds."""
 
     pair: PairRows
-    say: Pointer  # each row's weight in the loss
+    loss_weights: Pointer
     trains: Pointer
     tests: Pointer
-    folds: int
+    sets: int
     stride: int  # from one fold to the next
 
 
-@compiled(entry=True)
 def run_races(
-    table: Singles2,
-    starts: Indices,
-    rows: Indices,
-    signs: Singles,
-    weights: Doubles,
-    trains: Flags2,
-    tests: Flags2,
-    say: Doubles,
-    feature_axes: Indices,
-    feature_starts: Indices,
-    spreads: Doubles2,
-    kind: int,
-    gamma: float,
-    cost: float,
-    criterion: int,
-    undecided: bool,
-    tolerance: float,
-    max_steps: int,
-    give_up: float,
-    stop: Flags,
-    pairs: Indices,
-    race_starts: Indices,
-    members: Indices,
-    subset_starts: Indices,
-    order: Indices,
-    buffer: Indices,
-    winners: Indices,
-    losses: Doubles,
-    row_losses: Doubles,
-    converged: Flags,
-) -> None:
-    """Race k is on pairs[k], among the subsets from race_starts[k] on, which are tried in `order`.
+    rows: FitRows, judging: Judging, solving: Solving, rules: Rules, races: Races
+) -> Results:
+    sizes, dims, count = np.diff(rows.starts), len(rows.table), len(races.pairs)
+    rows.check()
+    check_shape(judging.loss_weights, len(rows.rows))
+    check_shape(judging.dispersions, len(judging.dispersions) and len(sizes), dims)
+    check_shape(judging.feature_dims, judging.feature_starts[-1])
+    check_shape(races.starts, count + 1)
+    check_shape(races.order, races.starts[-1])
+    check_shape(races.subset_starts, len(races.order) + 1)
+    check_shape(races.members, races.subset_starts[-1])
+    check_places(judging.feature_dims, dims)
+    check_places(races.members, len(judging.feature_starts) - 1)
+    check_places(races.pairs, len(sizes))
+    results = Results(
+        winners=np.zeros(count, np.int64),
+        losses=np.zeros(len(races.order)),
+        row_losses=np.zeros(sizes[races.pairs].sum()),
+        converged=np.ones(count, bool),
+    )
+    with workspace(int(sizes.max()), dims) as buffer:
+        _run_races(rows, judging, solving, rules, races, buffer, results)
+    return results
 
-    Of equals the earlier subset wins. If there are `spreads`, gamma is divided by the subset's.
-    `row_losses` gets those of each race's winner, end to end.
-    """
-    arena, (all_axes, all_rows), (folds, stride) = (
-        open_arena(pointer(buffer)),
-        table.shape,
-        tests.shape,
-    )
-    rules = Rules(kind, cost, criterion, undecided, tolerance, max_steps, give_up, pointer(stop))
-    axes, best, loss_of = indices(arena, all_axes), pointer(row_losses), pointer(losses)
-    everyone = PairRows(
-        pointer(table), all_rows, pointer(rows), pointer(signs), pointer(weights), 0
-    )
-    taken_before = arena[NEXT_FREE]
-    for race in range(len(pairs)):
-        index, winner = pointer(pairs)[race], -1
-        start = pointer(starts)[index]
-        pair = pair_rows(everyone, start, pointer(starts)[index + 1])
-        marks = shifted(pointer(trains), start), shifted(pointer(tests), start)
-        course = Course(pair, shifted(pointer(say), start), marks[0], marks[1], folds, stride)
-        for turn in range(pointer(race_starts)[race], pointer(race_starts)[race + 1]):
-            subset, arena[NEXT_FREE] = pointer(order)[turn], taken_before
+
+@compiled(entry=True)
+def _run_races(
+    rows: FitRows,
+    judging: Judging,
+    solving: Solving,
+    rules: Rules,
+    races: Races,
+    buffer: Indices,
+    results: Results,
+) -> None:
+    arena, all_dims = open_arena(pointer(buffer), len(buffer)), len(rows.table)
+    dims, relative = indices(arena, all_dims), len(judging.dispersions) > 0
+    best, loss_of = pointer(results.row_losses), pointer(results.losses)
+    subset_starts, taken_before = pointer(races.subset_starts), arena[NEXT_FREE]
+    for race in range(len(races.pairs)):
+        index, winner = pointer(races.pairs)[race], -1
+        start, pair = pointer(rows.starts)[index], pair_rows(rows, index)
+        folds = PairFolds(
+            pair,
+            shifted(pointer(judging.loss_weights), start),
+            shifted(pointer(rows.trains), start),
+            shifted(pointer(rows.tests), start),
+            rows.tests.shape[0],
+            rows.tests.shape[1],
+        )
+        dispersions = shifted(pointer(judging.dispersions), index * all_dims)
+        for turn in range(pointer(races.starts)[race], pointer(races.starts)[race + 1]):
+            subset, arena[NEXT_FREE] = pointer(races.order)[turn], taken_before
             to_beat = (
                 NO_LIMIT if winner < 0 else loss_of[winner] + (TIE if subset < winner else -TIE)
             )
-            if pointer(stop)[0] or to_beat < 0:
+            if pointer(solving.stop)[0] or to_beat < 0:  # it can at best equal a flawless one
                 continue
-            width, spread = 0, 1e-9
-            for at in range(pointer(subset_starts)[subset], pointer(subset_starts)[subset + 1]):
-                ends = shifted(pointer(feature_starts), pointer(members)[at])
+            width, dispersion = 0, 1e-9
+            for at in range(subset_starts[subset], subset_starts[subset + 1]):
+                ends = shifted(pointer(judging.feature_starts), pointer(races.members)[at])
                 for place in range(ends[0], ends[1]):
-                    axes[width] = axis = pointer(feature_axes)[place]
-                    spread += pointer(spreads)[index * all_axes + axis] if len(spreads) else 0.0
+                    dims[width] = dim = pointer(judging.feature_dims)[place]
+                    dispersion += dispersions[dim] if relative else 0.0
                     width += 1
-            own, own_gamma = doubles(arena, pair.size), gamma / spread if len(spreads) else gamma
+            own = doubles(arena, pair.size)
+            gamma = solving.gamma / dispersion if relative else solving.gamma
             loss_of[subset], solved = _run(
-                arena, rules, course, axes, width, own_gamma, to_beat, best, own
+                arena, solving, rules, folds, dims, width, gamma, to_beat, best, own
             )
-            pointer(converged)[index] &= solved
+            pointer(results.converged)[race] &= solved
             if loss_of[subset] < to_beat:
-                pointer(winners)[race] = winner = subset
+                pointer(results.winners)[race] = winner = subset
                 for k in range(pair.size):
                     best[k] = own[k]
         best = shifted(best, pair.size)
@@ -130,9 +154,10 @@ def run_races(
 @compiled
 def _run(
     arena: Arena,
+    solving: Solving,
     rules: Rules,
-    course: Course,
-    axes: Pointer,
+    folds: PairFolds,
+    dims: Pointer,
     width: int,
     gamma: float,
     to_beat: float,
@@ -143,37 +168,40 @@ def _run(
 
     `own` gets its rows' losses, and `best` holds those of the subset to beat.
     """
-    pair, unstretched = course.pair, singles(arena, width)
+    pair, ones = folds.pair, singles(arena, width)
     for place in range(width):
-        unstretched[place] = 1
+        ones[place] = 1
     totals, penalties, factors = doubles(arena, 2), doubles(arena, 2), doubles(arena, 2)
     totals[0] = totals[1] = penalties[0] = penalties[1] = factors[0] = factors[1] = 0.0
     tests = 0.0
     for k in range(pair.size):
         own[k] = 0
-        for fold in range(course.folds):
-            totals[int(pair.signs[k] < 0)] += course.say[k] * course.tests[fold * course.stride + k]
-            tests += course.tests[fold * course.stride + k]
-    points, point_signs, point_of = gather_points(arena, pair, axes, unstretched, width)
+        for fold in range(folds.sets):
+            totals[int(pair.signs[k] < 0)] += (
+                folds.loss_weights[k] * folds.tests[fold * folds.stride + k]
+            )
+            tests += folds.tests[fold * folds.stride + k]
+    points, point_signs, point_of = gather_points(arena, pair, dims, ones, width)
     # One kernel serves all folds, and each starts from the solution of the one before.
-    cache = new_cache(arena, rules.kind, gamma, points, arena[CACHE_VALUES] * 7 // 8, rules.stop)
+    room, stop = arena[CACHE_VALUES] * 7 // 8, pointer(solving.stop)
+    cache = new_cache(arena, solving.kind, gamma, points, room, stop)
     dual, bounds = solver.new_dual(arena, point_signs, points.size), doubles(arena, points.size)
     converged, loss, behind, squares, compared = True, 0.0, 0.0, 0.0, 0.0
-    for fold in range(course.folds):
-        tested, count = shifted(course.tests, fold * course.stride), 0
+    for fold in range(folds.sets):
+        tested, count = shifted(folds.tests, fold * folds.stride), 0
         for k in range(pair.size):
             count += tested[k]
         if not count:
             continue
-        training = shifted(course.trains, fold * course.stride)
+        training = shifted(folds.trains, fold * folds.stride)
         fill_bounds(bounds, points.size, rules.cost, pair, training, point_of)
         solver.set_bounds(cache, dual, bounds)
-        converged &= solver.optimise(arena, cache, dual, rules.tolerance, rules.max_steps)
+        converged &= solver.optimise(arena, cache, dual, solving.tolerance, solving.max_steps)
         offset = 0.0 if rules.undecided and not width else solver.bias(dual)
         for k in range(pair.size):
             if tested[k]:
                 decision = pair.signs[k] - dual.gradient[point_of[k]] + offset
-                added = course.say[k] * penalty(rules.criterion, pair.signs[k], decision)
+                added = folds.loss_weights[k] * penalty(rules.criterion, pair.signs[k], decision)
                 own[k] += added
                 penalties[int(pair.signs[k] < 0)] += added
         for side in range(2):
@@ -195,6 +223,6 @@ def _run(
 @compiled
 def _is_hopeless(behind: float, squares: float, count: float, standard_errors: float) -> bool:
     """Whether paired differences, given by their sum and their squares' sum, show a clear loser."""
-    if behind <= 0 or standard_errors == ONLY_WHEN_BEATEN:
+    if behind <= 0 or standard_errors == NO_LIMIT:
         return False
     return behind * behind > standard_errors * standard_errors * (squares - behind * behind / count)

@@ -19,7 +19,6 @@ from .lanes import LANES, fill, larger, largest, load, store, tag_of, tagged
 from .memory import CACHE_VALUES, NEXT_FREE, Arena, Pointer, doubles, indices, singles
 from .points import some_points
 
-TOLERANCE = 1e-3  # as in scikit-learn's SVC
 BLOCKED = -1e30
 FLATTEST = 1e-6  # curvature, as between two equal points
 BURST = 40  # steps on all points, before those at rest are set aside

@@ -5,14 +5,15 @@ import numpy as np
 from .jit import Doubles, Indices, Singles2, compiled
 from .kernels import KERNELS
 from .lanes import LANES
-from .memory import open_arena, pointer, shifted, singles, workspace
+from .memory import check_shape, open_arena, pointer, shifted, singles, workspace
 from .points import kernel_row, new_points, point_at
 
 
 def kernel_sums(
     kernel: str, gamma: float, rows: np.ndarray, vectors: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """For each of `rows`, the sum of weight times kernel over `vectors` (axes by vectors)."""
+    """For each of `rows`, the sum of weight times kernel over `vectors` (dimensions by vectors)."""
+    check_shape(vectors, rows.shape[1], len(weights))
     sums = np.zeros(len(rows))
     # An array from a file or from another process may be read-only, which numba takes for a type.
     arrays = [np.require(each, requirements=["C", "W"]) for each in (rows, vectors, weights)]
@@ -31,12 +32,12 @@ def _sums(
     buffer: Indices,
     sums: Doubles,
 ) -> None:
-    arena, (width, count) = open_arena(pointer(buffer)), vectors.shape
+    arena, (width, count) = open_arena(pointer(buffer), len(buffer)), vectors.shape
     points = new_points(arena, count, width)
     for k in range(count):
         point = point_at(points, k)
-        for axis in range(width):
-            point[axis * LANES] = pointer(vectors)[axis * count + k]
+        for dim in range(width):
+            point[dim * LANES] = pointer(vectors)[dim * count + k]
     similarity, factors = singles(arena, points.size), pointer(weights)
     for row in range(len(rows)):
         kernel_row(kind, gamma, shifted(pointer(rows), row * width), 1, points, similarity)
