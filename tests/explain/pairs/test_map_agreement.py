@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QRect, QSize
-from AnyQt.QtGui import QFont, QImage, QPainter, QTextDocument
+from AnyQt.QtCore import QSize
+from AnyQt.QtGui import QFont, QTextDocument
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from Orange.classification import NaiveBayesLearner
@@ -113,13 +113,13 @@ def check_curve(summary, pair, words, chart):
     if chart is None:
         assert not pair.picks
         return
-    taken, kept = [point for point in chart.curve if point.taken], []
+    taken, kept = [point for point in pair.curve if point.taken], []
     for point in taken[1:]:
         (kept.append if point.added else kept.remove)(point.feature)
     assert tuple(kept) == pair.picks
     if kept:
         assert f"The search picked {summary.feature_names[kept[0]]}" in words
-    if max(point.score for point in chart.curve) > taken[-1].score + 0.01:
+    if max(point.score for point in pair.curve) > taken[-1].score + 0.01:
         assert "curve" in words or "none raised the score" in words
     if kept and not summary.shares_picks:
         assert (taken[-1].score > taken[0].score) != ("none raised the score" in words)
@@ -128,7 +128,7 @@ def check_curve(summary, pair, words, chart):
                 assert re.search("none raised|did not rise with|need not end", words)
     if "The curve goes higher" in words:
         assert taken[-1].score >= max(point.score for point in taken) - 0.01
-        assert max(point.score for point in chart.curve[len(taken) :]) > taken[-1].score
+        assert max(point.score for point in pair.curve[len(taken) :]) > taken[-1].score
 
 
 def check_direction(data, pair, name, cell, words):
@@ -174,7 +174,6 @@ def check_all(model, data, results=None):
     grid, listing = (
         kind(summary, narrowing, style, QSize(900, 500)) for kind in (FeaturesSheet, ListSheet)
     )
-    image = QImage(300, 200, QImage.Format_RGB32)
     for row, (pair, output) in enumerate(zip(grid.pairs, pairs_table(summary), strict=True)):
         detail = detail_of(grid.look, pair)
         words, tables = plain(detail.words), plain(detail.tables)
@@ -190,9 +189,6 @@ def check_all(model, data, results=None):
             check_direction(data, pair, name, cells[name], words)
         for name in (name for name, cell in cells.items() if cell == "≈"):
             assert name in re.search("Would do as well: .*", words)[0]
-        with QPainter(image) as painter:
-            for chart in filter(None, (detail.curve, detail.rows)):
-                chart.paint(painter, QRect(0, 0, 300, 200))
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=str)

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from AnyQt.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF, Qt
+from AnyQt.QtCore import QBuffer, QEvent, QIODevice, QMarginsF, QRect, QRectF, QSizeF, Qt
 from AnyQt.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from AnyQt.QtSvg import QSvgGenerator
-from AnyQt.QtWidgets import QApplication, QGraphicsScene
+from AnyQt.QtWidgets import QApplication, QGraphicsScene, QGraphicsWidget
+from pyqtgraph import GraphicsView, ScatterPlotItem, ViewBox
 
 from .svg import compacted
 
@@ -23,9 +24,30 @@ LONGEST_SIDE = 32_000  # Qt paints no larger image
 INCHES_PER_METRE = 39.37
 
 
+class Paper(QGraphicsScene):
+    """A scene that can hold pyqtgraph's plots, which measure themselves by a view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._view = GraphicsView()
+        self._view.setScene(self)
+
+    def add_plot(self, plot: QGraphicsWidget, rect: QRect) -> None:
+        self.addItem(plot)
+        plot.setGeometry(QRectF(rect))
+        # An axis learns how wide its labels are by painting them.
+        scratch = QImage(1, 1, QImage.Format_RGB32)
+        for _ in range(3):
+            QApplication.sendPostedEvents(None, QEvent.LayoutRequest)
+            _paint(self, scratch)
+
+
 def _frame(scene: QGraphicsScene) -> QRectF:
-    frame = scene.itemsBoundingRect().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
-    return QRectF(frame.toAlignedRect())
+    frame = QRectF()
+    for item in scene.items():
+        if item.parentItem() is None:  # a plot's parts claim more room than they take
+            frame |= item.sceneBoundingRect()
+    return QRectF(frame.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN).toAlignedRect())
 
 
 def _dots_per_inch() -> int:
@@ -34,6 +56,11 @@ def _dots_per_inch() -> int:
 
 
 def _paint(scene: QGraphicsScene, device: QPaintDevice, scale: float = 1) -> None:
+    for item in scene.items():
+        if isinstance(item, ViewBox):
+            item.prepareForPaint()
+        elif isinstance(item, ScatterPlotItem):  # as vectors
+            item.setExportMode(True, {"resolutionScale": scale})
     frame = _frame(scene)
     with QPainter(device) as painter:
         page = QRectF(0, 0, scale * frame.width(), scale * frame.height())

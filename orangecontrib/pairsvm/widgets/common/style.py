@@ -36,6 +36,10 @@ def brightness(colour: QColor) -> float:
     return 0.3 * red + 0.59 * green + 0.11 * blue
 
 
+def coloured(html: str, colour: QColor) -> str:
+    return html and f'<span style="color: {colour.name(QColor.HexArgb)}">{html}</span>'
+
+
 def legend(parts: Sequence[str]) -> str:
     """Join HTML entries, so that lines break only between them."""
     return " ".join(

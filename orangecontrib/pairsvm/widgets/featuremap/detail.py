@@ -9,11 +9,11 @@ from AnyQt.QtWidgets import QFrame, QLabel, QTextBrowser
 from ...explain.pairs.border import scatter_of
 from ...explain.pairs.pair import PairView
 from ...explain.pairs.summary import Summary
+from ..common.plot import Plot, PlotView
 from ..common.style import PAD, Style
-from .chart import Chart, ChartView
-from .curve_chart import CurveChart
+from .curve_plot import curve_plot
 from .pair_html import tables_html, words_html
-from .rows_chart import RowsChart
+from .rows_plot import rows_plot
 from .style import MapStyle
 
 USUAL_LINES, TALL_LINES = 19, 25
@@ -30,8 +30,8 @@ class Detail(NamedTuple):
 
     words: str
     tables: str
-    curve: Chart | None
-    rows: Chart | None
+    curve: Plot | None
+    rows: Plot | None
 
 
 def detail_of(look: MapStyle, pair: PairView) -> Detail:
@@ -39,8 +39,8 @@ def detail_of(look: MapStyle, pair: PairView) -> Detail:
     return Detail(
         words_html(look, pair, scatter),
         tables_html(look, pair),
-        CurveChart(look, pair) if pair.curve else None,
-        RowsChart(look, pair, scatter) if scatter else None,
+        curve_plot(look, pair) if pair.curve else None,
+        rows_plot(look, pair, scatter) if scatter else None,
     )
 
 
@@ -54,7 +54,7 @@ class DetailPanel(QFrame):
         self.tables.setToolTip(TABLES_TIP)
         self.tables.setLineWrapMode(QTextBrowser.NoWrap)
         self.tables.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-        self.curve, self.rows = ChartView(self), ChartView(self)
+        self.curve, self.rows = PlotView(self), PlotView(self)
         self.no_rows = QLabel("Connect Data to see this pair's rows.", self, wordWrap=True)
         self.no_rows.setAlignment(Qt.AlignCenter)
         self.no_rows.setEnabled(False)
@@ -71,8 +71,8 @@ class DetailPanel(QFrame):
             detail = detail_of(MapStyle(Style(self.palette(), self.font()), summary), pair)
         self.words.setHtml(detail.words)
         self.tables.setHtml(detail.tables)
-        self.curve.show_chart(detail.curve)
-        self.rows.show_chart(detail.rows)
+        self.curve.show_plot(detail.curve)
+        self.rows.show_plot(detail.rows)
         self.no_rows.setVisible(bool(summary and pair and summary.rows is None))
         self._arrange()
 
@@ -90,7 +90,7 @@ class DetailPanel(QFrame):
             tables = QRect(left, top + said, text, needed.height())
             plots = room.adjusted(text + 2 * PAD, 0, 0, 0)
             under_text = room.bottom() - tables.bottom() >= 0.3 * height
-            if under_text or not self.curve.chart:
+            if under_text or not self.curve.plot:
                 curve = QRect(
                     left, tables.bottom() + PAD, text, room.bottom() - tables.bottom() - PAD
                 )

@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from html import escape
 
-from AnyQt.QtGui import QColor
-
 from ...explain.pairs import pair_text
 from ...explain.pairs.border import Scatter
 from ...explain.pairs.measures import Share
 from ...explain.pairs.pair import PairView
 from ...explain.sentences import interval, percent
-from ..common.style import Style, mix
+from ..common.style import Style, coloured, mix
 from .style import MapStyle
 
 MARKS = "●■"  # as in the plot
@@ -28,9 +26,9 @@ def words_html(look: MapStyle, pair: PairView, scatter: Scatter | None) -> str:
     ]
     paragraphs = [
         f"<b>{escape(pair.title)}</b><br/>" + escape(pair_text.score(summary, pair)),
-        caution and _coloured(f"<b>{caution}</b>", style.orange),
+        caution and coloured(f"<b>{caution}</b>", style.orange),
         *map(escape, findings),
-        _coloured(escape(" ".join(pair_text.notes(summary, pair, scatter))), style.faint),
+        coloured(escape(" ".join(pair_text.notes(summary, pair, scatter))), style.faint),
     ]
     start = '<p style="margin-top: 0; margin-bottom: 4px">'
     return "".join(f"{start}{text}</p>" for text in paragraphs if text)
@@ -42,7 +40,7 @@ def tables_html(look: MapStyle, pair: PairView) -> str:
 
 def _answers_html(look: MapStyle, pair: PairView) -> str:
     style, measures = look.style, pair.measures
-    marks = list(map(_coloured, MARKS, look.side_colours(pair)))
+    marks = list(map(coloured, MARKS, look.side_colours(pair)))
     answers = [*marks, "other"] if measures.elsewhere else marks
     rows = [_heads(style, ["Predicted as", *answers, "Recall", "Precision"])]
     for side, name in enumerate(pair.names):
@@ -78,22 +76,18 @@ def _lists_html(look: MapStyle, pair: PairView) -> str:
     return _table(rows)
 
 
-def _coloured(html: str, colour: QColor) -> str:
-    return html and f'<span style="color: {colour.name()}">{html}</span>'
-
-
 def _cell(html: str, align: str = "center", extra: str = "") -> str:
     return f'<td align="{align}" style="padding: 0 3px; white-space: pre" {extra}>{html}</td>'
 
 
 def _share(style: Style, share: Share) -> str:
     return _cell(
-        f"{percent(share.value)} <small>{_coloured(interval(share), style.faint)}&nbsp;</small>"
+        f"{percent(share.value)} <small>{coloured(interval(share), style.faint)}&nbsp;</small>"
     )
 
 
 def _heads(style: Style, heads: list[str]) -> str:
-    first, *others = (_coloured(head, style.faint) for head in heads)
+    first, *others = (coloured(head, style.faint) for head in heads)
     return _cell(first, "left") + "".join(map(_cell, others))
 
 

@@ -7,11 +7,11 @@ from itertools import accumulate
 
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
-from AnyQt.QtWidgets import QGraphicsScene
 
 from ...explain.pairs import model_text
 from ...explain.pairs.pair import PairView
 from ...explain.pairs.summary import Summary
+from ..common.export import Paper
 from ..common.painted import Painted
 from ..common.style import Style, legend
 from .detail import detail_of
@@ -28,9 +28,9 @@ TEXT_WIDTH, PLOT_SIZE, CURVE_HEIGHT = 31, 28, 10
 
 def scene_of(
     summary: Summary, style: Style, sheet: Sheet | None, pairs: Sequence[PairView], most_rows: int
-) -> QGraphicsScene:
+) -> Paper:
     """The sheet, if there is one, then a panel for each of `pairs`, then where scores come from."""
-    scene, top = QGraphicsScene(), 0
+    scene, top = Paper(), 0
     if sheet:
         top = _add_sheet(scene, sheet, most_rows) + GAP
     for pair in pairs:
@@ -42,7 +42,7 @@ def scene_of(
     return scene
 
 
-def _add_text(scene: QGraphicsScene, style: Style, html: str, top: int, width: int) -> QRect:
+def _add_text(scene: Paper, style: Style, html: str, top: int, width: int) -> QRect:
     item = scene.addText("", style.font)
     item.setDefaultTextColor(style.ink)
     item.setHtml(html)
@@ -51,7 +51,7 @@ def _add_text(scene: QGraphicsScene, style: Style, html: str, top: int, width: i
     return item.sceneBoundingRect().toAlignedRect()
 
 
-def _add_sheet(scene: QGraphicsScene, sheet: Sheet, most_rows: int) -> int:
+def _add_sheet(scene: Paper, sheet: Sheet, most_rows: int) -> int:
     """Returns its bottom."""
     style, rows = sheet.style, min(sheet.row_count, most_rows)
     width = sheet.header.width() + sum(sheet.column_widths)
@@ -79,7 +79,7 @@ def _paint_sheet(sheet: Sheet, rows: int, painter: QPainter, rect: QRect) -> Non
             sheet.paint_cell(painter, QRect(left, top, width, height), row, column)
 
 
-def _add_pair(scene: QGraphicsScene, look: MapStyle, pair: PairView, top: int) -> int:
+def _add_pair(scene: Paper, look: MapStyle, pair: PairView, top: int) -> int:
     """Returns its bottom."""
     detail, line = detail_of(look, pair), look.style.line_height
     text = _add_text(scene, look.style, detail.words, top, TEXT_WIDTH * line)
@@ -87,10 +87,10 @@ def _add_pair(scene: QGraphicsScene, look: MapStyle, pair: PairView, top: int) -
     bottom = text.bottom()
     if detail.curve:
         rect = QRect(0, bottom, text.width(), CURVE_HEIGHT * line)
-        scene.addItem(Painted(rect, detail.curve.paint))
+        scene.add_plot(detail.curve, rect)
         bottom = rect.bottom()
     if detail.rows:
         rect = QRect(text.right() + GAP, top + GAP // 4, PLOT_SIZE * line, PLOT_SIZE * line)
-        scene.addItem(Painted(rect, detail.rows.paint))
+        scene.add_plot(detail.rows, rect)
         bottom = max(bottom, rect.bottom())
     return bottom
