@@ -2,34 +2,46 @@
 
 import os
 import threading
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
 from typing import Any
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
+
+CHECK_EVERY = 0.05  # seconds
 
 
 class _Cores:
     """Every fit in the process takes its turn here, so that many learners never crowd the cores."""
 
     def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
         self.free, self.mine = threading.Semaphore(cpu_count()), threading.local()
 
-    @property
-    def held(self) -> bool:
-        return getattr(self.mine, "held", False)
+    @contextmanager
+    def one(self, check: Callable[[], None]) -> Iterator[None]:
+        """Wait for a core, unless this thread has one. `check` ends the wait by raising."""
+        if getattr(self.mine, "held", False):
+            yield
+            return
+        while not self.free.acquire(timeout=CHECK_EVERY):
+            check()
+        self.mine.held = True
+        try:
+            yield
+        finally:
+            self.mine.held = False
+            self.free.release()
 
 
 class _OneBlasThread:
-    """After a matrix product, BLAS's own threads spin for a tenth of a second on our cores."""
+    """After a matrix product, BLAS's own threads spin for a tenth of a second on our cores.
+
+    threadpoolctl's limit is the whole process's: alone, overlapping fits would leave it at one.
+    """
 
     def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
         self._lock, self._users = threading.Lock(), 0
 
     @cached_property
@@ -37,7 +49,7 @@ class _OneBlasThread:
         return ThreadpoolController()
 
     def __enter__(self) -> None:
-        with self._lock:  # the limit is the whole process's, and fits overlap
+        with self._lock:
             if not self._users:
                 self._limit = self._pools.limit(limits=1, user_api="blas")
             self._users += 1
@@ -51,5 +63,5 @@ class _OneBlasThread:
 
 cores, one_blas_thread = _Cores(), _OneBlasThread()
 if hasattr(os, "register_at_fork"):  # the threads that hold these do not exist in a child
-    os.register_at_fork(after_in_child=cores.reset)
-    os.register_at_fork(after_in_child=one_blas_thread.reset)
+    os.register_at_fork(after_in_child=partial(_Cores.__init__, cores))
+    os.register_at_fork(after_in_child=partial(_OneBlasThread.__init__, one_blas_thread))

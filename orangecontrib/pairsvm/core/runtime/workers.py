@@ -1,6 +1,12 @@
-"""Run tasks on all cores, with progress and cancellation."""
+"""Run tasks on all cores, with progress and cancellation.
+
+Tasks nest, and last milliseconds. So the calling thread works too, and lends its turn while it
+waits. On default fits of under a second, two threads then give 1.6 times the speed of one.
+ThreadPoolExecutor gave 1.3, or 1.5 with the caller taking back queued tasks; joblib gave 0.9.
+"""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
@@ -114,23 +120,37 @@ class Workers:
         self, task: Callable[[Item], Result], items: Sequence[Item], alone: bool = False
     ) -> list[Result]:
         """The results in order, from threads or from this one `alone`. A task may call `map`."""
-        batch = _Batch(task, items)
+        waiting, results = deque(enumerate(items)), {}
+
+        def run_next() -> None:
+            self.check()
+            try:
+                place, item = waiting.popleft()
+            except IndexError:  # another thread took the last one
+                return
+            results[place] = task(item)
+
+        def assist() -> None:
+            cores.mine.held = True
+            with self._catching():
+                while waiting:
+                    run_next()
+            cores.free.release()
+            self._spare_threads.release()
+
         helpers: list[threading.Thread] = []
-        try:
-            with self._core():
-                while batch.left:
-                    while not alone and batch.left > 1 + len(helpers) and self._recruit():
-                        helpers.append(threading.Thread(target=self._help, args=[batch]))
-                        helpers[-1].start()
-                    batch.run_next(self.check)
-                if helpers:
-                    self._join(helpers)
-        except BaseException as failure:
-            self._fail(failure)
-            for helper in helpers:
-                helper.join()
+        with self._catching(), cores.one(self.check):
+            while waiting:
+                while not alone and len(waiting) > 1 + len(helpers) and self._recruit():
+                    helpers.append(threading.Thread(target=assist))
+                    helpers[-1].start()
+                run_next()
+            if helpers:
+                self._join(helpers)
+        for helper in helpers:  # after a failure, they are still on their way out
+            helper.join()
         self.check()
-        return batch.results
+        return [results[place] for place in range(len(items))]
 
     def _recruit(self) -> bool:
         if not self._spare_threads.acquire(blocking=False):
@@ -139,17 +159,6 @@ class Workers:
             return True
         self._spare_threads.release()
         return False
-
-    def _help(self, batch: "_Batch") -> None:
-        cores.mine.held = True
-        try:
-            while batch.left:
-                batch.run_next(self.check)
-        except BaseException as failure:
-            self._fail(failure)
-        finally:
-            cores.free.release()
-            self._spare_threads.release()
 
     def _join(self, helpers: list[threading.Thread]) -> None:
         """Lend this thread's turn to the helpers' own tasks while it waits for them."""
@@ -163,53 +172,25 @@ class Workers:
             for turn in lent:
                 turn.acquire()
 
-    @contextmanager
-    def _core(self) -> Iterator[None]:
-        if cores.held:
-            yield
-            return
-        while not cores.free.acquire(timeout=REPORT_EVERY):
-            self.check()
-        cores.mine.held = True
-        try:
-            yield
-        finally:
-            cores.mine.held = False
-            cores.free.release()
-
     def _report(self) -> None:
         with self._lock:
             if self._callback and self._failure is None:
                 left = round(1 - self._done / self._total, 9)
                 share = max(self._start, self._end - left * (self._end - self._start))
                 message = self._message.format(done=int(self._done + 1e-6), total=int(self._total))
-                try:
+                with self._catching():
                     self._callback(share, message)
-                except BaseException as failure:
-                    self._fail(failure)
 
-    def _fail(self, failure: BaseException) -> None:
-        self._failure = self._failure or failure
-        self.stop[0] = True
+    @contextmanager
+    def _catching(self) -> Iterator[None]:
+        """A failure on any thread stops them all, and `check` raises it."""
+        try:
+            yield
+        except BaseException as failure:
+            self._failure = self._failure or failure
+            self.stop[0] = True
 
 
 def _run_copy(call: Callable[[], Result]) -> Result:
     """Arrays may arrive read-only, which compiled code does not take."""
     return deepcopy(call)()
-
-
-class _Batch(Generic[Item, Result]):
-    """Tasks that any thread may take the next of."""
-
-    def __init__(self, task: Callable[[Item], Result], items: Sequence[Item]) -> None:
-        self._task, self._items, self._lock = task, items, threading.Lock()
-        self.left = len(items)
-        self.results: list[Any] = [None] * len(items)
-
-    def run_next(self, check: Callable[[], None]) -> None:
-        check()
-        with self._lock:
-            if not self.left:
-                return
-            place, self.left = len(self._items) - self.left, self.left - 1
-        self.results[place] = self._task(self._items[place])
