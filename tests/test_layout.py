@@ -1,4 +1,4 @@
-"""Imports point one way."""
+"""The folders read as the product, and imports point one way."""
 
 import ast
 from graphlib import TopologicalSorter
@@ -32,26 +32,51 @@ def imports_of(path):
 
 MODULES = {f".{module_of(path)}": path for path in PACKAGE.rglob("*.py")}
 IMPORTS = {module: set(imports_of(path)) for module, path in MODULES.items()}
-OUTER = tuple(each for each in MODULES if not each.startswith((".core", ".explain.", ".widgets")))
-TRAINING = (".core.selection", ".core.training", ".core.pair_training", ".core.classifier")
+SCRIPTED = (".learner", ".model", ".ranking", ".validation", ".panel")
+ABOVE_ORANGE = (*QT, ".explain", ".widgets")
+TRAINING = (".core.selection", ".core.training", ".core.classifier")
+CORE = {"data", "selection", "svm", "fitted", "linear", "attribution", "runtime"}
 
 
-@pytest.mark.parametrize(
-    ("importers", "forbidden"),
-    [
-        ((".core",), ("Orange", *QT, *OUTER, ".explain", ".widgets")),
-        ((".core.fitted",), TRAINING),
-        ((".core.data", ".core.svm"), (*TRAINING, ".core.fitted")),
-        (tuple(set(OUTER) - {".explain"}), (*QT, ".explain.", ".widgets")),
-        ((".explain.",), (*QT, ".widgets")),
-        ((".widgets",), (".core.fitted", ".core.svm", ".core.data", *TRAINING)),
-    ],
-    ids=["core", "fitted", "data and svm", "learner and model", "explain", "widgets"],
-)
-def test_no_layer_imports_one_above_it(importers, forbidden):
-    modules = [module for module in IMPORTS if module.startswith(importers)]
-    assert len(modules) > 3
-    assert [(m, each) for m in modules for each in IMPORTS[m] if each.startswith(forbidden)] == []
+def folders_in(folder):
+    return {path.parent.name for path in folder.glob("*/*.py")}
+
+
+def test_the_top_holds_only_what_scripts_import():
+    assert {f".{path.stem}" for path in PACKAGE.glob("[!_]*.py")} <= set(SCRIPTED)
+    assert folders_in(PACKAGE) == {"tables", "saving", "core", "explain", "widgets", "tutorials"}
+
+
+def test_each_layer_has_a_folder_for_each_job():
+    assert folders_in(PACKAGE / "core") <= CORE
+    assert folders_in(PACKAGE / "explain") <= {"pairs", "rows", "panels"}
+    assert all(path.name.startswith("ow") for path in (PACKAGE / "widgets").glob("[!_]*.py"))
+
+
+def test_the_tests_mirror_the_package():
+    tests = Path(__file__).parent
+    folders = {path.parent.relative_to(tests) for path in tests.rglob("test_*.py")}
+    assert [folder for folder in folders if not (PACKAGE / folder).is_dir()] == []
+
+
+RULES = {
+    (".core",): ("Orange", *ABOVE_ORANGE, *SCRIPTED, ".tables", ".saving"),
+    (".core.runtime",): tuple(f".core.{each}" for each in CORE - {"runtime"}) + TRAINING,
+    (".core.data", ".core.svm"): (*TRAINING, ".core.fitted", ".core.linear", ".core.attribution"),
+    (".core.fitted",): (*TRAINING, ".core.attribution"),
+    (".core.attribution",): TRAINING,
+    (".tables", ".saving"): (*ABOVE_ORANGE, ".learner", ".ranking", ".panel"),
+    SCRIPTED: ABOVE_ORANGE,
+    (".explain",): (*QT, ".widgets"),
+    (".widgets",): (".core.fitted", ".core.svm", ".core.data", ".core.linear", *TRAINING),
+}
+
+
+@pytest.mark.parametrize("importers", RULES, ids=" ".join)
+def test_no_layer_imports_one_above_it(importers):
+    imports = [(m, each) for m in IMPORTS if m.startswith(importers) for each in IMPORTS[m]]
+    assert imports
+    assert [(module, each) for module, each in imports if each.startswith(RULES[importers])] == []
 
 
 def test_there_is_no_cycle():
@@ -59,6 +84,17 @@ def test_there_is_no_cycle():
     assert order.index(".core.svm.solver") < order.index(".learner")
 
 
+def compiles(module):
+    """By numba itself, or by our decorators under any name."""
+    nodes = ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8")))
+    names = {getattr(node, field, None) for node in nodes for field in ("id", "attr", "name")}
+    has_numba = any(each.startswith(("numba", "llvmlite")) for each in IMPORTS[module])
+    has_jit = ".core.svm.jit" in IMPORTS[module]
+    return has_numba or (has_jit and bool(names & {"compiled", "instructions"}))
+
+
 def test_all_compiled_code_is_in_svm():
-    compiling = [m for m, each in IMPORTS.items() if any(i.startswith("numba") for i in each)]
+    """The cache's key is made from that folder: code elsewhere would go stale."""
+    compiling = set(filter(compiles, MODULES))
+    assert ".core.svm.solver" in compiling
     assert {module.rsplit(".", 1)[0] for module in compiling} == {".core.svm"}

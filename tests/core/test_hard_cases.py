@@ -5,7 +5,7 @@ import pytest
 from Orange.data import Table
 from Orange.preprocess import Discretize
 from sklearn.metrics import log_loss, roc_auc_score
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import StratifiedKFold
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core.data.copies import find_copies
@@ -108,7 +108,10 @@ def test_held_out_scores_of_pure_noise_are_at_chance():
             for k in ("picks_alone", "whole")
         ]
 
-    assert over_seeds(scores, seeds=5).max() < 0.6
+    # 4,800 answers. The whole subset's settings were chosen on the same rows, which gains a little.
+    picks_alone, whole = over_seeds(scores, seeds=40)
+    assert picks_alone == pytest.approx(0.5, abs=0.03)
+    assert whole == pytest.approx(0.5, abs=0.05)
 
 
 def test_a_feature_that_is_nearly_constant_in_a_pair_is_no_pick():
@@ -126,6 +129,11 @@ def test_selection_wins_where_columns_are_noise():
     assert selected > plain + 0.05
 
 
-def test_pure_noise_scores_chance():
-    X, y = np.random.default_rng(0).normal(size=(60, 200)), np.arange(60) % 2
-    assert cross_val_score(PerPairSFSClassifier(), X, y).mean() < 0.66
+def test_a_fit_to_pure_noise_does_not_claim_to_know_new_rows():
+    def confidence(random):
+        X, y = random.normal(size=(260, 200)), np.arange(60) % 2
+        makers = PerPairSFSClassifier(), PerPairSFSClassifier.paper(max_features=4)
+        return [each.fit(X[:60], y).predict_proba(X[60:]).max(axis=1).mean() for each in makers]
+
+    default, scored_by_its_own_search = over_seeds(confidence, seeds=10)
+    assert default < 0.62 < scored_by_its_own_search
