@@ -1,18 +1,21 @@
 """From the user's variables to numeric columns, and back."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.transformation import Lookup
 
 from ..core.options import check_dense_size
+from .origins import trail
+
+GLANCE_ROWS = 500
 
 
 class EncodeCategories(Preprocess):
     """One 0/1 column for each category that occurs. Others become unknown; metas are dropped.
 
+    A feature that holds one value or nothing is a tick box: there, an empty cell is a value too.
     Imputing and scaling are left to the classifier, which copes with weights and constants.
     """
 
@@ -27,11 +30,26 @@ class EncodeCategories(Preprocess):
             check_dense_size(len(data), len(data.domain.attributes) + added)
         names = {variable.name for variable in data.domain.variables}
         columns = []
-        for variable in data.domain.attributes:
-            columns += (
-                _indicators(variable, seen[variable], names) if variable in seen else [variable]
-            )
+        for variable, is_tick_box in zip(data.domain.attributes, tick_boxes(data), strict=True):
+            if variable in seen:
+                columns += _indicators(variable, seen[variable], names, is_tick_box)
+            elif is_tick_box:
+                unticked = float(
+                    np.nanmax(data.get_column(variable)) == 0
+                )  # 0, unless 0 is the tick
+                columns.append(variable.copy(ReplaceUnknowns(variable, unticked)))
+            else:
+                columns.append(variable)
         return transformed(data, Domain(columns, data.domain.class_vars))
+
+
+def tick_boxes(data: Table) -> np.ndarray:
+    """Which features hold one value in some rows, and nothing in the others."""
+    X = data.to_dense().X if data.is_sparse() else data.X
+    found = np.isnan(X).any(axis=0)
+    if found.any():
+        found[found] = np.fmin.reduce(X[:, found]) == np.fmax.reduce(X[:, found])
+    return found
 
 
 def transformed(data: Table, domain: Domain) -> Table:
@@ -46,21 +64,31 @@ def category_texts(data: Table, variable: DiscreteVariable) -> np.ndarray:
     return np.array([*variable.values, ""], object)[places]
 
 
+def first_texts(data: Table, variable: Variable) -> list[str]:
+    """The first cells of a column; unknown ones are empty."""
+    column = data.get_column(variable)[:GLANCE_ROWS].tolist()
+    if variable.is_discrete:
+        return ["" if value != value else variable.values[int(value)] for value in column]
+    return ["" if value != value else str(value) for value in column]
+
+
 def _seen_values(data: Table, variable: DiscreteVariable) -> np.ndarray:
     column = data.get_column(variable)
     return np.unique(column[~np.isnan(column)]).astype(int)
 
 
-def _indicators(variable: DiscreteVariable, seen: np.ndarray, names: set[str]) -> list[Variable]:
-    indicators = []
+def _indicators(
+    variable: DiscreteVariable, seen: np.ndarray, names: set[str], is_tick_box: bool
+) -> list[Variable]:
+    indicators, other = [], 0.0 if is_tick_box else np.nan
     for value in seen if len(seen) else [None]:  # an empty variable keeps one empty column
-        table = np.full(max(1, len(variable.values)), np.nan)
+        table = np.full(max(1, len(variable.values)), other)
         table[seen] = seen == value
         name = f"{variable.name}={'?' if value is None else variable.values[value]}"
         while name in names:
             name += "'"
         names.add(name)
-        indicators.append(ContinuousVariable(name, compute_value=Lookup(variable, table)))
+        indicators.append(ContinuousVariable(name, compute_value=Lookup(variable, table, other)))
     return indicators
 
 
@@ -77,22 +105,3 @@ def _source(column: Variable, own: set[Variable]) -> Variable:
     """Where the trail ends early, as with PCA, the last variable on it stands as a feature."""
     steps = list(trail(column))
     return next((variable for variable in steps if variable in own), steps[-1])
-
-
-def trail(variable: Variable) -> Iterator[Variable]:
-    """The variable, the one variable that it is computed from, and so on."""
-    while isinstance(variable, Variable):
-        yield variable
-        variable = getattr(variable.compute_value, "variable", None)
-
-
-def sources_of(variable: Variable) -> Sequence[Variable] | None:
-    """What a computed variable is computed from; None if Orange's own widgets did not make it."""
-    how = variable.compute_value
-    if isinstance(source := getattr(how, "variable", None), Variable):
-        return [source]
-    if projection := getattr(getattr(how, "compute_shared", None), "projection", None):  # PCA
-        return projection.pre_domain.attributes
-    if hasattr(how, "expression"):  # Formula
-        return [source for _name, source in how.args]
-    return None

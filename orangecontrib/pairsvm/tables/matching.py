@@ -4,107 +4,204 @@ Orange matches by exact name and type, and silently fills in unknown values for 
 """
 
 import operator
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
-from Orange.data.table import DomainTransformationError
-from Orange.preprocess.transformation import Normalizer
 from Orange.statistics.util import all_nan
 
-from .columns import sources_of, trail, transformed
-from .phrases import listed
-from .spelling import plain_label, plain_spelling
+from .columns import transformed
+from .conversion import MismatchError, check_values_fit, converted, distinct_texts, meaning
+from .origins import (
+    are_computed_alike,
+    is_edited,
+    is_new_formula,
+    is_rescaled,
+    keeps_values,
+    sources_of,
+)
+from .phrases import quoted
+from .spelling import plain_spelling
 
-MOST_NAMED = 8
+Ranges = Mapping[str, tuple[float, float]]  # a column's lowest and highest training value, by name
+# Orange raises these when it compares two columns whose categories were edited differently.
+INCOMPARABLE = (ValueError, TypeError)
 
 
-class MismatchError(DomainTransformationError, ValueError):
-    """Orange's widgets catch one or the other."""
-
-
-def encoded(data: Table, columns: Domain, trained: Domain) -> Table:
+def encoded(data: Table, columns: Domain, trained: Domain, ranges: Ranges | None = None) -> Table:
     """`data` as the `columns` that were made from a table of the domain `trained`."""
-    if data.domain == columns:
-        return data
-    result = transformed(as_in_training(data, columns.attributes, trained), columns)
+    with suppress(*INCOMPARABLE):
+        if data.domain == columns:
+            return data
+    matched = as_in_training(data, columns.attributes, trained, ranges)
+    result = transformed(matched, columns)
     # What another add-on computes cannot be traced, and is simply unknown without its sources.
     untraced = (v for v in trained.attributes if v.compute_value and sources_of(v) is None)
-    lacking = [variable for variable in untraced if variable not in data.domain]
+    lacking = [variable for variable in untraced if variable not in matched.domain]
     if lacking and result.X.size and all_nan(result.X) and not all_nan(data.X):
         raise MismatchError(
-            f"The model needs {_quoted(lacking)}, which cannot be computed from the data.\n"
+            f"The model needs {quoted(lacking)}, which cannot be computed from the data.\n"
             "Connect data with the columns that the training data had."
         )
     return result
 
 
-def as_in_training(data: Table, wanted: Iterable[Variable], trained: Domain) -> Table:
+def as_in_training(
+    data: Table, wanted: Iterable[Variable], trained: Domain, ranges: Ranges | None = None
+) -> Table:
     """`data`, with the `wanted` variables' sources named, typed and spelled as in `trained`."""
-    own, given = trained.attributes, data.domain.attributes
-    if len(own) == len(given) and all(map(operator.is_, own, given)):
+    if _has_the_features_of(data.domain, trained):
         return data
-    search = _Search(data.domain, trained)
-    found: dict[Variable, Variable | None] = {}
-    for variable in wanted:
-        found |= search.needs(variable)
-    if lacking := [ours for ours, theirs in found.items() if theirs is None]:
-        raise MismatchError(
-            f"The data lacks {_quoted(lacking)}, which the model needs.\n"
-            f"Add {'them' if lacking[1:] else 'it'}, or give the right name in Edit Domain. "
-            "Or train the model on the columns that you have."
-        )
-    differing = {ours: theirs for ours, theirs in found.items() if not _is_same(ours, theirs)}
-    if not differing:
+    search = _Search(data, trained, ranges or {})
+    return search.table_with(search.columns_for(wanted))
+
+
+def in_training_terms(
+    data: Table, needed: Iterable[Variable], trained: Domain, ranges: Ranges | None = None
+) -> Table:
+    """`data` with exactly the features of `trained`, and its other features as metas.
+
+    It is refused as in predicting. A feature that it lacks and that is not `needed` is unknown.
+    """
+    if _has_the_features_of(data.domain, trained):
         return data
-    columns = [_converted(data, theirs, ours) for ours, theirs in differing.items()]
-    names = {variable.name for variable in differing}
-    attributes, class_vars, metas = (
+    search = _Search(data, trained, ranges or {})
+    columns = search.columns_for(needed)
+    for variable in trained.attributes:
+        with suppress(MismatchError):
+            columns |= search.columns_for([variable])
+    matched = search.table_with(columns)
+    given, names = matched.domain, {variable.name for variable in trained.attributes}
+    class_vars, metas = (
         [variable for variable in part if variable.name not in names]
-        for part in (data.domain.attributes, data.domain.class_vars, data.domain.metas)
+        for part in (given.class_vars, (*given.metas, *given.attributes))
     )
-    kept = data.transform(Domain(attributes, class_vars, metas)).to_dense()
-    domain = Domain([*attributes, *differing], class_vars, metas)
-    X = np.column_stack([kept.X, *columns])
-    return Table.from_numpy(domain, X, kept.Y, kept.metas, kept.W, ids=kept.ids)
+    return transformed(matched, Domain(trained.attributes, class_vars, metas))
+
+
+def _has_the_features_of(given: Domain, trained: Domain) -> bool:
+    ours, theirs = trained.attributes, given.attributes
+    return len(ours) == len(theirs) and all(map(operator.is_, ours, theirs))
 
 
 class _Search:
-    def __init__(self, given: Domain, trained: Domain) -> None:
-        self._given, self._trained = given, trained
+    """Pairs the model's variables, `ours`, with the table's, `theirs`."""
+
+    def __init__(self, data: Table, trained: Domain, ranges: Ranges) -> None:
+        self._data, self._given, self._ranges = data, data.domain, ranges
+        self._trained = trained
         self._spelled: dict[str, list[Variable]] = defaultdict(list)
         # A column with the very name of one of the model's variables stands for no other.
-        for variable in given:
+        for variable in self._given:
             if variable.name not in trained:
                 self._spelled[plain_spelling(variable.name)].append(variable)
         self._taken: dict[str, Variable] = {}
         self._known: dict[Variable, dict[Variable, Variable | None]] = {}
+        self._incomparable: set[str] = set()
 
-    def needs(self, variable: Variable) -> dict[Variable, Variable | None]:
+    def columns_for(self, wanted: Iterable[Variable]) -> dict[Variable, np.ndarray]:
+        """The sources of the `wanted` variables that Orange would not find by itself."""
+        found: dict[Variable, Variable | None] = {}
+        for variable in wanted:
+            found |= self._needs(variable)
+        if lacking := [ours for ours, theirs in found.items() if theirs is None]:
+            raise MismatchError(
+                f"The data lacks {quoted(lacking)}, which the model needs.\n"
+                f"Add {'them' if lacking[1:] else 'it'}, or give the right name in Edit Domain. "
+                "Or train the model on the columns that you have."
+            )
+        return {
+            ours: self._column(theirs, ours)
+            for ours, theirs in found.items()
+            if not self._is_usable_as_given(ours)
+        }
+
+    def table_with(self, columns: dict[Variable, np.ndarray]) -> Table:
+        names = Counter(variable.name for variable in columns)
+        for name in (name for name, count in names.items() if count > 1):
+            raise _computed_otherwise(name, "edited")  # needed both before and after the edit
+        if not (replaced := names.keys() | self._incomparable):
+            return self._data
+        attributes, class_vars, metas = (
+            [variable for variable in part if variable.name not in replaced]
+            for part in (self._given.attributes, self._given.class_vars, self._given.metas)
+        )
+        kept = self._data.transform(Domain(attributes, class_vars, metas)).to_dense()
+        domain = Domain([*attributes, *columns], class_vars, metas)
+        X = np.column_stack([kept.X, *columns.values()])
+        return Table.from_numpy(domain, X, kept.Y, kept.metas, kept.W, ids=kept.ids)
+
+    def _column(self, theirs: Variable, ours: Variable) -> np.ndarray:
+        if is_rescaled(theirs):
+            raise _computed_otherwise(theirs.name, "rescaled by a widget such as Preprocess")
+        if not (
+            keeps_values(theirs) or self._is_computed_alike(ours) or is_new_formula(theirs, ours)
+        ):
+            raise _computed_otherwise(theirs.name, "computed by a widget such as PCA or Formula")
+        column = converted(self._data, theirs, ours)
+        if ours.is_continuous:
+            check_values_fit(column, theirs, ours, self._ranges.get(ours.name, (np.nan, np.nan)))
+        return column
+
+    def _is_given(self, variable: Variable) -> bool:
+        try:
+            return variable in self._given
+        except INCOMPARABLE:
+            self._incomparable.add(variable.name)
+            return False
+
+    def _is_computed_alike(self, ours: Variable) -> bool:
+        with suppress(*INCOMPARABLE):
+            theirs = self._given.get(ours.name)
+            return theirs is not None and (theirs == ours or are_computed_alike(theirs, ours))
+        return False
+
+    def _is_usable_as_given(self, ours: Variable) -> bool:
+        if not self._is_given(ours):
+            return False
+        return not ours.is_discrete or set(self._given[ours.name].values) <= set(ours.values)
+
+    def _needs(self, variable: Variable) -> dict[Variable, Variable | None]:
         """The variables to compute this one from, each with the data's column or None."""
         if variable not in self._known:
             self._known[variable] = self._search(variable)
         return self._known[variable]
 
-    def _search(self, variable: Variable) -> dict[Variable, Variable | None]:
-        if variable in self._given:
-            return {variable: self._given[variable]}
-        if variable.compute_value is None:
-            return {variable: self._namesake(variable)}
-        sources = sources_of(variable)
+    def _search(self, ours: Variable) -> dict[Variable, Variable | None]:
+        if self._is_given(ours):
+            return {ours: self._given[ours.name]}
+        if ours.compute_value is None or self._is_computed_alike(ours) or self._comes_edited(ours):
+            return {ours: self._namesake(ours)}
+        sources = sources_of(ours)
         if sources is None:  # another add-on computes it, from who knows what
-            sources = () if variable in self._trained else self._trained.attributes
+            if ours.name in self._given and not keeps_values(self._given[ours.name]):
+                raise _computed_otherwise(ours.name, "computed by another widget")
+            sources = () if ours in self._trained else self._trained.attributes
         found: dict[Variable, Variable | None] = {}
         for source in sources:
-            found |= self.needs(source)
+            found |= self._needs(source)
         # What a widget made for training, as by renaming, may come ready-made in a new file.
         stuck = any(theirs is None for theirs in found.values())
-        if stuck and variable in self._trained and not _is_rescaled(variable):
-            theirs = self._namesake(variable)
-            return found if theirs is None else {variable: theirs}
+        if stuck and ours in self._trained and not is_rescaled(ours):
+            theirs = self._namesake(ours)
+            return found if theirs is None else {ours: theirs}
         return found
+
+    def _comes_edited(self, ours: Variable) -> bool:
+        """Whether the data has the column as it was after an edit of its type or categories."""
+        if not is_edited(ours) or (theirs := self._namesake(ours)) is None:
+            return False
+        before = ours.compute_value.variable
+        if not before.is_discrete:
+            return type(theirs) is type(ours)
+        labels = set(map(meaning, distinct_texts(self._data, theirs)[0]))
+        new = labels - set(map(meaning, before.values))
+        if not ours.is_discrete:
+            return bool(new)
+        known = set(map(meaning, ours.values))
+        return bool(new & known) or (is_edited(theirs) and labels <= known)
 
     def _namesake(self, variable: Variable) -> Variable | None:
         if variable.name in self._given:
@@ -113,7 +210,7 @@ class _Search:
         alike = self._spelled.get(spelling, [])
         cure = "Give each column its exact name in Edit Domain."
         if len(alike) > 1:
-            raise MismatchError(f"{_quoted(alike)} could each mean '{variable.name}'.\n{cure}")
+            raise MismatchError(f"{quoted(alike)} could each mean '{variable.name}'.\n{cure}")
         if alike and (other := self._taken.setdefault(spelling, variable)).name != variable.name:
             raise MismatchError(
                 f"'{alike[0].name}' could mean '{other.name}' or '{variable.name}'.\n{cure}"
@@ -121,82 +218,9 @@ class _Search:
         return alike[0] if alike else None
 
 
-def _is_same(ours: Variable, theirs: Variable | None) -> bool:
-    if theirs is None or ours is theirs:
-        return True
-    return ours == theirs and not (ours.is_discrete and set(theirs.values) - set(ours.values))
-
-
-def _is_rescaled(variable: Variable) -> bool:
-    return any(isinstance(each.compute_value, Normalizer) for each in trail(variable))
-
-
-def _converted(data: Table, theirs: Variable, ours: Variable) -> np.ndarray:
-    """Orange guesses a column's type from its values, so a small file often gets another."""
-    if _is_rescaled(theirs):
-        raise MismatchError(
-            f"'{theirs.name}' was rescaled by a widget such as Preprocess, and not as in training."
-            "\nConnect the data from before that widget: the model does its own preprocessing."
-        )
-    if not ours.is_primitive():
-        raise MismatchError(
-            f"The model needs the text column '{ours.name}', which the data has as "
-            f"{_quoted([theirs])}.\nGive it that name and the type Text in Edit Domain."
-        )
-    column = data.get_column(theirs)
-    if ours.is_continuous and theirs.is_continuous:
-        return column
-    known = column != "" if theirs.is_string else ~np.isnan(column)
-    values, places = np.unique(
-        column[known].astype(str if theirs.is_string else float), return_inverse=True
+def _computed_otherwise(name: str, how: str) -> MismatchError:
+    return MismatchError(
+        f"'{name}' was {how}, and not as in training.\n"
+        "Connect the data from before that widget: the model repeats what training did.\n"
+        "If the column is right as it is, unlink it from its source in Edit Domain."
     )
-    texts = [theirs.values[int(v)] if theirs.is_discrete else str(v) for v in values]
-    converted = np.full(len(data), np.nan)
-    read = _categories if ours.is_discrete else _numbers
-    converted[known] = np.array(read(texts, ours), float)[places]
-    return converted
-
-
-def _numbers(texts: Sequence[str], variable: Variable) -> list[float]:
-    numbers = []
-    for text in texts:
-        try:
-            numbers.append(variable.to_val(text.strip()))
-        except ValueError:
-            raise MismatchError(
-                f"The model needs numbers in '{variable.name}', but the data has '{text}' there.\n"
-                "Leave only numbers, with a decimal point, and empty cells for unknown values."
-            ) from None
-    return numbers
-
-
-def _categories(texts: Sequence[str], variable: Variable) -> list[float]:
-    """Each text's place among the variable's values; NaN for a new category."""
-    exact, spelled = {value: [k] for k, value in enumerate(variable.values)}, defaultdict(list)
-    for place, value in enumerate(variable.values):
-        spelled[_meaning(value)].append(place)
-    places = [exact.get(text) or spelled.get(_meaning(text), []) for text in texts]
-    for text, alike in zip(texts, places, strict=True):
-        if len(alike) > 1:
-            first, second = (variable.values[place] for place in alike[:2])
-            raise MismatchError(
-                f"In '{variable.name}', '{text}' could mean '{first}' or '{second}'.\n"
-                "Give it the exact spelling in Edit Domain."
-            )
-    if len(texts) > 1 and variable.values and not any(places):
-        raise MismatchError(
-            f"In '{variable.name}', the data has values such as '{texts[0]}', but the model knows "
-            f"only ones such as '{variable.values[0]}'.\nRename the values in Edit Domain. "
-            "If they are really new, train the model without this column."
-        )
-    return [alike[0] if alike else np.nan for alike in places]
-
-
-def _meaning(label: str) -> str:
-    with suppress(ValueError):
-        return repr(float(label))
-    return plain_label(label)
-
-
-def _quoted(variables: Sequence[Variable]) -> str:
-    return listed([f"'{variable.name}'" for variable in variables], MOST_NAMED)

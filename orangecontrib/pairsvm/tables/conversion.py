@@ -1,0 +1,135 @@
+"""Read a new table's column as the variable that a model knows, or say why it is another one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from Orange.data import Table, Variable
+from Orange.data.table import DomainTransformationError
+from Orange.preprocess.transformation import Lookup
+
+from .spelling import plain_label, plain_spelling
+
+COUNTER_NAMES = {"no", "no.", "nr", "nr.", "n", "id", "index", "row", "number"}
+FEWEST_TO_JUDGE = 5  # fewer rows may all be extreme
+
+
+class MismatchError(DomainTransformationError, ValueError):
+    """Orange's widgets catch one or the other."""
+
+
+def converted(data: Table, theirs: Variable, ours: Variable) -> np.ndarray:
+    """Orange guesses a column's type from its values, so a small file often gets another."""
+    if not ours.is_primitive():
+        raise MismatchError(
+            f"The model needs the text column '{ours.name}', which the data has as "
+            f"'{theirs.name}'.\nGive it that name and the type Text in Edit Domain."
+        )
+    if ours.is_continuous and theirs.is_continuous:
+        return data.get_column(theirs)
+    texts, places = distinct_texts(data, theirs)
+    if ours.is_discrete:
+        values = _categories(texts, ours, are_numbers=theirs.is_continuous)
+    else:
+        values = [_number(text, ours) for text in texts]
+    return np.array([*values, np.nan])[places]
+
+
+def distinct_texts(data: Table, variable: Variable) -> tuple[list[str], np.ndarray]:
+    """The values that occur in a column, and each row's place among them; -1 if it is unknown."""
+    column = data.get_column(variable)
+    known = column != "" if variable.is_string else ~np.isnan(column)
+    places = np.full(len(column), -1)
+    values, places[known] = np.unique(
+        column[known].astype(str if variable.is_string else float), return_inverse=True
+    )
+    return [variable.values[int(v)] if variable.is_discrete else str(v) for v in values], places
+
+
+def check_values_fit(
+    column: np.ndarray, theirs: Variable, ours: Variable, limits: tuple[float, float]
+) -> None:
+    """A column that differs in name or type is taken on a guess, which its values can refute."""
+    values, (low, high) = column[~np.isnan(column)], limits
+    if not len(values) or (theirs.name == ours.name and theirs.is_time == ours.is_time):
+        return
+    are_far = ((values < 2 * low - high) | (values > 2 * high - low)).mean() >= 0.9
+    if are_far and ours.is_time and not theirs.is_time:
+        raise _no_date(f"{values[0]:.10g}", ours)
+    counts_rows = (
+        plain_spelling(theirs.name) in COUNTER_NAMES
+        and not (values % 1).any()
+        and len(np.unique(values)) == len(values)
+    )
+    if counts_rows or (are_far and len(values) >= FEWEST_TO_JUDGE):
+        cause = (
+            "looks like a row number"
+            if counts_rows
+            else f"is around {theirs.str_val(np.median(values))}, where training had "
+            f"{ours.str_val(low)} to {ours.str_val(high)}"
+        )
+        raise MismatchError(
+            f"The data lacks '{ours.name}', which the model needs. Its '{theirs.name}' {cause}.\n"
+            "Add the column. If the two are the same, give it the exact name in Edit Domain."
+        )
+
+
+def _number(text: str, variable: Variable) -> float:
+    with suppress(ValueError):
+        return variable.to_val(text.strip())
+    if variable.is_time:
+        raise _no_date(text, variable)
+    raise MismatchError(
+        f"The model needs numbers in '{variable.name}', but the data has '{text}' there.\n"
+        "Leave only numbers, with a decimal point, and empty cells for unknown values."
+    )
+
+
+def _no_date(text: str, variable: Variable) -> MismatchError:
+    return MismatchError(
+        f"The model needs dates in '{variable.name}', but the data has '{text}' there.\n"
+        "Use the date format year-month-day, as in 2023-12-31.\n"
+        "Or give the column the type Time in Edit Domain, and choose its format there."
+    )
+
+
+def _categories(texts: Sequence[str], variable: Variable, are_numbers: bool) -> list[float]:
+    """Each text's place among the variable's values; NaN for a new category."""
+    places = _places(variable)
+    spelled = defaultdict(list)
+    for label in places:
+        spelled[meaning(label, are_numbers)].append(label)
+    labels = []
+    for text in texts:
+        is_exact = text in places and not are_numbers  # 1.1 may have been typed as 1.10
+        alike = [text] if is_exact else spelled[meaning(text, are_numbers)]
+        if len({places[label] for label in alike}) > 1:
+            raise MismatchError(
+                f"In '{variable.name}', '{text}' could mean '{alike[0]}' or '{alike[1]}'.\n"
+                "Make the column categorical in File, and give it the exact spelling."
+            )
+        labels.append(alike)
+    if len(texts) > 1 and len(variable.values) and not any(labels):
+        raise MismatchError(
+            f"In '{variable.name}', the data has values such as '{texts[0]}', but the model knows "
+            f"only ones such as '{variable.values[0]}'.\nRename the values in Edit Domain. "
+            "If they are really new, train the model without this column."
+        )
+    return [places[alike[0]] if alike else np.nan for alike in labels]
+
+
+def _places(variable: Variable) -> dict[str, float]:
+    """The variable's categories, and those that were merged or renamed into them."""
+    how, earlier = variable.compute_value, {}
+    if isinstance(how, Lookup):
+        earlier = dict(zip(how.variable.values, how.lookup_table, strict=False))
+    return earlier | {label: place for place, label in enumerate(variable.values)}
+
+
+def meaning(label: str, is_number: bool = False) -> str:
+    """2 and 2.0 are one category. Codes such as 1.1 and 1.10 are two, unless read as numbers."""
+    with suppress(ValueError):
+        if is_number or float(label).is_integer():
+            return repr(float(label))
+    return plain_label(label)
