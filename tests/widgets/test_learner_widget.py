@@ -16,7 +16,7 @@ from Orange.preprocess import Normalize
 from Orange.widgets.tests import base
 from orangewidget.workflow.widgetsscheme import user_message_from_state
 
-from orangecontrib.pairsvm.core.svm import cross_validation as validation
+from orangecontrib.pairsvm.core.svm import problems
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.widgets import owperpairsvm
 from orangecontrib.pairsvm.widgets.common.background import Cancelled, progress_of
@@ -117,7 +117,7 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             state = {name: each[random.integers(len(each))] for name, each in values.items()}
             params_with(**state)
             widget.form.refresh()
-            for name in values.keys() - {"method"}:
+            for name in values.keys() - {"method", "accept_misread"}:
                 control = widget.form.controls[name]
                 first, second = (params_with(**state | {name: each}) for each in values[name][:2])
                 assert (first != second) == (control.isEnabled() and control.isVisibleTo(widget))
@@ -217,7 +217,7 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         self.choose(method="custom")
         self.widget.controls.search_rows.setValue(60)
         self.click_apply()
-        with patch.object(validation, "MAX_STEPS", 2):
+        with patch.object(problems, "MAX_STEPS", 2):
             self.feed(self.widget.Inputs.data, load("iris"))
             self.finish(self.widget)
         assert "sample of 60 rows" in self.messages(self.widget)
