@@ -153,9 +153,9 @@ class _Search:
             return False
 
     def _is_computed_alike(self, ours: Variable) -> bool:
-        with suppress(*INCOMPARABLE):
-            theirs = self._given.get(ours.name)
-            return theirs is not None and (theirs == ours or are_computed_alike(theirs, ours))
+        with suppress(KeyError, *INCOMPARABLE):
+            theirs = self._given[ours.name]
+            return theirs == ours or are_computed_alike(theirs, ours)
         return False
 
     def _is_usable_as_given(self, ours: Variable) -> bool:
