@@ -1,6 +1,8 @@
 """Orange's learner around the classifier."""
 
 from collections.abc import Sequence
+from copy import copy
+from functools import partial
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -13,12 +15,14 @@ from .core.data.splitters import restricted
 from .core.options import PAPER
 from .core.runtime.workers import ProgressCallback
 from .core.svm.jit import is_ready, prepare_in_background
+from .core.validation.outer import first_fit_share, inner_cv
 from .model import PerPairSFSModel
 from .ranking import feature_scores
 from .tables.checks import check_reading, check_table, domain_fault, usable_rows
 from .tables.columns import EncodeCategories, group_by_source
 from .tables.misreading import listed
 from .tables.subjects import AUTO, group_labels, grouping_name
+from .validation import Validation, cross_validate, outer_folds, progress_between
 
 __all__ = [
     "PAPER",
@@ -124,8 +128,37 @@ class PerPairSFSLearner(Learner, LearnerScorer):
 
         classes = classifier.classes_.tolist()
         model = PerPairSFSModel(classifier.ensemble_, features, classes, domain, given, group_by)
-        model.name, model.original_data = self.name, data
+        model.name, model.original_data, model.learner = self.name, data, self
         return model
+
+    def validated(
+        self, data: Table, progress_callback: ProgressCallback | None = None
+    ) -> PerPairSFSModel:
+        """The model that `learner(data)` gives, with a `validation` of the whole recipe."""
+        share = first_fit_share(len(data))
+        model = self(data, progress_between(progress_callback, 0, share))
+        model.validation = self.validate(model, data, progress_between(progress_callback, share, 1))
+        return model
+
+    def validate(
+        self, model: PerPairSFSModel, data: Table, callback: ProgressCallback | None = None
+    ) -> Validation:
+        """Cross-validate the recipe that made `model` of `data`."""
+        folds = outer_folds(data, model.group_by, self.params["cv"], model.ensemble.options.seed)
+        return cross_validate(model, data, folds, partial(self.fit_fold, model.group_by), callback)
+
+    def fit_fold(
+        self,
+        group_by: str | None,
+        data: Table,
+        rows: np.ndarray,
+        callback: ProgressCallback | None = None,
+    ) -> PerPairSFSModel:
+        """A model of some `rows`, without guessing anew what was decided on the whole table."""
+        decided = {"group_by": group_by, "accept_misread": True}
+        learner = copy(self)
+        learner.params = self.params | decided | {"cv": inner_cv(self.params["cv"], rows)}
+        return learner(data[rows], callback)
 
     def fit_storage(self, data: Table) -> PerPairSFSModel:
         return self(data)

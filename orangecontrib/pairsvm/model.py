@@ -1,6 +1,7 @@
 """Orange's model around a fitted ensemble. Saved models name this module: it must not move."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ from .core.attribution.explanation import Explanation, explanations
 from .core.fitted.ensemble import Ensemble
 from .core.runtime.workers import ProgressCallback
 from .core.selection.stability import pick_frequencies
+from .core.validation.figures import Validation
+from .core.validation.promise import Promise
 from .saving import storage
+from .saving.validation import VALIDATION
 from .tables.checks import check_finite, usable_rows
 from .tables.matching import encoded
 from .tables.subjects import group_labels
@@ -22,6 +26,10 @@ ROWS_BETWEEN_REPORTS = 1000
 TOO_NEW = (
     "This model was saved by a newer version of Orange3-PairSVM.\n"
     "Update the add-on in Options > Add-ons, then load the model again."
+)
+NOT_VALIDATED = (
+    "This model was never tested on held-out rows, so it can promise no error rate.\n"
+    "Train it again in the Per-Pair SFS OVO SVM widget, or with learner.validated(data)."
 )
 
 
@@ -49,6 +57,9 @@ class PerPairSFSModel(Model):
         self._ensemble: Ensemble | None = ensemble
         self.features, self.classes = tuple(features), tuple(classes)
         self.group_by = group_by  # the column whose rows training kept together
+        self.left_out: str | None = None  # a feature, on the guess that it names subjects
+        self.validation: Validation | None = None
+        self.learner: Any = None  # the one that fitted it; never saved
         self.used_vals = [np.array(self.classes)]
         self.name = "Per-Pair SFS OVO SVM"
         self.original_data: Table | None = None
@@ -99,6 +110,15 @@ class PerPairSFSModel(Model):
         """Pairs by `features`. A row sums to 1, and is 0 outside the pair's subset."""
         return self.ensemble.feature_weights
 
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """Each column's lowest and highest training value, by name; NaN if no pair reads it."""
+        profiles = self.ensemble.profiles
+        if profiles is None:
+            return {}
+        names = [column.name for column in self.all_columns.attributes]
+        return dict(zip(names, zip(profiles.lowest, profiles.highest, strict=True), strict=True))
+
     def feature_gains(self) -> np.ndarray:
         """For each of `features`, how much it raised a pair's score, averaged over all pairs."""
         gains = np.zeros(len(self.ensemble.features))
@@ -113,7 +133,7 @@ class PerPairSFSModel(Model):
 
     def _encoded(self, data: Table, columns: Domain) -> Table:
         self.check_readable()
-        return encoded(data, columns, self.original_domain)
+        return encoded(data, columns, self.original_domain, self.ranges)
 
     def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """`X` has the columns of `domain`, or `all_columns`."""
@@ -153,14 +173,36 @@ class PerPairSFSModel(Model):
         if rival is not None and rival not in classes:
             raise ValueError(f"The rival {rival!r} is none of the model's classes: {classes}.")
         wanted = None if rival is None else classes.index(rival)
-        answers = self.answers(
-            Table.from_list(data.domain, [data]) if isinstance(data, Instance) else data
-        )
+        answers = self.answers(_table(data))
         names = [variable.name for variable in self.features]
         return [
             record
             for rows in answers.batches()
             for record in explanations(answers, rows, answers.rivals(rows, wanted), classes, names)
+        ]
+
+    def promise(self, coverage: float = 0.9) -> Promise:
+        """The thresholds of `plausible`, their price, and the classes that have no promise."""
+        self.check_readable()
+        if self.validation is None:
+            raise ValueError(NOT_VALIDATED)
+        return Promise(self.validation, coverage)
+
+    def plausible(self, data: Table | Instance, coverage: float = 0.9) -> list[tuple[str, ...]]:
+        """For each row, the classes that it may have, most probable first.
+
+        Each class is listed for at least `coverage` of its own rows, unless it had too few.
+        """
+        promise, answers, names = (
+            self.promise(coverage),
+            self.answers(_table(data)),
+            self.class_names,
+        )
+        listed = promise.listed(answers.probabilities, answers.predicted)
+        orders = np.argsort(-answers.probabilities, axis=1, kind="stable")
+        return [
+            tuple(names[place] for place in order if marks[place])
+            for order, marks in zip(orders, listed, strict=True)
         ]
 
     def classes_in(self, data: Table) -> np.ndarray:
@@ -207,7 +249,9 @@ class PerPairSFSModel(Model):
             "features": self.features,
             "classes": self.classes,
             "group_by": self.group_by,
+            "left_out": self.left_out,
             "ensemble": storage.pack(self.ensemble),
+            "validation": VALIDATION.pack(self.validation),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -224,8 +268,13 @@ class PerPairSFSModel(Model):
             state["original_domain"],
             state.get("group_by"),  # format 1 has none
         )
-        self.name = state["name"]
+        self.name, self.left_out = state["name"], state.get("left_out")
+        self.validation = VALIDATION.unpack(state.get("validation")) if readable else None
         self._unread_state = {} if readable else state
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(name={self.name!r})"
+
+
+def _table(data: Table | Instance) -> Table:
+    return Table.from_list(data.domain, [data]) if isinstance(data, Instance) else data

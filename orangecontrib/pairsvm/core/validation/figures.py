@@ -1,0 +1,199 @@
+"""Every figure about a model, from the answers for rows that it did not learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+from math import nan
+from typing import Any, Self
+
+import numpy as np
+
+from .intervals import (
+    UNKNOWN,
+    Figure,
+    area_under_curve,
+    effective_units,
+    mean_of,
+    newcombe,
+    wilson,
+)
+
+Sides = tuple[tuple[int, ...], tuple[int, ...]]
+TINY = 1e-300  # stands for a probability of 0, so that every ratio has a logarithm
+
+
+@dataclass(frozen=True)
+class PairFigures:
+    """Two sets of classes, among their own rows. An answer for a third class is a wrong one."""
+
+    # For each actual side: answers for the first side, for the second, and for a third class.
+    counts: np.ndarray
+    units: tuple[int, int]
+    separation: Figure  # the AUC by P(first) / P(second)
+    accuracy: Figure
+    recall: tuple[Figure, Figure]
+    precision: tuple[Figure, Figure]  # unknown for a side that was never named
+
+    @property
+    def f1(self) -> float:
+        """The mean of the two sides'."""
+        if not all(self.units):
+            return nan
+        shares = [(r.value, p.value) for r, p in zip(self.recall, self.precision, strict=True)]
+        return sum(r * p / (r + p) for r, p in shares if r)
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Held-out answers, and the figures that follow. Classes are places in `classes`.
+
+    Shares go by the rows' weights, and counts by rows. Make one with `of`.
+    """
+
+    classes: tuple[str, ...]
+    sides: tuple[Sides, ...]  # of the pairs in `separation`
+    actual: np.ndarray = field(repr=False)
+    probabilities: np.ndarray = field(repr=False)
+    predicted: np.ndarray = field(repr=False)  # -1 for none of the classes
+    units: np.ndarray = field(repr=False)  # rows with one number are one observation
+    weights: np.ndarray = field(repr=False)
+    folds: int  # that were run; 0 if the answers come from elsewhere
+    planned_folds: int
+    table_rows: int  # tested or not
+
+    @classmethod
+    def of(
+        cls,
+        classes: Sequence[str],
+        actual: Any,
+        probabilities: Any,
+        predicted: Any = None,
+        units: Any = None,
+        weights: Any = None,
+        sides: Sequence[Sides] | None = None,
+    ) -> Self:
+        """From any held-out answers. A row may come several times, if it keeps its unit.
+
+        Rows of none of the classes (-1), of no weight or without probabilities are left out.
+        By default the most probable class is predicted, each row is a unit, and `sides` are all
+        pairs of single classes.
+        """
+        actual, probabilities = np.asarray(actual, int), np.asarray(probabilities, np.float32)
+        predicted = probabilities.argmax(axis=1) if predicted is None else np.asarray(predicted)
+        units = np.arange(len(actual)) if units is None else np.asarray(units)
+        weights = np.ones(len(actual)) if weights is None else np.asarray(weights, float)
+        if sides is None:
+            sides = [((a,), (b,)) for a, b in combinations(range(len(classes)), 2)]
+        kept = (actual >= 0) & (weights > 0) & np.isfinite(probabilities).all(axis=1)
+        return cls(
+            tuple(classes),
+            tuple(sides),
+            actual[kept].astype(np.int16),
+            probabilities[kept],
+            predicted[kept].astype(np.int16),
+            np.unique(units[kept], return_inverse=True)[1].astype(np.int32),
+            weights[kept],
+            folds=0,
+            planned_folds=0,
+            table_rows=int(kept.sum()),
+        )
+
+    @property
+    def tested_rows(self) -> int:
+        return len(self.actual)
+
+    @cached_property
+    def class_units(self) -> dict[str, int]:
+        """How many independent units of each class were tested."""
+        return {name: self._unit_count(self.actual == k) for k, name in enumerate(self.classes)}
+
+    @cached_property
+    def confusion(self) -> np.ndarray:
+        """Counts: actual class by predicted class."""
+        counts, named = np.zeros((len(self.classes),) * 2, int), self.predicted >= 0
+        np.add.at(counts, (self.actual[named], self.predicted[named]), 1)
+        return counts
+
+    @cached_property
+    def accuracy(self) -> Figure:
+        return self._right_among(np.arange(self.tested_rows))
+
+    @cached_property
+    def balanced_accuracy(self) -> Figure:
+        """The mean recall of the classes that were tested."""
+        return mean_of([self.recall[name] for name, units in self.class_units.items() if units])
+
+    @cached_property
+    def recall(self) -> dict[str, Figure]:
+        return {name: self._right_among(self.actual == k) for k, name in enumerate(self.classes)}
+
+    @cached_property
+    def precision(self) -> dict[str, Figure]:
+        """Unknown for a class that was never predicted."""
+        return {name: self._right_among(self.predicted == k) for k, name in enumerate(self.classes)}
+
+    @cached_property
+    def separation(self) -> dict[tuple[Any, Any], Figure]:
+        """Each pair's AUC, keyed like a model's `subsets`."""
+        return {
+            (self._name(first), self._name(second)): self.between(first, second).separation
+            for first, second in self.sides
+        }
+
+    def between(self, first: Sequence[int], second: Sequence[int]) -> PairFigures:
+        """The figures of any two sets of classes."""
+        sides = tuple(first), tuple(second)
+        if sides not in self._pairs:
+            self._pairs[sides] = self._measure(sides)
+        return self._pairs[sides]
+
+    @cached_property
+    def _pairs(self) -> dict[Sides, PairFigures]:
+        return {}
+
+    def _measure(self, sides: Sides) -> PairFigures:
+        side_of = np.full(len(self.classes) + 1, 2)  # the last is for the answer -1
+        side_of[list(sides[0])], side_of[list(sides[1])] = 0, 1
+        rows = np.flatnonzero(side_of[self.actual] < 2)
+        actual, predicted = side_of[self.actual[rows]], side_of[self.predicted[rows]]
+
+        def right_among(marked: np.ndarray) -> Figure:
+            return self._share((actual == predicted)[marked], rows[marked])
+
+        units = self._unit_count(rows[actual == 0]), self._unit_count(rows[actual == 1])
+        return PairFigures(
+            np.bincount(3 * actual + predicted, minlength=6).reshape(2, 3),
+            units,
+            # A side's only unit is tested by a model that never saw that side.
+            self._separation(sides, rows, actual == 0) if min(units) > 1 else UNKNOWN,
+            self._share(actual == predicted, rows),
+            (right_among(actual == 0), right_among(actual == 1)),
+            (right_among(predicted == 0), right_among(predicted == 1)),
+        )
+
+    def _separation(self, sides: Sides, rows: np.ndarray, is_first: np.ndarray) -> Figure:
+        first, second = (
+            np.log(self.probabilities[rows][:, side].sum(axis=1, dtype=float).clip(TINY))
+            for side in sides
+        )
+        area = area_under_curve(first - second, is_first, self.weights[rows])
+        return newcombe(area, self._effective(rows[is_first]), self._effective(rows[~is_first]))
+
+    def _right_among(self, rows: np.ndarray) -> Figure:
+        return self._share(self.actual[rows] == self.predicted[rows], rows)
+
+    def _share(self, hits: np.ndarray, rows: np.ndarray) -> Figure:
+        if not len(hits):
+            return UNKNOWN
+        return wilson(float(np.average(hits, weights=self.weights[rows])), self._effective(rows))
+
+    def _effective(self, rows: np.ndarray) -> float:
+        return effective_units(self.weights[rows], self.units[rows])
+
+    def _unit_count(self, rows: np.ndarray) -> int:
+        return len(np.unique(self.units[rows]))
+
+    def _name(self, side: tuple[int, ...]) -> str | tuple[str, ...]:
+        names = tuple(self.classes[place] for place in side)
+        return names if names[1:] else names[0]

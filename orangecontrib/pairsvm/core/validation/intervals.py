@@ -1,0 +1,72 @@
+"""Estimates with 95% intervals, which count independent units and not rows."""
+
+from collections.abc import Sequence
+from math import hypot, nan, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+
+Z_95 = 1.959964
+EDGE = 1e-12
+
+
+class Figure(NamedTuple):
+    """An estimate and its 95% interval. All three are NaN where there is nothing to tell from."""
+
+    value: float
+    low: float
+    high: float
+
+
+UNKNOWN = Figure(nan, nan, nan)
+
+
+def effective_units(weights: np.ndarray, units: np.ndarray) -> float:
+    """Kish's effective sample size, if the rows of a unit were all right or all wrong together."""
+    if not len(weights):
+        return 0
+    by_unit = np.bincount(units, weights / weights.sum())
+    return float(1 / (by_unit**2).sum())
+
+
+def wilson(share: float, count: float) -> Figure:
+    """Wilson's score interval for a share of `count` independent tries."""
+    if not count:
+        return UNKNOWN
+    pull = Z_95**2 / count
+    centre = (share + pull / 2) / (1 + pull)
+    margin = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return Figure(share, min(share, max(0, centre - margin)), max(share, min(1, centre + margin)))
+
+
+def mean_of(figures: Sequence[Figure]) -> Figure:
+    """The mean of independent figures; the distances to their limits add as errors do."""
+    if not figures:
+        return UNKNOWN
+    mean = sum(each.value for each in figures) / len(figures)
+    below = hypot(*(each.value - each.low for each in figures)) / len(figures)
+    above = hypot(*(each.high - each.value for each in figures)) / len(figures)
+    return Figure(mean, mean - below, mean + above)
+
+
+def area_under_curve(scores: np.ndarray, is_first: np.ndarray, weights: np.ndarray) -> float:
+    """How often a row of the first side scores above one of the second; a tie counts half."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+    first, second = (np.bincount(ranks, weights * side) for side in (is_first, ~is_first))
+    beaten = np.cumsum(second) - second / 2
+    return min(1.0, float(first @ beaten / (first.sum() * second.sum())))
+
+
+def newcombe(area: float, first: float, second: float) -> Figure:
+    """Newcombe's (2006) score interval for an AUC, from the two sides' numbers of units."""
+
+    def excess(limit: float) -> float:
+        shape = (1 - limit) / (2 - limit) + limit / (1 + limit)
+        variance = limit * (1 - limit) * (1 + ((first + second) / 2 - 1) * shape) / (first * second)
+        return abs(area - limit) - Z_95 * sqrt(variance)
+
+    inside = min(max(area, EDGE), 1 - EDGE)  # at 0 and 1 the estimate is a root itself
+    low = brentq(excess, 0, inside) if area > EDGE else 0.0
+    high = brentq(excess, inside, 1) if area < 1 - EDGE else 1.0
+    return Figure(area, low, high)

@@ -1,0 +1,121 @@
+"""The folds that test a whole recipe from outside. None splits a group, or a row's copies."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..data.copies import find_copies
+from ..data.equals import kinds
+from ..data.folds import USUAL_FOLDS, Folds
+from ..data.rows import Rows
+from ..data.splitters import restricted, split_marks
+from .figures import Sides, Validation
+
+MOST_FOLDS = 10  # of a user's splitter; each costs a fit
+# Testing stops at so many units, which fix accuracy to 3 points and a class's recall to 15.
+ENOUGH_IN_ALL = 1000
+ENOUGH_OF_A_CLASS = 40
+
+
+class Fold(NamedTuple):
+    """Row numbers in the whole table."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+def find_units(X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """For each row a number, which its group and its copies share."""
+    features = [(column,) for column in range(X.shape[1])]
+    if groups is None:
+        return kinds(find_copies(X, classes, None, features))[1]
+    groups = kinds(groups)[1]
+    # Rows without a subject's name are each a group of their own, and may still be copies.
+    shared = np.where(np.bincount(groups)[groups] > 1, groups, -1)
+    return kinds(groups[find_copies(X, classes, shared, features)])[1]
+
+
+@dataclass(frozen=True)
+class OuterFolds:
+    """Iterating gives the folds to run: on a large table, fewer than were planned."""
+
+    folds: tuple[Fold, ...]
+    planned: int
+    # By rows of the whole table. A row of class -1 is in no fold.
+    classes: np.ndarray
+    units: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def draw(cls, table: Rows, cv: Any, seed: int) -> Self:
+        """A splitter or list as `cv` gives the folds. Otherwise they are five, stratified."""
+        usable = np.flatnonzero(table.classes >= 0)
+        rows = table if len(usable) == len(table.classes) else table.take(usable)
+        units = find_units(rows.X, rows.classes, rows.groups)
+        if isinstance(cv, Integral):
+            folds = Folds(replace(rows, groups=units), USUAL_FOLDS, seed, split_each_pair=False)
+            trains, tests = folds.split_each([np.arange(len(usable))])
+        else:
+            trains, tests = _users_splits(restricted(cv, usable), rows, units)
+        needed = _folds_needed(tests, rows.classes, units)
+        all_units = np.full(len(table.classes), -1)
+        all_units[usable] = units
+        run = tuple(Fold(usable[trains[k]], usable[tests[k]]) for k in range(needed))
+        return cls(run, len(tests), table.classes, all_units, table.weights)
+
+    def __iter__(self) -> Iterator[Fold]:
+        return iter(self.folds)
+
+    def __len__(self) -> int:
+        return len(self.folds)
+
+    def validation(
+        self,
+        names: Sequence[str],
+        probabilities: Sequence[np.ndarray | None],
+        sides: Sequence[Sides] | None = None,
+    ) -> Validation:
+        """From each fold's probabilities, test rows by classes; None where it had no model."""
+        run = [(fold, p) for fold, p in zip(self, probabilities, strict=True) if p is not None]
+        rows = np.concatenate([np.empty(0, int), *(fold.test for fold, _ in run)])
+        pooled = np.concatenate([np.empty((0, len(names))), *(each for _, each in run)])
+        actual, units, weights = self.classes[rows], self.units[rows], self.weights[rows]
+        figures = Validation.of(names, actual, pooled, pooled.argmax(axis=1), units, weights, sides)
+        usable = int((self.classes >= 0).sum())
+        return replace(figures, folds=len(run), planned_folds=self.planned, table_rows=usable)
+
+
+def inner_cv(cv: Any, rows: np.ndarray) -> Any:
+    """`cv` for a fold's training rows. Of a list of splits, that fold's own has become useless."""
+    inner = restricted(cv, rows)
+    if not isinstance(inner, list):
+        return inner
+    return [split for split in inner if all(map(len, split))] or USUAL_FOLDS
+
+
+def first_fit_share(rows: int) -> float:
+    """About how much of a validated fit's time goes to the model itself."""
+    return 1 / (1 + min(USUAL_FOLDS, np.ceil(USUAL_FOLDS * ENOUGH_IN_ALL / max(rows, 1))))
+
+
+def _users_splits(cv: Any, rows: Rows, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """They may know of an order or of batches. Each unit goes where they put its first row."""
+    trains, tests = split_marks(cv, np.arange(len(units)), rows.classes, rows.groups)
+    if len(tests) > MOST_FOLDS and (tests.sum(axis=0) == 1).all() and (trains != tests).all():
+        tests = np.array([tests[k::USUAL_FOLDS].any(axis=0) for k in range(USUAL_FOLDS)])
+        trains = ~tests
+    first = kinds(units)[0][units]
+    trains, tests = (trains & ~tests)[-MOST_FOLDS:, first], tests[-MOST_FOLDS:, first]
+    testing = tests.any(axis=1)
+    return trains[testing], tests[testing]
+
+
+def _folds_needed(tests: np.ndarray, classes: np.ndarray, units: np.ndarray) -> int:
+    for count, tested in enumerate(np.logical_or.accumulate(tests), start=1):
+        by_class = (len(np.unique(units[tested & (classes == k)])) for k in np.unique(classes))
+        if len(np.unique(units[tested])) >= ENOUGH_IN_ALL and min(by_class) >= ENOUGH_OF_A_CLASS:
+            return count
+    return len(tests)

@@ -1,0 +1,91 @@
+"""Cross-validation of a whole recipe from outside, preprocessors included."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from Orange.classification import Model
+from Orange.data import Table
+from scipy.sparse import issparse
+
+from .core.data.folds import USUAL_FOLDS
+from .core.data.rows import Rows
+from .core.runtime.workers import ProgressCallback
+from .core.validation.figures import PairFigures, Validation
+from .core.validation.intervals import UNKNOWN, Figure
+from .core.validation.outer import Fold, OuterFolds, find_units
+from .core.validation.promise import Promise
+from .model import PerPairSFSModel
+from .tables.checks import usable_rows
+from .tables.subjects import group_labels
+
+__all__ = [
+    "UNKNOWN",
+    "Figure",
+    "Fold",
+    "OuterFolds",
+    "PairFigures",
+    "Promise",
+    "Validation",
+    "cross_validate",
+    "outer_folds",
+    "progress_between",
+    "units_of",
+]
+
+FoldFitter = Callable[[Table, np.ndarray, ProgressCallback | None], Model]
+
+
+def outer_folds(
+    data: Table, group_by: str | None, cv: Any = USUAL_FOLDS, seed: int = 0
+) -> OuterFolds:
+    """Its classes are places among the target's values that have rows, as a model's are."""
+    return OuterFolds.draw(_as_rows(data, group_by), cv, seed)
+
+
+def units_of(data: Table, group_by: str | None) -> np.ndarray:
+    """For each row a number, which its group and its copies share."""
+    rows = _as_rows(data, group_by)
+    return find_units(rows.X, rows.classes, rows.groups)
+
+
+def cross_validate(
+    model: PerPairSFSModel,
+    data: Table,
+    folds: OuterFolds,
+    fit: FoldFitter,
+    callback: ProgressCallback | None = None,
+) -> Validation:
+    """The figures of the recipe that made `model`. `fit(data, rows, callback)` repeats it."""
+    probabilities: list[np.ndarray | None] = []
+    for number, (train, test) in enumerate(folds):
+        message = f"Validating: fold {number + 1} of {len(folds)}"
+        start, end = number / len(folds), (number + 1) / len(folds)
+        try:
+            fitted = fit(data, train, progress_between(callback, start, end, message))
+        except ValueError:  # a tiny table's fold may be left with one class, or constant features
+            probabilities.append(None)
+        else:
+            probabilities.append(fitted(data[test], Model.Probs)[:, model.classes])
+        if callback:
+            callback(end, message)
+    sides = [pair.sides for pair in model.ensemble.pairs]
+    return folds.validation(model.class_names, probabilities, sides)
+
+
+def progress_between(
+    callback: ProgressCallback | None, start: float, end: float, message: str | None = None
+) -> ProgressCallback | None:
+    """The callback for one part of the work, with that part's own messages unless one is given."""
+    if callback is None:
+        return None
+    return lambda share, own: callback(min(end, start + share * (end - start)), message or own)
+
+
+def _as_rows(data: Table, group_by: str | None) -> Rows:
+    usable, classes = usable_rows(data), np.full(len(data), -1)
+    values = data.get_column(data.domain.class_var)[usable]
+    classes[usable] = np.unique(values, return_inverse=True)[1]
+    X = data.X.toarray() if issparse(data.X) else data.X
+    weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
+    return Rows.of(X, classes, weights, group_labels(data, group_by))
