@@ -3,7 +3,7 @@
 from Orange.data import Variable
 
 from ..model import PerPairSFSModel
-from ..tables.columns import sources_of
+from ..tables.origins import sources_of
 
 
 def needed_variables(model: PerPairSFSModel) -> list[Variable]:
