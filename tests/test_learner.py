@@ -38,6 +38,14 @@ def test_the_learner_is_stateless_hashable_and_picklable():
         PerPairSFSLearner(kernal="rbf")
 
 
+def test_fixed_features_may_be_an_array():
+    learner = PerPairSFSLearner(fixed_features=np.array(["sepal width", "sepal length"]))
+    assert repr(learner).startswith("PerPairSFSLearner(fixed_features=array(['sepal width', ")
+    assert {subset[:2] for subset in learner(load("iris")).subsets.values()} == {
+        ("sepal width", "sepal length")
+    }
+
+
 def test_a_category_is_one_candidate_under_its_own_name():
     car, model = load("car"), fitted("car", max_features=2)
     assert model.features == car.domain.attributes
@@ -60,7 +68,7 @@ def test_fixed_features_and_class_weights_go_by_name():
 
 def test_class_weight_with_a_wrong_name_lists_the_classes():
     iris = Table("iris")
-    with pytest.raises(ValueError, match=r"'Setosa'.*'Iris-setosa', 'Iris-versicolor', 'Iris-vir"):
+    with pytest.raises(ValueError, match=r"'Setosa'.*'Iris-setosa', 'Iris-versicolor' and 'Iris-v"):
         fit(iris, class_weight={"Setosa": 5})
     # A fold may lack a class that is rightly named.
     model = fit(iris[50:], class_weight={"Iris-setosa": 5, "Iris-virginica": 2})

@@ -19,8 +19,8 @@ from .core.validation.outer import first_fit_share, inner_cv
 from .model import PerPairSFSModel
 from .ranking import feature_scores
 from .tables.checks import check_reading, check_table, domain_fault, usable_rows
-from .tables.columns import EncodeCategories, group_by_source
-from .tables.misreading import listed
+from .tables.columns import EncodeCategories, group_by_source, tick_boxes
+from .tables.phrases import quoted
 from .tables.subjects import AUTO, group_labels, grouping_name
 from .validation import Validation, cross_validate, outer_folds, progress_between
 
@@ -98,7 +98,7 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         rows = usable_rows(data)
         known = data if len(rows) == len(data) else data[rows]
         encoded = known.to_dense() if known.is_sparse() else known
-        if self._needs_encoding(data.domain, given):
+        if self._needs_encoding(encoded, given):
             encoded, rows = self._encoded(encoded, rows, given)
             domain, sources = encoded.domain, group_by_source(encoded.domain, given)
             features, columns = tuple(sources), list(sources.values())
@@ -129,6 +129,8 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         classes = classifier.classes_.tolist()
         model = PerPairSFSModel(classifier.ensemble_, features, classes, domain, given, group_by)
         model.name, model.original_data, model.learner = self.name, data, self
+        if self.params["group_by"] == AUTO and len(given.attributes) < len(data.domain.attributes):
+            model.left_out = group_by
         return model
 
     def validated(
@@ -163,11 +165,12 @@ class PerPairSFSLearner(Learner, LearnerScorer):
     def fit_storage(self, data: Table) -> PerPairSFSModel:
         return self(data)
 
-    def _needs_encoding(self, domain: Domain, given: Domain) -> bool:
+    def _needs_encoding(self, data: Table, given: Domain) -> bool:
         return (
             self.preprocessors is not PerPairSFSLearner.preprocessors
-            or len(given.attributes) < len(domain.attributes)
-            or domain.has_discrete_attributes()
+            or len(given.attributes) < len(data.domain.attributes)
+            or data.domain.has_discrete_attributes()
+            or any(tick_boxes(data))
         )
 
     def _encoded(self, known: Table, rows: np.ndarray, given: Domain) -> tuple[Table, np.ndarray]:
@@ -195,7 +198,7 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         }
         if unknown := [str(name) for name in weights if name not in index]:
             raise ValueError(
-                f"class_weight names {listed(unknown)}, but the classes are {listed(names, 100)}."
+                f"class_weight names {quoted(unknown)}, but the classes are {quoted(names, 100)}."
             )
         # A class may have no rows in this fold.
         return {index[name]: each for name, each in weights.items() if index[name] in data.Y}
@@ -230,8 +233,10 @@ class PerPairSFSLearner(Learner, LearnerScorer):
     predict = predict_proba = __sklearn_clone__ = __sklearn_tags__ = _refuse_arrays
 
     def __repr__(self) -> str:
-        changed = {k: v for k, v in self.params.items() if k not in DEFAULTS or v != DEFAULTS[k]}
-        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in changed.items())})"
+        # Compared as text, since a value may be an array.
+        usual = {f"{name}={value!r}" for name, value in DEFAULTS.items()}
+        keywords = (f"{name}={value!r}" for name, value in self.params.items())
+        return f"{type(self).__name__}({', '.join(each for each in keywords if each not in usual)})"
 
 
 def _without_names(domain: Domain, group_by: str | None) -> Domain:

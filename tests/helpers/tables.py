@@ -3,7 +3,9 @@
 import numpy as np
 from Orange.data import (
     ContinuousVariable,
+    DiscreteVariable,
     Domain,
+    StringVariable,
     Table,
 )
 from scipy.sparse import csr_matrix
@@ -43,6 +45,20 @@ def with_values(data, columns, value):
     with changed.unlocked():
         changed.X[:, columns] = value
     return changed
+
+
+def bare(data):
+    return data.transform(Domain(data.domain.attributes, data.domain.class_vars))
+
+
+def with_column(data, name, labels, kind="text", meta=True):
+    names, codes = np.unique(np.ravel(labels), return_inverse=True)
+    variable, column = {
+        "text": (StringVariable(name), np.array([f"n{code}" for code in codes], object)),
+        "category": (DiscreteVariable(name, values=list(map(str, names))), codes),
+        "number": (ContinuousVariable(name), 100.0 + codes),
+    }[kind]
+    return data.add_column(variable, column, to_metas=meta)
 
 
 def bad_tables():

@@ -1,6 +1,7 @@
 """Glass and car as people save them, through Orange's own reader into the learner widget."""
 
 import csv
+import pickle
 from itertools import combinations, permutations
 
 import numpy as np
@@ -8,13 +9,13 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from Orange.widgets.data import owcsvimport, oweditdomain
 from Orange.widgets.utils.textimport import RowSpec
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.checks import check_reading
-from orangecontrib.pairsvm.tables.warnings import suspicions
+from orangecontrib.pairsvm.tables.warnings import header_doubts, suspicions
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from tests.helpers import widget_case
 from tests.helpers.data import ROOT, blobs, load, table
@@ -121,7 +122,7 @@ class TestCsv(widget_case.WidgetCase):
         for data in (with_target(self.read_excel(rows), "type"), self.read(rows)):
             model, messages = self.learn(data)
             assert model is None
-            assert "'Ba', 'Fe' were read as categories" in messages
+            assert "'Ba' and 'Fe' were read as categories" in messages
             assert "CSV File Import (save an Excel file as CSV first)" in messages
             assert "set Decimal to a comma." in messages
         self.assert_is_glass(self.imported(decimal_separator=","))
@@ -130,7 +131,7 @@ class TestCsv(widget_case.WidgetCase):
         data = self.read(changed(rows_of("glass"), lambda cell, _: f"{cell} %", slice(0, 7)))
         model, messages = self.learn(data)
         assert model is None
-        assert "'K', 'Ca' were read as text" in messages
+        assert "'K' and 'Ca' were read as text" in messages
 
     def test_thousands_separators(self):
         for marks, advice, options in [
@@ -156,9 +157,43 @@ class TestCsv(widget_case.WidgetCase):
         assert len(PerPairSFSLearner(accept_misread=True, selection="none")(data).classes) == 6
         widget = self.create_widget(OWPerPairSVM, {"selection": "none"})
         self.feed(widget.Inputs.data, data)
-        assert f"tick '{widget.controls.accept_misread.text()}'" in self.messages(widget)
-        widget.controls.accept_misread.click()
+        box = widget.controls.accept_misread
+        assert f"tick '{box.text()}'" in self.messages(widget)
+        assert box.isVisibleTo(widget)
+        box.click()
         assert self.result(widget.Outputs.model) is not None
+        self.feed(widget.Inputs.data, load("iris")[:0])  # refused, but not as misread
+        assert box.isVisibleTo(widget)
+        box.click()
+        assert not box.isVisibleTo(widget)
+
+    def test_a_first_sheet_that_describes_the_data(self):
+        notes = [[f"Column {k}", f"What column {k} holds", "mg/l"] for k in range(12)]
+        for description in (
+            [["Glass study"], ["Measured in spring."], ["See the next sheet."]],
+            [["Variable", "Meaning", "Unit"], *notes],
+            [["Glass study"], *notes],
+            [["Glass study"]],
+        ):
+            book = openpyxl.Workbook()
+            book.active.title = "About"
+            for sheet, rows in ((book.active, description), (book.create_sheet("Data"), [[1, 2]])):
+                for row in rows:
+                    sheet.append(row)
+            book.save(self.file.with_suffix(".xlsx"))
+            messages = self.learn(Table(str(self.file.with_suffix(".xlsx"))))[1]
+            assert "another Excel sheet" in messages
+            assert "the sheets 'About' and 'Data'" in messages
+
+    def test_a_column_of_one_value_or_nothing_can_decide_the_class(self):
+        X, y = blobs(classes=2, shift=0)
+        for tick in ("yes", 1, 0, 7.5):
+            rows = [[x, tick if c else "", "ab"[c]] for x, c in zip(X[:, 0], y, strict=True)]
+            model = PerPairSFSLearner()(self.read([["x", "smokes", "class"], *rows]))
+            model = pickle.loads(pickle.dumps(model))
+            for some in (slice(None), slice(0, 1), slice(1, 2)):  # Orange guesses other types
+                new = self.read([["x", "smokes"], *(row[:2] for row in rows[some])], target=False)
+                np.testing.assert_array_equal(model(new), y[some])
 
     def test_a_survey_with_further_header_rows(self):
         header, *rows = rows_of("car")
@@ -286,7 +321,7 @@ def test_a_row_number_is_suspect_only_if_it_tells_the_class():
 
 
 @pytest.mark.parametrize(
-    "name", ["iris", "wine", "glass", "ecoli", "vehicle", "yeast", "car", "segmentation"]
+    "name", ["iris", "wine", "glass", "ecoli", "vehicle", "yeast", "car", "segmentation", "vowel"]
 )
 def test_clean_data_gets_no_warning(name):
     assert suspicions(load(name)) == []
@@ -359,3 +394,27 @@ def test_no_ordinary_first_row_is_taken_for_a_header(name, seed, rows):
     with data.unlocked():
         data.X[0, random.random(data.X.shape[1]) < random.random() * 2] = np.nan
     check_reading(data)
+    assert header_doubts(data) == []
+
+
+@given(st.integers(0, 999), st.integers(1, 12), st.booleans())
+def test_rising_curves_without_names_are_no_title(seed, first_class, has_target):
+    y = np.repeat([0, 1, 2], [first_class, 30, 30])
+    X = np.random.default_rng(seed).random((len(y), 20)).cumsum(axis=1)
+    data = table(X, y, [f"Feature {k + 1}" for k in range(20)])
+    data = data if has_target else data.transform(Domain(data.domain.variables))
+    check_reading(data)
+    assert bool(header_doubts(data)) == (first_class == 1)  # then it could be the row of names
+
+
+@given(st.integers(0, 999), st.sampled_from(["{}A", "{} kg", "#{}", "{}-1"]))
+def test_codes_among_the_metas_are_never_refused_as_lost_numbers(seed, pattern):
+    data = table(*blobs(features=1))
+    for name, codes in enumerate(np.random.default_rng(seed).integers(9999, size=(3, 90))):
+        texts = np.array(list(map(pattern.format, codes)), object)
+        data = data.add_column(StringVariable(str(name)), texts, to_metas=True)
+    check_reading(data)
+
+
+def test_genotypes_are_not_one_label_typed_in_three_ways():
+    assert suspicions(with_categories(["AA", "Aa", "aa"])) == []

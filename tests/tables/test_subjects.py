@@ -6,34 +6,22 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
-from Orange.evaluation import CA
+from Orange.data import ContinuousVariable, StringVariable, Table
+from Orange.evaluation import CA, CrossValidationFeature
 from Orange.preprocess.preprocess import Preprocess
 from sklearn.model_selection import GroupKFold
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, with_folds
+from orangecontrib.pairsvm.tables.groups import with_folds
+from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels
 from orangecontrib.pairsvm.tables.warnings import suspicions
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import example, opened
 from scripts.subjects import simulate
 from tests.helpers import widget_case
-from tests.helpers.data import load, table
-
-
-def bare(data):
-    return data.transform(Domain(data.domain.attributes, data.domain.class_vars))
-
-
-def with_column(data, name, labels, kind="text", meta=True):
-    names, codes = np.unique(labels, return_inverse=True)
-    variable, column = {
-        "text": (StringVariable(name), np.array([f"n{code}" for code in codes], object)),
-        "category": (DiscreteVariable(name, values=list(map(str, names))), codes),
-        "number": (ContinuousVariable(name), 100.0 + codes),
-    }[kind]
-    return data.add_column(variable, column, to_metas=meta)
+from tests.helpers.data import blobs, load, table
+from tests.helpers.tables import bare, with_column
 
 
 def same_groups(first, second):
@@ -117,8 +105,8 @@ def test_names_that_were_read_as_a_feature_are_kept_together_and_not_learnt_from
 
 
 def test_a_feature_that_only_looks_like_names_is_left_to_the_user():
-    data = simulate()
-    data = with_column(bare(data), "tree", data.metas[:, 0], "category", meta=False)
+    """Its rows are no more alike than others of their class."""
+    data = with_column(table(*blobs(rows=150)), "tree", np.arange(150) % 30, "category", meta=False)
     assert find_grouping(data) is None
     assert "'tree' may name subjects" in suspicions(data)[0]
     assert suspicions(data, "tree") == []
@@ -182,6 +170,16 @@ def test_folds_split_no_group_and_share_out_each_class(sizes, classes):
         assert len(set(folds[kind == data.Y])) == min(5, len(set(subject[kind == data.Y])))
 
 
+@pytest.mark.parametrize(("name", "chosen"), [("Patient", "auto"), ("ward", "ward")])
+def test_every_fold_of_data_with_folds_groups_as_the_widget_did(name, chosen):
+    """Nothing but the whole table, or the user, shows that these twelve are subjects."""
+    data = with_column(table(*blobs(rows=120)), name, np.arange(120) % 12, "category", meta=False)
+    folded = with_folds(data, PerPairSFSLearner(group_by=chosen).check(data))
+    validation = CrossValidationFeature(feature=folded.domain.metas[0], store_models=True)
+    models = validation(folded, [PerPairSFSLearner(selection="none")]).models[:, 0]
+    assert [(model.group_by, len(model.features)) for model in models] == [(name, 4)] * 5
+
+
 class TestKeepTogether(widget_case.WidgetCase):
     def test_the_widget_says_which_column_it_took_and_can_be_overruled(self):
         widget = self.create_widget(OWPerPairSVM, {"selection": "none"})
@@ -201,6 +199,22 @@ class TestKeepTogether(widget_case.WidgetCase):
         assert box.currentText() == "day"
         assert "no such column" in self.messages(widget)
         assert self.result(widget.Outputs.folded_data) is None
+
+    def test_the_widget_says_when_it_leaves_out_a_feature_or_goes_by_the_start_of_ids(self):
+        widget, data = self.create_widget(OWPerPairSVM, {"selection": "none"}), simulate(repeats=3)
+        self.feed(widget.Inputs.data, with_column(bare(data), "cow", data.metas, "number", False))
+        assert "'cow' is not used as a feature, because" in self.messages(widget)
+        assert self.result(widget.Outputs.model).left_out == "cow"
+        for choice, features in (("cow", 12), ("Nothing", 13)):
+            widget.controls.group_by.setCurrentText(choice)
+            model = self.result(widget.Outputs.model)
+            assert (model.left_out, len(model.features)) == (None, features)
+            assert "because" not in self.messages(widget)
+
+        ids = np.array([f"m{row // 3}_{row % 3}" for row in range(72)], object)
+        self.feed(widget.Inputs.data, bare(data).add_column(StringVariable("id"), ids, True))
+        widget.controls.group_by.setCurrentText("id")
+        assert "the same start of 'id' are kept together: 24 groups" in self.messages(widget)
 
 
 def test_the_example_scores_by_subject():

@@ -195,6 +195,8 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         assert [control for control in controls if not control.toolTip()] == []
 
     def test_bad_tables_get_a_plain_message_and_clear_the_model(self):
+        self.choose(method="published", selection="none")
+        self.click_apply()
         for cause, data in bad_tables().items():
             self.feed(self.widget.Inputs.data, load("iris"))
             assert self.result(self.widget.Outputs.model) is not None
@@ -223,13 +225,32 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         assert "sample of 60 rows" in self.messages(self.widget)
         assert "step limit for 3 of 3 pairs" in self.messages(self.widget)
 
-    def interrupted_by(self, action):
-        """Do `action` while a fit is held at its first report; it must then stop unfinished."""
+    def test_the_model_is_validated_and_the_learners_own_fits_are_not(self):
+        iris = load("iris")
+        self.feed(self.widget.Inputs.data, iris)
+        model, plain = self.result(self.widget.Outputs.model), self.widget.learner(iris)
+        assert model.validation.confusion.sum() == 150
+        assert 0.9 < model.validation.accuracy.value < 1
+        assert plain.validation is None
+        np.testing.assert_array_equal(model(iris, 1), plain(iris, 1))
+
+    def test_validating_shows_its_progress_and_can_be_dropped(self):
+        def unplug():
+            wait_until(lambda: "Validating" in self.widget.form.status.text())
+            assert 0 < self.widget.progressBarValue < 100
+            self.feed(self.widget.Inputs.data, None)
+
+        self.interrupted_by(unplug, at="Validating: fold 3")
+        assert self.result(self.widget.Outputs.model) is None
+
+    def interrupted_by(self, action, at=""):
+        """Do `action` while a fit is held `at` a report; it must then stop unfinished."""
         started, resume = threading.Event(), threading.Event()
 
         def held(state, share, message):
-            started.set()
-            assert resume.wait(60)
+            if message.startswith(at):
+                started.set()
+                assert resume.wait(60)
             progress_of(state)(share, message)
 
         with patch.object(owperpairsvm, "progress_of", lambda state: partial(held, state)):

@@ -1,22 +1,29 @@
 """What makes a table unusable: each message names the cause and the cure."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
-from Orange.data import Domain, Table, Variable
+from Orange.data import Domain, FileFormat, Table, Variable
 from scipy.sparse import issparse
 
 from ..core.options import MAX_CLASSES, check_dense_size
 from .headers import header_fault
-from .misreading import listed, number_fault
+from .misreading import number_fault
+from .phrases import quoted
 
 OVERRULE = "If the table is right as it is, tick 'Accept a table that looks misread'."
 
 
+class MisreadError(ValueError):
+    """A refusal that the user can overrule."""
+
+
 def check_reading(data: Table) -> None:
-    """Raise a ValueError if the file was beyond doubt misread. That explains other faults too."""
-    if len(data) and (fault := header_fault(data) or number_fault(data)):
-        raise ValueError(f"{fault}\n{OVERRULE}")
+    """Raise a MisreadError if the file was beyond doubt misread. That explains other faults too."""
+    header, is_sure = header_fault(data)
+    if fault := header if is_sure else number_fault(data):
+        raise MisreadError(f"{fault}\n{OVERRULE}")
 
 
 def domain_fault(domain: Domain) -> str | None:
@@ -35,6 +42,14 @@ def domain_fault(domain: Domain) -> str | None:
 
 def check_table(data: Table) -> None:
     """Raise a ValueError if nothing can be learnt from the table."""
+    if not data.domain.class_vars and _looks_like_notes(data.domain):
+        raise ValueError(
+            f"The data has no target, and looks like a title or a description: "
+            f"{quoted(data.domain, 4)}.\n"
+            f"If the table is on another Excel sheet, choose that sheet in File.{_sheets(data)}\n"
+            "If the file has a title or notes above its column names, delete those rows.\n"
+            "If this is the table, choose its target in File or Select Columns."
+        )
     if not len(data):
         raise ValueError("The data has no rows.\nCheck the file, or the widget that sends it.")
     target = data.domain.class_var
@@ -69,6 +84,22 @@ def check_table(data: Table) -> None:
     check_finite(data.X[rows], data.domain.attributes)
 
 
+def _looks_like_notes(domain: Domain) -> bool:
+    """Mostly text, or a single column: Orange drops those that the first row has no cell for."""
+    features = domain.attributes
+    is_text = 0 < sum(variable.is_string for variable in domain.metas) >= len(features)
+    return len(domain) == 1 or (is_text and not domain.has_continuous_attributes())
+
+
+def _sheets(data: Table) -> str:
+    """Only a table that a script opened knows its file."""
+    sheets = []
+    if data.__file__:
+        with suppress(OSError):
+            sheets = FileFormat.get_reader(data.__file__).sheets
+    return f" This file has the sheets {quoted(sheets)}." if len(sheets) > 1 else ""
+
+
 def check_finite(X: np.ndarray, variables: Sequence[Variable]) -> None:
     if issparse(X):
         cells = X.tocoo()  # type: ignore[attr-defined]
@@ -77,7 +108,7 @@ def check_finite(X: np.ndarray, variables: Sequence[Variable]) -> None:
         columns = np.flatnonzero(np.isinf(X).any(axis=0))
     if len(columns):
         raise ValueError(
-            f"There are infinite values in {listed([variables[column] for column in columns])}.\n"
+            f"There are infinite values in {quoted([variables[column] for column in columns])}.\n"
             "Correct the formula that makes them, or leave those rows out with 'is between' "
             "in Select Rows."
         )

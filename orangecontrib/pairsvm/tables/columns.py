@@ -65,7 +65,7 @@ def category_texts(data: Table, variable: DiscreteVariable) -> np.ndarray:
 
 
 def first_texts(data: Table, variable: Variable) -> list[str]:
-    """The first cells of a column; unknown ones are empty."""
+    """The first cells of a column of categories or text; unknown ones are empty."""
     column = data.get_column(variable)[:GLANCE_ROWS].tolist()
     if variable.is_discrete:
         return ["" if value != value else variable.values[int(value)] for value in column]

@@ -1,138 +1,108 @@
 """Numbers that Orange has read as categories or as text, and the cures."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from Orange.data import Table, Variable
 
+from .columns import first_texts
+from .phrases import quoted
+
+PLAIN_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 # A number as people write it: 1,52 or 1.234,5 or 1 200 or <0.5 or 12 % or 3.5 kg or (0.2).
 WRITTEN_NUMBER = re.compile(
-    r"[<>~$€£(]?\s*[-+\u2212]?(\d{1,3}([.,'\s]\d{3})+([.,]\d+)?|\d*[.,]?\d+)"
-    r"([eE][-+]?\d+)?\s*[^\d\s]{0,4}"
+    r"\s*[<>~$€£(]?\s*[-+\u2212]?(\d{1,3}([.,'\s]\d{3})+([.,]\d+)?|\d*[.,]?\d+)"
+    r"([eE][-+]?\d+)?\s*[^\d\s]{0,4}\s*"
 )
 DECIMAL_COMMA = re.compile(r"[-+]?(\d{1,3}(\.\d{3})+|\d+),\d+([eE][-+]?\d+)?")
 THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-ANSWERS = re.compile(r"[1-9]\d?(,[1-9]\d?)*")
-
+ANSWERS = re.compile(r"[1-9]\d?(,[1-9]\d?)+")
 LONG_MINUS = "\N{MINUS SIGN}"
-SAMPLE_ROWS = 500
 
 CSV_IMPORT = "open the file with CSV File Import (save an Excel file as CSV first)"
 
 
-def listed(names: Iterable[Variable | str], most: int = 10) -> str:
-    texts = [name if isinstance(name, str) else name.name for name in names]
-    shown = ", ".join(f"'{t if len(t) <= 40 else t[:39] + '…'}'" for t in texts[:most])
-    return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
-
-
 def number_fault(data: Table) -> str | None:
-    """What is beyond doubt: many bare numbers with commas as categories, or most columns lost."""
+    """What is beyond doubt: many bare numbers with commas as categories, or most decimals lost."""
     features = data.domain.attributes
     if misread := [v for v in features if v.is_discrete and _comma_numbers(v.values) >= 10]:
         cure = number_cure(misread[0].values)
-        return f"The numbers in {listed(misread)} were read as categories.\n{cure}"
-    if len(data.domain.metas) > len(features):
-        lost = numbers_as_text(data)
-        if len(lost) > len(features):
-            return lost_numbers_message(data, lost)
-    return None
+        return f"The numbers in {quoted(misread)} were read as categories.\n{cure}"
+    if len(data.domain.metas) <= len(features) or len(data.domain) == 1:  # as under a title
+        return None
+    lost = numbers_as_text(data)
+    decimals = sum(bool(re.search(r"\d[.,]\d", " ".join(values))) for values in lost.values())
+    return lost_numbers_message(lost) if decimals > len(features) else None
+
+
+def numbers_as_text(data: Table) -> dict[Variable, list[str]]:
+    """The text columns that seem to hold measurements, with some of their values."""
+    columns = {v: first_texts(data, v) for v in data.domain.metas if v.is_string}
+    distinct = {v: list(filter(None, dict.fromkeys(texts))) for v, texts in columns.items()}
+    return {v: values for v, values in distinct.items() if may_be_measurements(values)}
+
+
+def lost_numbers_message(lost: dict[Variable, list[str]]) -> str:
+    cure = number_cure(next(iter(lost.values())))
+    return f"The numbers in {quoted(lost)} were read as text, and are not used.\n{cure}"
 
 
 def may_be_measurements(values: Sequence[str]) -> bool:
     """Whether the distinct `values` look like numbers that something kept from being read."""
-    if _comma_numbers(values) >= 5:
-        return True
     # Sizes and doses are fair categories, until there are too many to be that.
-    numbers = [value for value in values if WRITTEN_NUMBER.fullmatch(value.strip())]
-    if len(numbers) < max(15, 0.7 * len(values)) or _are_answers(numbers):
-        return False
-    return not all(map(_is_plain_number, values))
+    are_many = len(_matching(WRITTEN_NUMBER, values)) >= max(15, 0.7 * len(values))
+    are_plain = all(map(PLAIN_NUMBER.fullmatch, values))
+    return _comma_numbers(values) >= 5 or (are_many and not are_plain and not _are_answers(values))
 
 
 def _comma_numbers(values: Sequence[str]) -> int:
     """How many of the distinct `values` are numbers with a comma, if nothing else explains them."""
-    numbers = [v for v in values if DECIMAL_COMMA.fullmatch(v) or THOUSANDS_COMMA.fullmatch(v)]
-    if not numbers or _are_answers(values):
+    numbers = {*_matching(DECIMAL_COMMA, values), *_matching(THOUSANDS_COMMA, values)}
+    if len(numbers) + len(_matching(PLAIN_NUMBER, values)) < 0.9 * len(values):
         return 0
-    if len(numbers) + sum(map(_is_plain_number, values)) < 0.9 * len(values):
-        return 0
-    return sum(not number.endswith("00") for number in numbers)  # 1,000 and 2,500 name bands
+    # 1,000 and 2,500 name bands.
+    return 0 if _are_answers(values) else sum(not number.endswith("00") for number in numbers)
 
 
 def _are_answers(values: Sequence[str]) -> bool:
     """Whether values such as '1,2' list the boxes that were ticked."""
     lists = [value.split(",") for value in values if "," in value]
-    if not lists or not all(ANSWERS.fullmatch(value) for value in values if "," in value):
-        return False
     firsts, others = {v.split(",")[0] for v in values}, {a for each in lists for a in each[1:]}
-    repeats = any(len(set(each)) < len(each) for each in lists)
-    return not repeats and len(firsts & others) >= len(others) / 2
-
-
-def _is_plain_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True
+    are_sets = all(len(set(each)) == len(each) for each in lists)
+    is_listed = 0 < len(lists) == len(_matching(ANSWERS, values))
+    return is_listed and are_sets and len(firsts & others) >= len(others) / 2
 
 
 def number_cure(values: Sequence[str]) -> str:
-    odd = [value for value in values if not _is_plain_number(value)]
-    decimals = [value for value in odd if DECIMAL_COMMA.fullmatch(value)]
-    thousands = [value for value in odd if THOUSANDS_COMMA.fullmatch(value)]
-    if plainly := [value for value in decimals if value not in thousands]:
-        example, setting = plainly[0], "Decimal to a comma"
-        if any("." in value for value in plainly):
-            setting += " and Grouping to a point"
-    elif plainly := [value for value in thousands if value not in decimals]:
-        example, setting = plainly[0], "Grouping to a comma"
-    elif decimals:
-        example, setting = decimals[0], "Decimal to a comma, or Grouping if it marks thousands"
+    odd = [value for value in values if not PLAIN_NUMBER.fullmatch(value)]
+    decimals, thousands = _matching(DECIMAL_COMMA, odd), _matching(THOUSANDS_COMMA, odd)
+    if examples := [value for value in decimals if value not in thousands]:
+        setting = "Decimal to a comma" + " and Grouping to a point" * ("." in "".join(examples))
+    elif examples := [value for value in thousands if value not in decimals]:
+        setting = "Grouping to a comma"
+    elif examples := decimals:
+        setting = "Decimal to a comma, or Grouping if it marks thousands"
+    elif dashed := [value for value in odd if value.startswith(LONG_MINUS)]:
+        return f"The minus in {quoted(dashed[:1])} is a long dash.\nIn the file, replace it with -."
     else:
         return _stray_text_cure(odd, len(values))
     return (
-        f"They have commas, as in '{example}'.\nTo read them, {CSV_IMPORT}.\n"
+        f"They have commas, as in '{examples[0]}'.\nTo read them, {CSV_IMPORT}.\n"
         f"Under Import Options, set {setting}."
     )
 
 
 def _stray_text_cure(odd: Sequence[str], values: int) -> str:
-    if dashed := [value for value in odd if _is_plain_number(value.replace(LONG_MINUS, "-"))]:
-        return (
-            f"The minus in {listed(dashed[:1])} is a long dash.\n"
-            f"In the file, replace every {LONG_MINUS} with a plain -."
-        )
-    words = [value for value in odd if not WRITTEN_NUMBER.fullmatch(value.strip())]
-    cure = (
-        f"The value {listed((words or odd)[:1])} is not a plain number.\n"
+    words = [value for value in odd if not WRITTEN_NUMBER.fullmatch(value)]
+    loses_little = len(words) == len(odd) <= values / 5
+    return (
+        f"The value {quoted((words or odd)[:1])} is not a plain number.\n"
         "Leave only numbers in the file, with empty cells for unknown values."
+    ) + loses_little * (
+        "\nOr make the column Numeric in Edit Domain, which empties such cells,\n"
+        "and see that it is a feature in Select Columns."
     )
-    if len(words) == len(odd) <= values / 5:  # so that few cells are lost, and no numbers
-        cure += (
-            "\nOr make the column Numeric in Edit Domain, which empties such cells,\n"
-            "and see that it is a feature in Select Columns."
-        )
-    return cure
 
 
-def texts(data: Table, variable: Variable) -> list[str]:
-    """The first cells of a column; unknown ones are empty."""
-    column = data.get_column(variable)[:SAMPLE_ROWS].tolist()
-    if variable.is_discrete:
-        return ["" if value != value else variable.values[int(value)] for value in column]
-    return ["" if value != value else str(value) for value in column]
-
-
-def numbers_as_text(data: Table) -> list[Variable]:
-    return [v for v in data.domain.metas if v.is_string and may_be_measurements(_distinct(data, v))]
-
-
-def lost_numbers_message(data: Table, lost: Sequence[Variable]) -> str:
-    cure = number_cure(_distinct(data, lost[0]))
-    return f"The numbers in {listed(lost)} were read as text, and are not used.\n{cure}"
-
-
-def _distinct(data: Table, variable: Variable) -> list[str]:
-    return [text for text in dict.fromkeys(texts(data, variable)) if text]
+def _matching(pattern: re.Pattern[str], values: Sequence[str]) -> list[str]:
+    return list(filter(pattern.fullmatch, values))

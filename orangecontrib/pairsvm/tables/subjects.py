@@ -1,32 +1,28 @@
 """Rows that belong together, such as one patient's repeated measurements."""
 
-import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
-from Orange.data import DiscreteVariable, Domain, Table, Variable
-from Orange.data.util import get_unique_names
+from Orange.data import Table, Variable
+from scipy.sparse import issparse
 
-from .columns import category_texts
+from .groups import folded_by, goes_by_stem, labels_of, names_of
+from .naming import Naming, naming_of
+from .resemblance import resemblance
 
 AUTO = "auto"
-NO_NAME = ("", "?", "nan", "none")
-FOLDS = 5
 FEWEST_GROUPS = 4  # fewer make no useful folds
-SURE_GROUPS = 10  # fewer need a telling name, and a place among the metas
+SURE_GROUPS = 10  # fewer need a telling name
 MANY_GROUPS = 30  # more than a finer class or a batch usually has
+# A true feature also makes its rows resemble each other, but only in the few columns that it sways.
+ALIKE, NEAR_COPIES = 0.2, 0.6
+COMPARED_COLUMNS = 60
+PROBES = 7
 
-
-def _name_pattern(words: str) -> re.Pattern[str]:
-    """A name made of one of the words, as in 'Patient', 'patient_id' or 'SampleNo.'."""
-    filler = r"(?:[\W_]|id|no|nr|num|number|code|name)"
-    return re.compile(rf"{filler}*(?:{words})s?{filler}*", re.IGNORECASE)
-
-
-SUBJECT = _name_pattern(
-    "subject|subj|patient|participant|person|individual|donor|volunteer|speaker|animal|mouse|rat"
-)
-SAMPLE = _name_pattern("sample|specimen|id")  # these may also count the repeats of one subject
-KIND = re.compile(r"type|class|categor|species|variet|label|cluster|batch", re.IGNORECASE)
+NAMES_SUBJECTS = (Naming.PATIENT, Naming.SUBJECT)
+TELLING = (*NAMES_SUBJECTS, Naming.SAMPLE, Naming.ID)
 
 
 def grouping_name(data: Table, group_by: str | None) -> str | None:
@@ -50,131 +46,158 @@ def grouping_name(data: Table, group_by: str | None) -> str | None:
     )
 
 
-def candidates(domain: Domain) -> list[str]:
-    """The columns that a user may want to keep rows together by."""
-    features = [v for v in domain.attributes if v.is_discrete or _has_telling_name(v)]
-    return [variable.name for variable in (*domain.metas, *features) if variable.name != AUTO]
-
-
-def find_grouping(data: Table) -> str | None:
-    """The column that plainly names subjects with several rows each, if there is one."""
-    classes = data.get_column(data.domain.class_var)
-    known = ~np.isnan(classes)
-    # The File widget makes a feature of a column of repeated names.
-    features = list(filter(_has_telling_name, data.domain.attributes))
-    found = []
-    for variable in (*data.domain.metas, *features):
-        if not _may_hold_names(data, variable):
-            continue
-        labels = _labels(data, variable)[known]
-        if _names_groups(variable.name, labels, classes[known], variable in features):
-            # Of patients and their samples, the patients.
-            named = [bool(pattern.fullmatch(variable.name)) for pattern in (SUBJECT, SAMPLE)]
-            found.append((named, -len(np.unique(labels)), variable.name))
-    return max(found)[-1] if found else None
-
-
-def features_like_names(data: Table) -> list[Variable]:
-    """Categorical features that repeat as subjects' names do. They may also be true features."""
-    classes = data.get_column(data.domain.class_var)
-    known = ~np.isnan(classes)
-    return [
-        variable
-        for variable in data.domain.attributes
-        if variable.is_discrete
-        and len(variable.values) >= SURE_GROUPS
-        and _may_hold_names(data, variable)
-        and _names_groups(variable.name, _labels(data, variable)[known], classes[known], False)
-    ]
-
-
-def _has_telling_name(variable: Variable) -> bool:
-    return bool(SUBJECT.fullmatch(variable.name) or SAMPLE.fullmatch(variable.name))
-
-
-def _may_hold_names(data: Table, variable: Variable) -> bool:
-    if KIND.search(variable.name) or variable.is_time:
-        return False
-    return not variable.is_continuous or not np.nansum(data.get_column(variable) % 1)
-
-
-def _names_groups(name: str, labels: np.ndarray, classes: np.ndarray, is_feature: bool) -> bool:
-    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    _, classes = np.unique(classes, return_inverse=True)
-    repeated = sizes > 1
-    if repeated.sum() < FEWEST_GROUPS or sizes[repeated].sum() < 0.1 * len(labels):
-        return False  # unique names
-    class_count = classes.max() + 1
-    group, its_class = np.divmod(np.unique(labels * class_count + classes), class_count)
-    groups_in_class = np.median(np.bincount(its_class[repeated[group]], minlength=class_count))
-    if groups_in_class < 2:
-        return False  # the class under another name
-    nested = np.mean(np.bincount(group)[repeated] == 1) >= 0.9
-    many = repeated.sum() >= SURE_GROUPS
-    if is_feature:  # it will be left out, so there must be no doubt
-        return bool(many and nested)
-    if SUBJECT.fullmatch(name):
-        return True
-    if not nested:
-        return False  # a batch
-    if SAMPLE.fullmatch(name):
-        return True
-    # Subjects are many and small; the kinds of a finer class are few and large.
-    small = repeated.sum() >= min(np.median(sizes[repeated]), MANY_GROUPS)
-    return bool(many and small and groups_in_class >= 3 and np.mean(repeated[labels]) >= 0.5)
-
-
 def group_labels(data: Table, name: str | None) -> np.ndarray | None:
     """A whole number for each row, the same within a group; None if the column is not there."""
     if name is None or name not in data.domain:
         return None
-    return _labels(data, data.domain[name])
+    return labels_of(data, data.domain[name])
 
 
 def group_names(data: Table, name: str | None) -> set[str]:
     """The groups by their names, which unlike `group_labels` hold from one table to another."""
     if name is None or name not in data.domain:
         return set()
-    texts = [data.domain[name].str_val(value) for value in data.get_column(name)]
-    return set(_plain_names(np.array(texts)).tolist()) - set(NO_NAME)
+    return set(names_of(data, data.domain[name]).tolist()) - {""}
 
 
-def _plain_names(names: np.ndarray) -> np.ndarray:
-    """People type one name with other capitals and spaces."""
-    return np.char.lower(np.char.strip(names.astype(str)))
+def left_out_note(name: str) -> str:
+    return (
+        f"'{name}' is not used as a feature, because it seems to name subjects.\n"
+        "If it is a true feature, set the learner's Keep together to Nothing."
+    )
 
 
-def _labels(data: Table, variable: Variable) -> np.ndarray:
-    """A row without a name is a group of its own."""
-    column = data.get_column(variable)
-    if variable.is_continuous:
-        unknown = np.isnan(column)
-    else:
-        column = _plain_names(category_texts(data, variable) if variable.is_discrete else column)
-        unknown = np.isin(column, NO_NAME)
-    labels = np.empty(len(column), int)
-    names, labels[~unknown] = np.unique(column[~unknown], return_inverse=True)
-    labels[unknown] = len(names) + np.arange(unknown.sum())
-    return labels
+def candidates(data: Table) -> list[str]:
+    """The columns that a user may want to keep rows together by."""
+    possible = {variable.name for variable in _possible_features(data)}
+    features = [v for v in data.domain.attributes if v.is_discrete or v.name in possible]
+    return [variable.name for variable in (*data.domain.metas, *features) if variable.name != AUTO]
 
 
-def with_folds(data: Table, name: str) -> Table:
-    """The table with a first meta column of folds that split no group, and share out each class."""
-    labels = _labels(data, data.domain[name])
-    _, classes = np.unique(data.get_column(data.domain.class_var), return_inverse=True)
-    counts = np.zeros((labels.max() + 1, classes.max() + 1))
-    np.add.at(counts, (labels, classes), 1)
-    shares = counts / counts.sum(axis=0)
-    filled = np.zeros((min(FOLDS, len(counts)), counts.shape[1]))
-    fold_of = np.empty(len(counts))
-    shuffled = np.random.RandomState(0).permutation(len(counts))
-    for group in sorted(shuffled, key=lambda group: -shares[group].max()):
-        # Into the fold that has least of its classes; of those, into the smallest.
-        fold_of[group] = fold = np.lexsort((filled.sum(axis=1), filled @ shares[group]))[0]
-        filled[fold] += shares[group]
-    domain = data.domain
-    values = [str(fold + 1) for fold in range(len(filled))]
-    folds = DiscreteVariable(get_unique_names(domain, f"Fold by {name}"), values=values)
-    # First, because Test & Score offers the first categorical meta.
-    ordered = Domain(domain.attributes, domain.class_vars, (folds, *domain.metas))
-    return data.add_column(folds, fold_of[labels], to_metas=True).transform(ordered)
+def find_grouping(data: Table) -> str | None:
+    """The column that plainly names subjects with several rows each, if there is one."""
+    if name := folded_by(data.domain):
+        return name
+    found = [column for column in _repeating_columns(data) if column.names_subjects()]
+    return max(found, key=_Column.preference).variable.name if found else None
+
+
+def features_like_names(data: Table) -> list[Variable]:
+    """Features that repeat as subjects' names do. They may also be true features."""
+    return [each.variable for each in _repeating_columns(data) if each.may_name_subjects()]
+
+
+def _repeating_columns(data: Table) -> Iterator["_Column"]:
+    for variable in (*data.domain.metas, *_possible_features(data)):
+        is_measured = variable.is_continuous and np.nansum(data.get_column(variable) % 1) > 0
+        if is_measured or variable.is_time or naming_of(variable) is Naming.KIND:
+            continue
+        if (column := _Column(data, variable)).repeats:
+            yield column
+
+
+def _possible_features(data: Table) -> list[Variable]:
+    """Those with a telling name, or whose values keep to one class, as a few rows show.
+
+    The File widget makes a feature of a column of repeated names. The glance spares sorting
+    every column of a wide table.
+    """
+    features = data.domain.attributes
+    keeps_to_class = np.zeros(len(features))
+    if data.domain.has_discrete_class and len(data) and not issparse(data.X):
+        classes = data.get_column(data.domain.class_var)
+        for row in np.linspace(0, len(data) - 1, PROBES).astype(int):
+            same = data.X[row] == data.X
+            elsewhere = same[np.abs(classes - classes[row]) > 0].any(axis=0)
+            keeps_to_class += (same.sum(axis=0) > 1) & ~elsewhere
+    named = np.array([naming_of(variable) in TELLING for variable in features], bool)
+    return list(compress(features, named | (keeps_to_class > PROBES / 2)))
+
+
+class _Column:
+    """The evidence that a column names subjects: its name, its groups, and their rows."""
+
+    def __init__(self, data: Table, variable: Variable) -> None:
+        self.variable, self.naming, self._data = variable, naming_of(variable), data
+        self.is_feature = 0 <= data.domain.index(variable.name) < len(data.domain.attributes)
+        classes = data.get_column(data.domain.class_var)
+        self._rows = np.flatnonzero(~np.isnan(classes))
+        _, self._classes = np.unique(classes[self._rows], return_inverse=True)
+        _, self._labels, sizes = np.unique(
+            labels_of(data, variable)[self._rows], return_inverse=True, return_counts=True
+        )
+        repeated = sizes > 1
+        self.groups, share = repeated.sum(), sizes[repeated].sum() / max(len(self._rows), 1)
+        self.repeats = self.groups >= FEWEST_GROUPS and share >= 0.1
+        if not self.repeats:
+            return
+        class_count = self._classes.max() + 1
+        cells = np.unique(self._labels * class_count + self._classes)
+        group, its_class = np.divmod(cells, class_count)
+        group, its_class = group[repeated[group]], its_class[repeated[group]]
+        counts = np.bincount(its_class, minlength=class_count)
+        in_class = np.median(counts)
+        self.repeats = in_class >= 2  # or it is the class under another name
+        # Each group within one class. Judged by class, or it would always hold beside a rare one.
+        pure = np.bincount(its_class, np.bincount(group)[group] == 1, class_count)
+        self.is_nested = np.mean(pure[counts > 0] / counts[counts > 0]) >= 0.8
+        self.are_many = self.groups >= SURE_GROUPS and in_class >= 3 and share >= 0.5
+        # Subjects are many and small; the kinds of a finer class are few and large.
+        self.are_small = self.are_many and self.groups >= min(
+            np.median(sizes[repeated]), MANY_GROUPS
+        )
+
+    def names_subjects(self) -> bool:
+        by_stem = not self.variable.is_continuous and goes_by_stem(self._data, self.variable)
+        naming = Naming.ID if by_stem else self.naming
+        if self.is_feature or by_stem:
+            if naming is Naming.PATIENT and self.is_nested and self.groups >= SURE_GROUPS:
+                return True
+        # A meta attribute is no feature in any case, so a wrong guess costs little.
+        elif naming in NAMES_SUBJECTS or (
+            self.is_nested and (naming is Naming.SAMPLE or self.are_small)
+        ):
+            return True
+        needed = self._resemblance_needed(naming)
+        return needed is not None and self._resemblance >= needed
+
+    def _resemblance_needed(self, naming: Naming) -> float | None:
+        """None if no resemblance would settle it."""
+        if naming in NAMES_SUBJECTS or (naming in TELLING and self.is_nested):
+            return ALIKE if self._has_codes or naming is Naming.PATIENT else NEAR_COPIES
+        if naming in TELLING:
+            return NEAR_COPIES if self.are_many else None  # or it is a batch
+        # Any trait of the subjects, such as their weight, makes the same groups as their number.
+        is_trait = self.is_feature and self.variable.is_continuous and not self._counts_up
+        return NEAR_COPIES if self.is_nested and self.are_many and not is_trait else None
+
+    def may_name_subjects(self) -> bool:
+        if not (self.is_feature and self.is_nested and self.are_many):
+            return False
+        if self.naming in TELLING or (self.variable.is_discrete and self.are_small):
+            return self._has_codes or self._resemblance >= ALIKE
+        return self._resemblance >= NEAR_COPIES
+
+    def preference(self) -> tuple[bool, bool, bool, int, str]:
+        """Of patients and their samples, the patients."""
+        named = self.naming in NAMES_SUBJECTS, self.naming in TELLING
+        return *named, not self.is_feature, -self._labels.max(), self.variable.name
+
+    @property
+    def _has_codes(self) -> bool:
+        """Whether the values are like 7 or P07, and not like Algebra."""
+        names = set(names_of(self._data, self.variable).tolist()) - {""}
+        return sum(any(map(str.isdigit, name)) for name in names) >= 0.9 * len(names)
+
+    @property
+    def _counts_up(self) -> bool:
+        column = self._data.get_column(self.variable)
+        return bool(np.mean(np.diff(np.unique(column[~np.isnan(column)])) == 1) >= 0.8)
+
+    @cached_property
+    def _resemblance(self) -> float:
+        features = self._data.domain.attributes
+        others = [k for k, feature in enumerate(features) if feature.name != self.variable.name]
+        X = self._data.X[:, others[:: 1 + len(others) // COMPARED_COLUMNS]][self._rows]
+        X = X.toarray() if issparse(X) else X
+        return resemblance(X, self._classes, self._labels, self.variable.is_continuous)

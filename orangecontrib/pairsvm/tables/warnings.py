@@ -1,5 +1,6 @@
 """What looks wrong in a usable table: each message names the cause and the cure."""
 
+import re
 from collections import defaultdict
 from itertools import compress
 
@@ -8,23 +9,31 @@ from Orange.data import DiscreteVariable, Table
 from scipy.sparse import issparse
 
 from .checks import usable_rows
-from .misreading import (
-    listed,
-    lost_numbers_message,
-    may_be_measurements,
-    number_cure,
-    numbers_as_text,
-)
+from .headers import header_fault
+from .misreading import lost_numbers_message, may_be_measurements, number_cure, numbers_as_text
+from .phrases import quoted
 from .spelling import plain_label
 from .subjects import features_like_names
+
+MEANT_CAPITALS = re.compile(
+    r"[a-z][A-Z]|^(?i:([a-z])\1)$"
+)  # as in the vowel hId and the genotype Aa
+
+
+def header_doubts(data: Table) -> list[str]:
+    """For any table, since a misread header also explains why it has no target."""
+    fault, is_sure = header_fault(data)
+    if not fault or is_sure:
+        return []
+    return [f"Check the first rows in Data Table: they look misread.\n{fault}"]
 
 
 def suspicions(data: Table, group_by: str | None = None) -> list[str]:
     """Warnings about a table that passes `check_table`. The column `group_by` holds names."""
     categories = [v for v in data.domain.variables if v.is_discrete and v.name != group_by]
-    lost = [variable for variable in numbers_as_text(data) if variable.name != group_by]
+    lost = {v: values for v, values in numbers_as_text(data).items() if v.name != group_by}
     return [
-        *([lost_numbers_message(data, lost)] if lost else []),
+        *([lost_numbers_message(lost)] if lost else []),
         *_numbers_as_categories([v for v in categories if v != data.domain.class_var]),
         *_row_numbers(data),
         *([] if group_by else _names_as_features(data)),
@@ -38,14 +47,14 @@ def _numbers_as_categories(features: list[DiscreteVariable]) -> list[str]:
     if not doubtful:
         return []
     return [
-        f"The numbers in {listed(doubtful)} are used as categories.\n"
+        f"The numbers in {quoted(doubtful)} are used as categories.\n"
         f"That is right for codes, but not for measurements.\n{number_cure(doubtful[0].values)}"
     ]
 
 
 def _names_as_features(data: Table) -> list[str]:
     return [
-        f"'{variable.name}' may name subjects: each of its values has a few rows, of one class.\n"
+        f"'{variable.name}' may name subjects: each of its values has several rows, of one class.\n"
         "If so, choose it under Keep together, or scores will be too good to be true."
         for variable in features_like_names(data)[:1]
     ]
@@ -65,7 +74,7 @@ def _row_numbers(data: Table) -> list[str]:
     if not found:
         return []
     return [
-        f"{listed(found)} looks like a row number or id that gives the class away.\n"
+        f"{quoted(found)} looks like a row number or id that gives the class away.\n"
         "Scores will be too good to be true. Make it a meta attribute in File or Select Columns."
     ]
 
@@ -91,8 +100,9 @@ def _is_telling_id(column: np.ndarray, classes: np.ndarray) -> bool:
 def _twin_labels(variable: DiscreteVariable) -> list[str]:
     spellings = defaultdict(list)
     for value in variable.values:
-        spellings[plain_label(value)].append(f"'{value}'")
-    twins = [" and ".join(alike) for alike in spellings.values() if len(alike) > 1]
+        if not MEANT_CAPITALS.search(value):
+            spellings[plain_label(value)].append(value)
+    twins = [quoted(alike) for alike in spellings.values() if len(alike) > 1]
     if not twins:
         return []
     return [

@@ -4,7 +4,7 @@ from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QTimer
-from Orange.data import Domain, Table
+from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
@@ -12,8 +12,10 @@ from Orange.widgets.widget import Output
 
 from ..explain.training import training_of
 from ..learner import PerPairSFSLearner, PerPairSFSModel, is_ready, prepare_in_background
-from ..tables.subjects import AUTO, candidates, group_labels, with_folds
-from ..tables.warnings import suspicions
+from ..tables.checks import MisreadError
+from ..tables.groups import goes_by_stem, labels_of, with_folds
+from ..tables.subjects import AUTO, candidates, left_out_note
+from ..tables.warnings import header_doubts, suspicions
 from .common.background import progress_of
 from .common.text import text_message
 from .learner.form import LearnerForm
@@ -22,7 +24,7 @@ from .learner.settings import CHOICES, described, learner_keywords
 
 
 def fit(learner: PerPairSFSLearner, data: Table, state: TaskState) -> PerPairSFSModel:
-    return learner(data, progress_callback=progress_of(state))
+    return learner.validated(data, progress_callback=progress_of(state))
 
 
 class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
@@ -68,6 +70,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     class Warning(OWBaseLearner.Warning):
         suspicious_data = text_message("{}")
+        left_out = text_message("{}")
         not_converged = text_message(
             "Training stopped at its step limit for {} of {} pairs.\n"
             "The model may be rough. Under Custom, set a smaller cost (C) or another kernel."
@@ -79,7 +82,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             "It takes up to a minute; you can go on building the workflow."
         )
         grouped = text_message(
-            "Rows with the same '{}' are kept together: {:,} groups.{}\n"
+            "Rows with the same {} are kept together: {:,} groups.{}\n"
             "Test & Score does not do that by itself. To score by subject, link the output\n"
             "Data with Folds to its Data input, and choose Cross validation by feature there."
         )
@@ -90,6 +93,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     def __init__(self) -> None:
         NonBlockingMixin.__init__(self)
+        self.looks_misread = False  # the form reads it
         OWBaseLearner.__init__(self)
         self.kept_together: str | None = None
         self._folded: tuple[Table | None, str | None] = None, None
@@ -116,9 +120,9 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
         self.cancel()
         if isinstance(data, Table) and data.domain.class_var is None:
             self.data = data  # for `check_data` to explain, in the learner's words
-        domain = Domain([]) if self.data is None else self.data.domain
-        self.form.offer_features([variable.name for variable in domain.attributes])
-        self.form.offer_groups(candidates(domain))
+        features = () if self.data is None else self.data.domain.attributes
+        self.form.offer_features([variable.name for variable in features])
+        self.form.offer_groups([] if self.data is None else candidates(self.data))
 
     def handleNewSignals(self) -> None:
         if self.learner is None:
@@ -143,14 +147,18 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     def check_data(self) -> bool:
         self.Error.data_error.clear()
-        self.valid_data, self.kept_together = False, None
+        self.valid_data, self.kept_together, self.looks_misread = False, None, False
+        warnings = []
         if self.data is not None and self.learner is not None:
+            warnings = header_doubts(self.data)
             try:
                 self.kept_together = self.learner.check(self.data)
                 self.valid_data = True
             except ValueError as fault:
                 self.Error.data_error(fault)
-        warnings = suspicions(self.data, self.kept_together) if self.valid_data else []
+                self.looks_misread = isinstance(fault, MisreadError)
+        self.form.refresh()
+        warnings += suspicions(self.data, self.kept_together) if self.valid_data else []
         self.Warning.suspicious_data("\n\n".join(warnings), shown=bool(warnings))
         return self.valid_data
 
@@ -168,13 +176,18 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     def _update_groups(self) -> None:
         name = self.kept_together
-        self.form.show_found_group(name if self.learner.params["group_by"] == AUTO else None)
-        if (labels := group_labels(self.data, name)) is None:
-            self.Information.grouped.clear()
-        else:
-            is_feature = self.data.domain[name] in self.data.domain.attributes
+        is_guess = self.learner.params["group_by"] == AUTO
+        self.form.show_found_group(name if is_guess else None)
+        self.Information.grouped.clear()
+        self.Warning.left_out.clear()
+        if name is not None:
+            column = self.data.domain[name]
+            is_feature = column in self.data.domain.attributes
+            self.Warning.left_out(left_out_note(name), shown=is_feature and is_guess)
             self.Information.grouped(
-                name, labels.max() + 1, " It is not used as a feature." * is_feature
+                f"start of '{name}'" if goes_by_stem(self.data, column) else f"'{name}'",
+                labels_of(self.data, column).max() + 1,
+                " It is not used as a feature." * (is_feature and not is_guess),
             )
         # Sent only when it changes, since Test & Score would start anew.
         if self._folded[0] is not self.data or self._folded[1] != name:

@@ -54,7 +54,8 @@ class LearnerForm:
             minimumContentsLength=18,
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
             toolTip="<qt>The column that names each row's patient, animal or sample. "
-            "Rows with the same name are never split between learning and checking.",
+            "Rows with the same name are never split between learning and checking. "
+            "Ids such as m7_1 and m7_2 count as one name.",
         )
         box.currentIndexChanged.connect(lambda: self._set("group_by", box.currentData()))
         form.addRow("Keep together:", box)
@@ -130,6 +131,7 @@ class LearnerForm:
         decoding.model().item(decoding.findData("dag")).setEnabled(widget.coding == "ovo")
         self.method_note.setText(method_note(widget))
         self.custom.setVisible(widget.method == "custom")
+        self.controls["accept_misread"].setVisible(widget.accept_misread or widget.looks_misread)
         idle = idle_settings(widget)
         for setting, control in self.controls.items():
             control.setEnabled(setting not in idle)
