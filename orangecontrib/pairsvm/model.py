@@ -1,6 +1,6 @@
 """Orange's model around a fitted ensemble. Saved models name this module: it must not move."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +11,11 @@ from scipy.sparse import issparse
 
 from .core.attribution.answers import Answers
 from .core.attribution.explanation import Explanation, explanations
+from .core.data.rows import Rows
 from .core.fitted.ensemble import Ensemble
-from .core.runtime.workers import ProgressCallback
-from .core.selection.stability import pick_frequencies
+from .core.runtime.workers import ProgressCallback, Workers
+from .core.selection.families import Families, find_families
+from .core.selection.stability import Stability, as_trained, pick_frequencies
 from .core.validation.figures import Validation
 from .core.validation.promise import Promise
 from .saving import storage
@@ -58,6 +60,7 @@ class PerPairSFSModel(Model):
         self.features, self.classes = tuple(features), tuple(classes)
         self.group_by = group_by  # the column whose rows training kept together
         self.left_out: str | None = None  # a feature, on the guess that it names subjects
+        self.chosen_from: int | None = None  # of how many features, if it is a panel's
         self.validation: Validation | None = None
         self.learner: Any = None  # the one that fitted it; never saved
         self.used_vals = [np.array(self.classes)]
@@ -222,7 +225,21 @@ class PerPairSFSModel(Model):
         return table[np.nan_to_num(np.asarray(values, float), nan=-1).astype(int)]
 
     def stability(self, data: Table, callback: ProgressCallback | None = None) -> np.ndarray:
-        """Pairs by `features`: how often the search chooses each, on resamples of `data`."""
+        """Pairs by `features`: how often resamples of `data` pick each, or one of its family."""
+        return self.stability_check(data, callback).family
+
+    def stability_check(self, data: Table, callback: ProgressCallback | None = None) -> Stability:
+        """As `stability`, beside how often each feature itself is picked."""
+        rows = self._training_rows(data)
+        arrays = rows.X, rows.classes, rows.weights, rows.groups
+        return pick_frequencies(self.ensemble, *arrays, n_jobs=-1, callback=callback)
+
+    def families(self, data: Table, wanted: Mapping[int, Sequence[int]]) -> Families:
+        """By pair and feature, as places: those that correlate with it, itself included."""
+        rows = as_trained(self.ensemble, self._training_rows(data))
+        return find_families(self.ensemble, rows, wanted, Workers(1))
+
+    def _training_rows(self, data: Table) -> Rows:
         groups = group_labels(data, self.group_by)
         data = self._encoded(data, self.all_columns)
         classes = self.classes_in(data)
@@ -236,7 +253,7 @@ class PerPairSFSModel(Model):
         check_finite(data.X, self.all_columns.attributes)
         weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
         groups = None if groups is None else groups[rows]
-        return pick_frequencies(self.ensemble, data.X, classes[rows], weights, groups, -1, callback)
+        return Rows.of(data.X, classes[rows], weights, groups)
 
     def __getstate__(self) -> dict[str, Any]:
         if self._ensemble is None:
@@ -250,6 +267,7 @@ class PerPairSFSModel(Model):
             "classes": self.classes,
             "group_by": self.group_by,
             "left_out": self.left_out,
+            "chosen_from": self.chosen_from,
             "ensemble": storage.pack(self.ensemble),
             "validation": VALIDATION.pack(self.validation),
         }
@@ -269,6 +287,7 @@ class PerPairSFSModel(Model):
             state.get("group_by"),  # format 1 has none
         )
         self.name, self.left_out = state["name"], state.get("left_out")
+        self.chosen_from = state.get("chosen_from")
         self.validation = VALIDATION.unpack(state.get("validation")) if readable else None
         self._unread_state = {} if readable else state
 

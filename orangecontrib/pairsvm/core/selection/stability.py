@@ -1,6 +1,7 @@
 """How often the search picks each feature when it sees other rows."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,20 @@ from ..fitted.ensemble import Ensemble
 from ..fitted.pair import FEWEST_ROWS_TO_VALIDATE
 from ..runtime.workers import ProgressCallback, Workers
 from .allowance import Allowance
+from .families import find_families
 from .fitter import Fitter
 from .pair_data import PairData
 from .search import search
 from .weights import Weigher
 
 RESAMPLES = 20
+
+
+class Stability(NamedTuple):
+    """Shares of resamples, pairs by features."""
+
+    own: np.ndarray  # whose search chose the feature itself
+    family: np.ndarray  # or one of its family: correlated features split the votes
 
 
 def pick_frequencies(
@@ -28,21 +37,49 @@ def pick_frequencies(
     groups: np.ndarray | None = None,
     n_jobs: int | None = None,
     callback: ProgressCallback | None = None,
-) -> np.ndarray:
-    """Pairs by features: the share of resamples whose search chose the feature.
+) -> Stability:
+    """Repeat each pair's search on resamples.
 
     A resample is half of the rows, without replacement: larger ones overlap so much that they
     agree on the same lucky noise. Every class needs rows in `classes`.
     """
     options, workers = ensemble.options, Workers(n_jobs, callback)
-    rows = Rows.of(X, classes, row_weights, groups)
-    rows = rows.without_copies(ensemble.features) if options.merges_copies else rows
+    rows = as_trained(ensemble, Rows.of(X, classes, row_weights, groups))
     folds = Folds(rows, options.cv, options.seed, split_each_pair=False)
-    halves = [folds.half(FEWEST_ROWS_TO_VALIDATE) for _ in range(RESAMPLES)]
+    random = np.random.RandomState(options.seed)
+    halves = [
+        _with_every_class(folds.half(FEWEST_ROWS_TO_VALIDATE), rows, random)
+        for _ in range(RESAMPLES)
+    ]
     with workers.reporting():
         workers.stage("Resampling: {done} of {total} done", 1, RESAMPLES)
-        picked = workers.map(partial(_picks_on, ensemble, rows, workers), halves)
-    return np.mean(picked, axis=0)
+        picked = np.stack(workers.map(partial(_picks_on, ensemble, rows, workers), halves), axis=1)
+        back = _by_family(ensemble, rows, picked, workers)
+    return Stability(picked.mean(axis=1), back.mean(axis=1))
+
+
+def as_trained(ensemble: Ensemble, rows: Rows) -> Rows:
+    return rows.without_copies(ensemble.features) if ensemble.options.merges_copies else rows
+
+
+def _with_every_class(half: np.ndarray, rows: Rows, random: np.random.RandomState) -> np.ndarray:
+    """Groups are drawn by their rarest class, which can leave out one that shares them."""
+    groups = rows.group_numbers
+    for each in rows.class_order:
+        if groups is not None and each not in rows.classes[half]:
+            lender = random.choice(groups[rows.classes == each])
+            half = np.union1d(half, np.flatnonzero(groups == lender))
+    return half
+
+
+def _by_family(ensemble: Ensemble, rows: Rows, picked: np.ndarray, workers: Workers) -> np.ndarray:
+    """`picked` is pairs by resamples by features; each pick comes to mark its whole family."""
+    wanted = {pair: np.flatnonzero(marks.any(axis=0)).tolist() for pair, marks in enumerate(picked)}
+    back = np.zeros_like(picked)
+    for pair, families in find_families(ensemble, rows, wanted, workers).items():
+        for feature, family in families.items():
+            back[pair][np.ix_(picked[pair, :, feature], np.array(family))] = True
+    return back
 
 
 def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.ndarray) -> np.ndarray:
