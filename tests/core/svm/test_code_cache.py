@@ -65,6 +65,30 @@ def test_old_keys_are_dropped_and_another_installations_are_kept():
     assert set(code_cache.root().iterdir()) == {current, other}
 
 
+def test_two_processors_that_share_a_home_folder_both_keep_their_code(monkeypatch):
+    def on(processor):
+        with monkeypatch.context() as patch:
+            patch.setattr(code_cache.binding, "get_host_cpu_name", lambda: processor)
+            patch.setattr(code_cache, "_key", code_cache._key.__wrapped__)
+            return loads_from_cache()
+
+    assert [on(each) for each in ("zen2", "skylake") * 2] == [False, False, True, True]
+
+
+def test_with_the_compiler_switched_off_one_sentence_says_so():
+    code = """
+from orangecontrib.pairsvm.core import PerPairSFSClassifier
+try:
+    PerPairSFSClassifier().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+except RuntimeError as error:
+    print(error)
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    run = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert b"unset NUMBA_DISABLE_JIT" in run.stdout
+    assert b"Traceback" not in run.stderr
+
+
 def test_a_change_in_another_compiled_file_takes_effect(tmp_path):
     copy = shutil.copytree(Path(core.__file__).parent / "svm", tmp_path / "svm")
     code = """

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numba
 from llvmlite import binding
+from numba.core.codegen import get_host_cpu_features
 from platformdirs import user_cache_path
 
 SOURCES = Path(__file__).parent
@@ -62,8 +63,10 @@ def _digest(parts: Iterable[object]) -> str:
 
 
 def _installation() -> str:
-    """Two Oranges on one machine must not drop each other's code."""
-    return _digest([str(SOURCES), sys.prefix])
+    """Two Oranges, or two processors that share a home folder, must not drop each other's code."""
+    chosen = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
+    processor = binding.get_host_cpu_name(), get_host_cpu_features(), chosen
+    return _digest([str(SOURCES), sys.prefix, processor])
 
 
 _SOURCE_DIGEST = _digest(path.read_bytes() for path in sorted(SOURCES.glob("*.py")))
@@ -71,8 +74,7 @@ _SOURCE_DIGEST = _digest(path.read_bytes() for path in sorted(SOURCES.glob("*.py
 
 @cache
 def _key() -> str:
-    tools = sys.version, numba.__version__, binding.get_host_cpu_name()
-    return f"{_installation()}-{_digest([_SOURCE_DIGEST, *tools])}"
+    return f"{_installation()}-{_digest([_SOURCE_DIGEST, sys.version, numba.__version__])}"
 
 
 def _checksum(folder: Path) -> str:

@@ -91,6 +91,8 @@ class Entry:
         return (self.dispatcher or self.prepare())(*arguments)
 
     def prepare(self) -> Any:
+        if _numba.config.DISABLE_JIT:
+            raise RuntimeError("PairSVM needs its compiler: unset NUMBA_DISABLE_JIT and restart.")
         with _compiling:
             if self.dispatcher is None:
                 with code_cache.folder_for(self._function.__name__) as folder:
@@ -127,5 +129,7 @@ def prepare_in_background() -> threading.Thread:
 
 
 def _prepare_all() -> None:
+    if _numba.config.DISABLE_JIT:  # whoever calls an entry is told
+        return
     for entry in Entry.all:
         entry.prepare()
