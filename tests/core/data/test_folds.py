@@ -92,7 +92,7 @@ def test_stability_respects_groups():
     X, y, subject = subjects(np.random.default_rng(0))
     ensemble = PerPairSFSClassifier().fit(X, y, groups=subject).ensemble_
     together, apart = (
-        pick_frequencies(ensemble, X, y, np.ones(len(y)), each)[:, 2:].sum()
+        pick_frequencies(ensemble, X, y, np.ones(len(y)), each).own[:, 2:].sum()
         for each in (subject, None)
     )
     assert together < 0.75 * apart

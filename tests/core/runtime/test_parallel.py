@@ -12,9 +12,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core.runtime.cores import one_blas_thread
 from orangecontrib.pairsvm.core.runtime.workers import Workers
-from orangecontrib.pairsvm.core.selection import study
+from orangecontrib.pairsvm.core.selection import fitter
 from orangecontrib.pairsvm.core.svm import final
-from orangecontrib.pairsvm.core.svm.cross_validation import FitRows, fit_sets
+from orangecontrib.pairsvm.core.svm.cross_validation import fit_sets
+from orangecontrib.pairsvm.core.svm.problems import FitRows, Solving
 from tests.helpers.data import blobs
 
 LIMIT = 60
@@ -32,9 +33,9 @@ def test_a_task_may_map_in_turn(n_jobs):
 
 @pytest.mark.skipif(cpu_count() < 2, reason="needs two cores")
 def test_two_classes_use_two_threads(monkeypatch):
-    threads, solve = set(), study.fit_sets
+    threads, solve = set(), fitter.fit_sets
     monkeypatch.setattr(
-        study, "fit_sets", lambda *a, **k: threads.add(threading.get_ident()) or solve(*a, **k)
+        fitter, "fit_sets", lambda *a, **k: threads.add(threading.get_ident()) or solve(*a, **k)
     )
     PerPairSFSClassifier(n_jobs=2, kernel="rbf").fit(*blobs(rows=600, classes=2, shift=0.5))
     assert len(threads) > 1
@@ -84,8 +85,11 @@ def test_compiled_code_takes_no_step_once_stopped():
     X, y = blobs(classes=2)
     every = np.ones((1, 90), bool)
     rows = np.array([0, 90]), np.arange(90), np.float32(2 * y - 1), np.ones(90), every, ~every
-    arguments = FitRows(np.float32(X.T.copy()), *rows), np.ones((1, 1, 4)), "rbf", 1.0, [1], 1e-3
-    went_on, stopped = (fit_sets(*arguments, np.array([stop])) for stop in (False, True))
+    problem = FitRows(np.float32(X.T.copy()), *rows), np.ones((1, 1, 4))
+    went_on, stopped = (
+        fit_sets(*problem, Solving.of("rbf", 1.0, 1e-3, np.array([stop])), [1])
+        for stop in (False, True)
+    )
     assert went_on.coefficients.any()
     assert not stopped.coefficients.any()
 
