@@ -193,6 +193,8 @@ def test_the_order_of_classes_has_no_say(decoding):
         ({"kernel": "poly"}, "kernel"),
         ({"C": 0}, "C must"),
         ({"gamma": "scale"}, "gamma"),
+        ({"gamma": 1e39}, "gamma must"),
+        ({"C": 1e39}, "C must"),
         ({"patience": 0}, "patience"),
         ({"max_features": 0.5}, "max_features"),
         ({"cv": 1}, "cv"),

@@ -54,7 +54,9 @@ def test_every_fit_is_sound(table, options):
         assert set(np.flatnonzero(row)) <= set(pair.subset)
         assert row.sum() == pytest.approx(1) or not len(set(pair.subset) - set(fixed))
         assert {column for each in pair.machines for column in each.columns} <= set(pair.subset)
-        assert pair.rows == tuple(np.isin(y, side).sum() for side in pair.sides)
+        for rows, side in zip(pair.rows, pair.sides, strict=True):
+            assert rows >= np.isin(y[~np.isnan(X).any(axis=1)], side).sum()
+            assert rows <= np.isin(y, side).sum() or weights is not None  # they may be counts
         assert pair.confusion.sum() == pair.searched_rows
         for pick in pair.picks if options["selection"] == "per_pair" else ():
             own = X[np.isin(y, pair.sides[0] + pair.sides[1]), pick]
@@ -67,7 +69,7 @@ def test_every_fit_is_sound(table, options):
 def test_stability_gives_shares(table, options):
     X, y, _, groups = table
     ensemble = PerPairSFSClassifier(**options).fit(X, y, groups=groups).ensemble_
-    often = pick_frequencies(ensemble, X, y, np.ones(len(y)), groups)
+    often = pick_frequencies(ensemble, X, y, np.ones(len(y)), groups).own
     assert often.shape == (len(ensemble.pairs), X.shape[1])
     assert 0 <= often.min() <= often.max() <= 1
     assert (often[:, list(options["fixed_features"])] == 1).all()

@@ -3,20 +3,21 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, check_random_state, validation
+from sklearn.utils import check_random_state, validation
 from sklearn.utils.multiclass import check_classification_targets
 
-from .data.features import complete_features
+from .data import inputs
+from .data.cleaning import cleaned
+from .data.features import complete_features, feature_of_columns
 from .data.rows import Rows
 from .data.splitters import restricted
-from .options import MAX_CLASSES, PAPER, Options, check_dense_size
+from .options import PAPER, Options, check_dense_size
 from .runtime.workers import ProgressCallback, Workers
 from .training import train
 
@@ -26,6 +27,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
 
     It scales the columns itself, and gives unknown values (NaN) the training mean. With kernel, C
     and gamma all given, it is plain forward selection on z-scores, with no weighting or tuning.
+    A DataFrame's column of categories or text is one feature.
 
     Parameters
     ----------
@@ -71,6 +73,8 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         Keyed likewise: what forward selection chose, in order.
     feature_weights_ : ndarray
         Pairs by features. A row sums to 1, and is 0 outside the pair's subset.
+    feature_importances_ : ndarray
+        By columns: the mean weight over the pairs.
     ensemble_ : Ensemble
         The fitted pairs, with their search steps and held-out counts.
 
@@ -140,28 +144,34 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
 
         `progress_callback(share, message)` is called often, and cancels by raising.
         """
-        X, y = self._validated(X, y, reset=True)
+        self._categories = inputs.find_categories(X)
+        X, y = self._validated(inputs.numbered(X, self._categories), y, reset=True)
         check_classification_targets(y)
         if issparse(X):
             check_dense_size(*X.shape)
             X = X.toarray()
-        weights, groups = _row_weights(sample_weight, len(y)), _group_labels(groups, len(y))
-        kept = np.flatnonzero(weights)
+        weights = inputs.row_weights(sample_weight, len(y))
+        groups, kept = inputs.group_labels(groups, len(y)), np.flatnonzero(weights)
         self.classes_ = np.unique(y[kept])
-        _check_class_count(len(self.classes_))
-        rows = Rows.of(X, np.searchsorted(self.classes_, y), weights, groups)
-        rows = rows if len(kept) == len(y) else rows.take(kept)
+        inputs.check_class_count(len(self.classes_))
         features = complete_features(self.feature_groups, X.shape[1])
+        options = self._options(features, restricted(self.cv, kept, len(y)))
+        encoded = inputs.encoded_features(features, self._categories)
+        X = inputs.one_hot(X, self._categories)
+        rows = Rows.of(X, np.searchsorted(self.classes_, y), weights, groups)
+        rows, options = cleaned(rows if len(kept) == len(y) else rows.take(kept), encoded, options)
         class_weights = self._class_weights(np.bincount(rows.classes, rows.weights), np.unique(y))
-        options, workers = self._options(features, kept), Workers(self.n_jobs, progress_callback)
+        workers = Workers(self.n_jobs, progress_callback)
         with workers.reporting():
-            self.ensemble_ = train(rows, features, class_weights, options, workers)
+            self.ensemble_ = train(rows, encoded, class_weights, options, workers)
 
         labels = self.classes_.tolist()
         pairs = {pair.key(labels): pair for pair in self.ensemble_.pairs}
         self.subsets_ = {key: _columns(pair.subset, features) for key, pair in pairs.items()}
         self.picks_ = {key: _columns(pair.picks, features) for key, pair in pairs.items()}
         self.feature_weights_ = self.ensemble_.feature_weights
+        owner = feature_of_columns(features)
+        self.feature_importances_ = (self.feature_weights_.mean(axis=0) / np.bincount(owner))[owner]
         if not all(pair.converged for pair in pairs.values()):
             message = "Some SVMs stopped at the solver's step limit. Try a smaller C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -175,13 +185,14 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         validation.check_is_fitted(self, "ensemble_")
-        return self.ensemble_.probabilities(self._validated(X, reset=False))
+        X = self._validated(inputs.numbered(X, self._categories), reset=False)
+        return self.ensemble_.probabilities(inputs.one_hot(X, self._categories))
 
     def predict(self, X: Any) -> np.ndarray:
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 
-    def _options(self, features: Sequence[tuple[int, ...]], rows: np.ndarray) -> Options:
+    def _options(self, features: Sequence[tuple[int, ...]], cv: Any) -> Options:
         feature_of = {column: feature for feature, own in enumerate(features) for column in own}
         if not set(self.fixed_features) <= set(feature_of):
             raise ValueError(
@@ -189,12 +200,12 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
                 f"not {self.fixed_features!r}."
             )
         derived = {
-            "cv": restricted(self.cv, rows),
+            "cv": cv,
             "fixed": tuple(dict.fromkeys(feature_of[column] for column in self.fixed_features)),
             "seed": int(check_random_state(self.random_state).randint(2**31 - 1)),
         }
         known = self.get_params(deep=False) | derived
-        return Options(**{field.name: known[field.name] for field in fields(Options)})
+        return Options(**{field.name: _plain(known[field.name]) for field in fields(Options)})
 
     def _class_weights(self, totals: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if self.class_weight == "balanced":
@@ -229,34 +240,9 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         return {"allow_nan": True}
 
 
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
 def _columns(subset: Sequence[int], features: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
-    return tuple(chain.from_iterable(map(features.__getitem__, subset)))
-
-
-def _row_weights(sample_weight: Any, rows: int) -> np.ndarray:
-    if sample_weight is None:
-        return np.ones(rows)
-    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
-    if weights.shape != (rows,) or weights.min() < 0:
-        raise ValueError(f"sample_weight must hold {rows} numbers, none of them negative.")
-    if not weights.any():
-        raise ValueError("All sample weights are zero, which leaves no rows to learn from.")
-    return weights
-
-
-def _group_labels(groups: Any, rows: int) -> np.ndarray | None:
-    if groups is None:
-        return None
-    labels = check_array(groups, ensure_2d=False, dtype=None, input_name="groups")
-    if labels.shape != (rows,):
-        raise ValueError(f"groups must hold {rows} labels, one for each row.")
-    if (labels == labels[0]).all():
-        raise ValueError("All rows are in one group, so none can be held out for validation.")
-    return labels
-
-
-def _check_class_count(count: int) -> None:
-    if count < 2:
-        raise ValueError("The data has only one class; at least two are needed.")
-    if count > MAX_CLASSES:
-        raise ValueError(f"The data has {count} classes; the limit is {MAX_CLASSES}.")
+    return tuple(column for feature in subset for column in features[feature])

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-
 from .coding import CODINGS
 from .recipes import PLAIN, WEIGHTED, Recipe
 from .svm.criteria import CRITERIA
@@ -13,6 +11,7 @@ from .svm.kernels import KERNELS
 
 MAX_CLASSES = 100
 MAX_DENSE_BYTES = 2 * 2**30
+LEAST_SETTING, MOST_SETTING = 1e-15, 1e15  # of C and gamma, which the solver holds in float32
 
 CHOICES = {
     "selection": ("per_pair", "shared", "none"),
@@ -60,8 +59,9 @@ class Options:
             self._require(name, getattr(self, name) in allowed, f"one of {allowed}")
         for name in ("C", "gamma"):
             value = getattr(self, name)
-            positive = isinstance(value, Real) and 0 < float(value) < np.inf
-            self._require(name, positive or value == "auto", '"auto" or a positive number')
+            fits = isinstance(value, Real) and LEAST_SETTING <= float(value) <= MOST_SETTING
+            expected = f'"auto" or a positive number, from {LEAST_SETTING:g} to {MOST_SETTING:g}'
+            self._require(name, fits or value == "auto", expected)
         for name in ("patience", "max_features"):
             value = getattr(self, name)
             self._require(name, value is None or _whole(value, 1), "None or a whole number from 1")

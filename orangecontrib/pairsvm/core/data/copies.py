@@ -5,10 +5,13 @@ from itertools import chain
 
 import numpy as np
 
-from .equals import row_kinds
+from .equals import kinds, row_kinds
 
 BEYOND_CHANCE = 5  # times as many twins as independent columns would give
 CROWDED = 0.8  # share of distinct rows with a near twin
+COMMON = 10  # times as many rows as the median kind of row has
+DOMINANT = 2 / 3  # of the rows that a class's common kinds have
+TWINNED = 0.25  # share of the kinds of row that are in several classes; copies keep their class
 
 
 def find_copies(
@@ -19,28 +22,67 @@ def find_copies(
 ) -> np.ndarray:
     """For each row, the first row that it is a copy of, or itself.
 
-    A table of a few categories repeats rows by nature: those are no copies.
+    A table of a few categories repeats rows by nature, and any table may have a usual reading,
+    such as all zeros. Those are no copies.
     """
-    itself = np.arange(len(X))
+    original = np.arange(len(X))
     labels = [classes] if groups is None else [classes, groups]
     # A glance at a few columns clears most tables of measurements.
     if len(row_kinds(_comparable(X[:, :: 1 + X.shape[1] // 4], labels))[0]) == len(X):
-        return itself
+        return original
     keys = _comparable(X, labels)
+    if _repeats_by_nature(keys, classes, features) or are_twinned(X, classes):
+        return original
+    rest = np.flatnonzero(~usual_readings(X, classes))
+    if len(rest) == len(X) or not _repeats_by_nature(keys[rest], classes[rest], features):
+        first, kind = row_kinds(keys[rest])
+        original[rest] = rest[first[kind]]
+    return original
+
+
+def _tally(X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's kind, which equal rows share, and the numbers of rows, kinds by classes."""
+    kind, column = row_kinds(_comparable(X, []))[1], kinds(classes)[1]
+    counts = np.zeros((kind.max() + 1, column.max() + 1), int)
+    np.add.at(counts, (kind, column), 1)
+    return kind, counts
+
+
+def are_twinned(X: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether equal rows often differ in class, as when each dose is given to many animals."""
+    counts = _tally(X, classes)[1]
+    return bool(np.mean(np.count_nonzero(counts, axis=1) > 1) >= TWINNED)
+
+
+def usual_readings(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Rows that are far more common than others, and not because a class was oversampled.
+
+    Oversampling repeats many rows about equally often, and each within its own class.
+    """
+    kind, counts = _tally(X, classes)
+    sizes, typical = counts.sum(axis=1), [np.median(each[each > 0]) for each in counts.T]
+    counts[sizes < COMMON * np.median(sizes)] = 0
+    mixed = np.count_nonzero(counts, axis=1) > 1
+    dominant = counts > DOMINANT * counts[~mixed].sum(axis=0)
+    return (mixed | (dominant | (counts >= 2 * COMMON * np.array(typical))).any(axis=1))[kind]
+
+
+def _repeats_by_nature(
+    keys: np.ndarray, classes: np.ndarray, features: Sequence[tuple[int, ...]]
+) -> bool:
     first, kind = row_kinds(keys)
     sizes = np.bincount(kind)
     twins = (sizes * (sizes - 1)).sum()
     if not twins:
-        return itself
+        return True
     by_chance = sum(_expected_twins(keys[classes == each]) for each in np.unique(classes))
     if twins <= BEYOND_CHANCE * by_chance:
-        return itself
+        return True
     # Related columns repeat rows more often than that, but then near misses are as common.
     needed, half = min(float(np.mean(sizes > 1)), CROWDED), len(features) // 2
     # Near twins are equal on one half of the features, which is quicker to rule out.
     halves = [tuple(chain(*features[:half])), tuple(chain(*features[half:]))]
-    natural = all(_near_twins(keys[first], each) >= needed for each in (halves, features))
-    return itself if natural else first[kind]
+    return all(_near_twins(keys[first], each) >= needed for each in (halves, features))
 
 
 def _comparable(X: np.ndarray, labels: list[np.ndarray]) -> np.ndarray:

@@ -1,12 +1,13 @@
 """The training rows, as the classifier hands them to the recipe."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from .copies import find_copies
+from .counts import rows_counted
 from .equals import kinds
 
 
@@ -25,6 +26,14 @@ class Rows:
     def take(self, rows: np.ndarray) -> "Rows":
         groups = None if self.groups is None else self.groups[rows]
         return Rows(self.X[rows], self.classes[rows], self.weights[rows], groups, self.copies[rows])
+
+    def counted_out(self, features: Sequence[tuple[int, ...]]) -> "Rows":
+        """Where weights are counts, a row for each one counted."""
+        counts = rows_counted(self.X, self.classes, self.weights, self.groups, features)
+        if counts.max() == 1:
+            return self
+        source = np.arange(len(counts)).repeat(counts)
+        return replace(self.take(source), weights=(self.weights / counts)[source])
 
     def without_copies(self, features: Sequence[tuple[int, ...]]) -> "Rows":
         """Each set of copies as one row, with their weights added."""

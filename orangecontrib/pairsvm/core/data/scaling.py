@@ -6,20 +6,23 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from ..runtime.workers import Workers
+from .codes import SMALLEST_CODE, all_nines
 from .quantiles import column_quantiles
 
 RUN_VALUES = 10**5
 FAR = 1e6  # in standard deviations; keeps squares of wild values within float32
 ROUNDING = 1e-14  # of a column's largest value; smaller differences are none
-OVERREACH = 0.5  # of the squashed training range: a value further out than this is unknown
+OVERREACH = 0.5  # of the squashed training range: a code further out than this is no measurement
+CODE_PLACE = 4  # standard deviations out, for a code that marks a class
 
 
 @dataclass(frozen=True)
 class Scaling:
     """(squash((x - centre) / width) - mean) / spread, for each column.
 
-    Values beyond `known_from` and `known_to` count as unknown, and others are clipped to
-    `clip_from` and `clip_to`. All four are in the user's units, and may be infinite.
+    Values are clipped to `clip_from` and `clip_to`. A code, such as -999, is unknown beyond
+    `known_from` and `known_to`. Where one of those is itself a code, training showed that it marks
+    a class, and it has a place of its own. All four are in the user's units, and may be infinite.
     """
 
     centre: np.ndarray
@@ -42,8 +45,14 @@ class Scaling:
         return np.isfinite(self.width)
 
     def unknown(self, X: np.ndarray) -> np.ndarray:
-        """Which values are missing, or so far out that they cannot be measurements."""
-        return ~((self.known_from <= X) & (self.known_to >= X))
+        """Which values are missing, or far-out codes. Any other value is a measurement."""
+        unknown, far = np.isnan(X), (self.known_from > X) | (self.known_to < X)
+        if far.any():
+            values, usual = X[far], np.broadcast_to(self.centre, X.shape)[far]
+            # 999 is a pressure, however narrow the range around 1015 was.
+            same_size = np.abs(values - usual) < np.maximum(np.abs(values), np.abs(usual)) / 2
+            unknown[far] = all_nines(values) & ~same_size
+        return unknown
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         """Scaled values as float32. An unknown value gets the training mean, which is zero."""
@@ -54,6 +63,9 @@ class Scaling:
             np.arcsinh(scaled, out=scaled, where=self.squashed)
             scaled -= self.mean
             scaled /= self.spread
+        for side, bound in ((-1, self.known_from), (1, self.known_to)):
+            if (is_code := all_nines(bound)).any():
+                scaled[is_code & (side * bound <= side * X)] = side * CODE_PLACE
         scaled[self.unknown(X) | np.isnan(scaled)] = 0
         return np.clip(scaled, -FAR, FAR, out=scaled).astype(np.float32)
 
@@ -93,6 +105,29 @@ def robust_scaling(X: np.ndarray, alone: np.ndarray) -> Scaling:
 
     `alone` marks the columns that are a feature by themselves.
     """
+    codes = far_codes(X)
+    scaling = _squashing(np.where(codes, np.nan, X), alone)
+    lowest, highest = X.min(0, where=codes, initial=np.inf), X.max(0, where=codes, initial=-np.inf)
+    return replace(
+        scaling,
+        known_from=np.minimum(scaling.known_from, lowest),
+        known_to=np.maximum(scaling.known_to, highest),
+    )
+
+
+def far_codes(X: np.ndarray) -> np.ndarray:
+    """The values that would be unknown to a model which had seen only the others."""
+    codes = np.zeros(X.shape, bool)
+    suspects = all_nines(np.fmin.reduce(X, axis=0)) | all_nines(np.fmax.reduce(X, axis=0))
+    if suspects.any():
+        part = X[:, suspects]
+        nines = all_nines(part)
+        others = _squashing(np.where(nines, np.nan, part), np.ones(part.shape[1], bool))
+        codes[:, suspects] = nines & others.unknown(part)
+    return codes
+
+
+def _squashing(X: np.ndarray, alone: np.ndarray) -> Scaling:
     plain = plain_scaling(X)
     least, low, centre, high, most = np.nan_to_num(column_quantiles(X, (0, 0.1, 0.5, 0.9, 1)))
     size = np.maximum(np.abs(low), np.abs(high))
@@ -104,6 +139,8 @@ def robust_scaling(X: np.ndarray, alone: np.ndarray) -> Scaling:
     margin = OVERREACH * (1 + 10 / known) * (ends[1] - ends[0])
     with np.errstate(over="ignore", invalid="ignore"):
         known_from, known_to = centre + width * np.sinh(ends + np.array([-margin, margin]))
+    # However wide a range of amounts is, a negative code is not among them.
+    known_from = np.where(least >= 0, known_from.clip(1 - SMALLEST_CODE), known_from)
 
     # Z-scores would blow up a rare category. Two rows that differ in one are 2 apart instead,
     # as those of an even two-valued column are.

@@ -1,4 +1,4 @@
-"""A user's own `cv`: a scikit-learn splitter, or a list of (train, test) row numbers."""
+"""A user's own `cv`: a scikit-learn splitter, or a list of (train, test) rows."""
 
 from collections.abc import Iterable, Iterator
 from numbers import Integral
@@ -8,15 +8,29 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
 
-def restricted(cv: Any, rows: np.ndarray) -> Any:
-    """`cv`, made for a whole table, for the table that holds only its `rows`."""
+def restricted(cv: Any, rows: np.ndarray, count: int | None = None) -> Any:
+    """`cv`, made for a whole table of `count` rows, for the table that holds only its `rows`."""
     if isinstance(cv, PredefinedSplit):
         cv = cv.split()
     if hasattr(cv, "split") and not isinstance(cv, str):
         return _Renumbered(cv, rows)
     if isinstance(cv, str | Integral) or not isinstance(cv, Iterable):
         return cv
-    return [tuple(np.flatnonzero(np.isin(rows, part)) for part in split) for split in cv]
+    numbered = [[_row_numbers(part, count) for part in split] for split in cv]
+    return [tuple(np.flatnonzero(np.isin(rows, part)) for part in split) for split in numbered]
+
+
+def _row_numbers(given: Any, count: int | None) -> np.ndarray:
+    part = np.asarray(given)
+    if part.ndim == 1 and part.dtype == bool and count in (None, len(part)):
+        return np.flatnonzero(part)
+    are_numbers = part.ndim == 1 and (part.dtype.kind in "iu" or not len(part))
+    if not are_numbers or ((part < 0) | (part >= (count or np.inf))).any():
+        raise ValueError(
+            "cv must list (train, test) pairs. Each part is the table's row numbers, counted "
+            "from 0, or a mask with True or False for every row."
+        )
+    return part
 
 
 class _Renumbered:
