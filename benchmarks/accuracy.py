@@ -32,6 +32,8 @@ RIVALS: dict[str, Callable[[], Learner]] = {
     "tuned SVM": peers.TunedSVM,
     "Random Forest": peers.forest,
     "boosting": peers.Boosting,
+    "logistic regression": peers.TunedLogistic,
+    "PLS-DA": peers.PlsDa,
 }
 VARIANTS: dict[str, Callable[[], Learner]] = {
     "default": ours,

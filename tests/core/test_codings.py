@@ -118,7 +118,7 @@ def test_the_sigmoid_is_the_best_one_with_a_positive_slope(slope):
 def test_planted_features_are_steady_and_noise_is_not(seed):
     X, y, truth = planted(seed, classes=3, rows=80, noise=12)
     ensemble = PerPairSFSClassifier().fit(X, y).ensemble_
-    often = pick_frequencies(ensemble, X, y, np.ones(len(y)))
+    often = pick_frequencies(ensemble, X, y, np.ones(len(y))).own
     assert often[range(3), list(truth.values())].min() >= 0.95
     assert often[:, 3:].mean() < 0.15
     assert often[:, 3:].max() < 0.8

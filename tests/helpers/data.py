@@ -49,6 +49,21 @@ def planted(seed=0, classes=4, rows=60, noise=6):
     return X, y, {pair: feature for feature, pair in enumerate(pairs)}
 
 
+def spectra(seed=0, rows=90, columns=60):
+    """Three classes with a faint band each, under large changes of level, tilt and bend."""
+    random, y, place = np.random.default_rng(seed), np.arange(rows) % 3, np.linspace(-1, 1, columns)
+    baselines = random.normal(size=(rows, 4)) @ [place**power for power in range(4)]
+    bands = np.exp(-(((place - np.array([[-0.4], [-0.1], [0.5]])) / 0.06) ** 2))
+    return baselines + 0.03 * bands[y] + 0.005 * random.normal(size=(rows, columns)), y
+
+
+def embedding(rows, columns, classes):
+    random, y = np.random.default_rng(0), np.arange(rows) % classes
+    shared = random.normal(size=(rows, 50)) @ random.normal(0, 1 / 7, (50, columns))
+    centres = random.normal(0, 0.08, (classes, columns))
+    return shared + random.normal(0, 0.5, (rows, columns)) + centres[y], y
+
+
 def svc_decisions(kernel, C, gamma, X, y, weights, new_X):
     if kernel == "laplacian":
         kernel = lambda a, b: np.exp(-gamma * cdist(a, b, "cityblock"))  # noqa: E731

@@ -13,13 +13,15 @@ from .data.rows import Rows
 from .data.scaling import scale
 from .fitted.ensemble import Ensemble
 from .options import Options
+from .runtime.cores import one_blas_thread
 from .runtime.workers import Workers
 from .selection.allowance import Allowance
 from .selection.fitter import Fitter
+from .selection.linear_fitter import LinearFitter
 from .selection.pair_data import PairData
 from .selection.refit import fit_pairs
 from .selection.strategies import Chooser
-from .selection.tuning import tune
+from .selection.tuning import tune, untuned_if_outclassed
 from .selection.weights import Weigher
 from .svm import jit
 
@@ -45,16 +47,25 @@ def train(
     data = PairData(rows, Features(scaled, features, workers), class_weights, lines, options)
     fit, allowance = Fitter.of(data, options, workers), Allowance(data.features, options)
 
-    searched = _share_before_training(data)
-    weigher = Weigher(data, fit, allowance, shared=options.selection == "shared")
-    tuned = tune(weigher, options, weighed_at=0.25 * searched, until=0.5 * searched)
-    workers.stage("Choosing features: {done} of {total} pairs", searched, len(code))
-    choice = Chooser(data, fit, allowance, options, tuned).choose()
-    used = np.sort(data.features.columns[choice.dims_in_use])
-    fitted, described = fit.scheduler.both(
-        lambda: fit_pairs(data, fit, options, choice),
-        lambda: profile_classes(given.X, given.classes, given.groups, scaling, used),
-    )
+    with one_blas_thread:
+        linear = None
+        if options.kernel == "auto" and len(data.features.usable):
+            linear = LinearFitter(data, fit.scheduler, rows.X, scaling, allowance.allows_all)
+        weigher = Weigher(data, fit, allowance, shared=options.selection == "shared")
+        searched, tuned = _share_before_training(data), None
+        if linear and allowance.allows_all:
+            workers.stage("Fitting the linear model", 0.1 * searched)
+            tuned = untuned_if_outclassed(weigher, options, linear.on_all_features.log_odds)
+        tuned = tuned or tune(weigher, options, weighed_at=0.3 * searched, until=0.55 * searched)
+        workers.stage("Choosing features: {done} of {total} pairs", searched, len(code))
+        choice = Chooser(data, fit, allowance, options, tuned, linear).choose()
+        dims = choice.dims_in_use
+        used = np.sort(data.features.columns[dims])
+        fitted, described = fit.scheduler.both(
+            lambda: fit_pairs(data, fit, options, choice),
+            lambda: profile_classes(given.X, given.classes, given.groups, scaling, used),
+        )
+        mixed_in = linear.record(choice.linear, dims) if linear and choice.linear else None
     profiles, typical, novelty = described
     pairs = [  # back in the order, and on the sides, of the user's classes
         fitted[place] if (lines[place] == line).all() else fitted[place].mirrored()
@@ -76,6 +87,7 @@ def train(
         folds=data.sets - 1,
         nested=options.recipe.tunes or options.selection == "none",
         pairs=tuple(pairs),
+        linear=mixed_in,
         typical=typical,
         profiles=profiles,
         novelty=novelty,

@@ -8,9 +8,11 @@ from typing import Any
 
 from ..core.data.scaling import Scaling
 from ..core.fitted.ensemble import Ensemble
+from ..core.fitted.linear import Linear
 from ..core.fitted.machine import Machine, SvmConfig
 from ..core.fitted.pair import HeldOut, Pair, Step
 from ..core.fitted.profiles import Novelty, Profiles, Typical
+from ..core.linear.z_scores import ZScores
 from ..core.options import CHOICES, Options
 from ..core.recipes import RECIPES
 from ..core.svm.kernels import KERNELS
@@ -97,7 +99,9 @@ MACHINE = Form(
     gamma="gamma",
     columns="columns",
     stretch="scales",
-    support_vectors="support_vectors",
+    table="table",
+    dims="dims",
+    support="support",
     coefficients="coefficients",
     bias="bias",
 )
@@ -120,8 +124,26 @@ PAIR = Form(
     uses_picks_alone="uses_picks_alone",
     converged="converged",
     machines=("machines", MACHINE),
+    coefficients="coefficients",
     slope="slope",
     intercept="intercept",
+)
+Z_SCORES = Form(
+    ZScores,
+    columns="columns",
+    centre="centre",
+    unit="unit",
+    low="low",
+    high="high",
+    loadings="loadings",
+    noise="noise",
+)
+LINEAR = Form(
+    Linear,
+    share="share",
+    ridge="ridge",
+    z_scores=("z_scores", Z_SCORES),
+    class_means="class_means",
 )
 TYPICAL = Form(Typical, rows="rows", classes="classes", shares="shares")
 NOVELTY = Form(Novelty, centres="centres", spread="spread", reach="threshold")
@@ -149,6 +171,7 @@ ENSEMBLE = Form(
     folds="folds",
     nested="nested",
     pairs=("pairs", PAIR),
+    linear=("linear", LINEAR),
     typical=("typical", TYPICAL),
     profiles=("profiles", PROFILES),
     novelty=("novelty", NOVELTY),
@@ -157,7 +180,17 @@ ENSEMBLE = Form(
 
 
 def pack(ensemble: Ensemble) -> dict[str, Any]:
-    return ENSEMBLE.pack(ensemble)
+    plain = ENSEMBLE.pack(ensemble)
+    # Machines share a table of support rows. It is saved once, and each holds its number.
+    tables = {id(machine["table"]): machine["table"] for machine in _machines(plain)}
+    numbers = {key: number for number, key in enumerate(tables)}
+    for machine in _machines(plain):
+        machine["table"] = numbers[id(machine["table"])]
+    return plain | {"tables": tuple(tables.values())}
+
+
+def _machines(plain: dict[str, Any]) -> list[dict[str, Any]]:
+    return [machine for pair in plain["pairs"] for machine in pair["machines"]]
 
 
 def unpack(plain: dict[str, Any], saved_format: int) -> Ensemble | None:
@@ -167,6 +200,10 @@ def unpack(plain: dict[str, Any], saved_format: int) -> Ensemble | None:
     for older in range(saved_format, FORMAT):
         plain = UPGRADES[older](plain)
     # A release that forgot to raise the format for a new kernel must still get the plain message.
-    kernels = {machine["kernel"] for pair in plain["pairs"] for machine in pair["machines"]}
+    kernels = {machine["kernel"] for machine in _machines(plain)}
     named = [name for name in CHOICES if plain["options"][name] not in CHOICES[name]]
-    return None if named or kernels - KERNELS.keys() else ENSEMBLE.unpack(plain)
+    if named or kernels - KERNELS.keys():
+        return None
+    for machine in _machines(plain):
+        machine["table"] = plain["tables"][machine["table"]]
+    return ENSEMBLE.unpack(plain)

@@ -76,8 +76,22 @@ def _pair(problem: Plain, fixed: int) -> Plain:
 
 def _from_format_2(old: Plain) -> Plain:
     first = old["recipe"] == "first"  # tuned, but otherwise plain
-    profiles = old["profiles"]
+    profiles, tables = old["profiles"], []
+
+    def with_own_table(machine: Plain) -> Plain:
+        """Each kept its own support vectors, already multiplied by its scales."""
+        tables.append(machine["support_vectors"] / machine["stretch"][:, None])
+        dims, support = map(np.arange, tables[-1].shape)
+        return machine | {"table": len(tables) - 1, "dims": dims, "support": support}
+
+    pairs = tuple(
+        pair | {"machines": tuple(map(with_own_table, pair["machines"])), "coefficients": None}
+        for pair in old["pairs"]
+    )
     return old | {
+        "pairs": pairs,
+        "tables": tuple(tables),
+        "linear": None,
         "typical": profiles["typical"] if profiles else _typical_support_vectors(old),
         "novelty": profiles and profiles["territory"],
         "recipe": "plain" if first else old["recipe"],

@@ -60,7 +60,7 @@ def test_prediction_in_chunks_equals_prediction_at_once(monkeypatch):
     at_once = classifier.predict_proba(X)
     monkeypatch.setattr(ensemble, "CHUNK_VALUES", 100)
     monkeypatch.setattr(
-        ensemble.Ensemble, "_decode", lambda e, x, *r: sizes.append(len(x)) or decode(e, x, *r)
+        ensemble.Ensemble, "_decode", lambda e, x: sizes.append(len(x.scaled)) or decode(e, x)
     )
     np.testing.assert_allclose(classifier.predict_proba(X), at_once, atol=1e-12)
     assert max(sizes) == 11

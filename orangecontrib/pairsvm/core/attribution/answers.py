@@ -54,7 +54,9 @@ class Answers:
         together, used, blank = np.zeros(shape, bool), np.zeros(shape, bool), base > 0
         for places, comparison, X in self._comparisons(rows, rivals):
             cells, blank[places] = np.ix_(places, comparison.features), self.ensemble.blank_rows(X)
-            base[places], contributions[cells], together[cells] = comparison.parts(*self._inputs(X))
+            base[places], contributions[cells], together[cells] = comparison.parts(
+                self.ensemble.inputs(X)
+            )
             used[cells] = True
         contributions[blank] = 0
         # Coupling or a vote can name a class that lost to its rival. Its log odds then say so.
@@ -64,10 +66,10 @@ class Answers:
 
     def head_to_head(self, row: int) -> dict[int, float]:
         """The log odds of the row's class against each other class, closest first."""
-        first, inputs = int(self.predicted[row]), self._inputs(self.values(np.array([row])))
+        first, inputs = int(self.predicted[row]), self.ensemble.inputs(self.values(np.array([row])))
         others = [each for each in self.ensemble.class_order[::-1] if each != first]
         leads = {
-            each: Comparison(self.ensemble, first, each).log_odds(*inputs)[0] for each in others
+            each: Comparison(self.ensemble, first, each).log_odds(inputs)[0] for each in others
         }
         return {each: leads[each] for each in sorted(others, key=leads.__getitem__)}
 
@@ -77,7 +79,7 @@ class Answers:
         rivals = self.runners_up[rows]
         leads = self._lead(rows, rivals)
         for places, comparison, X in self._comparisons(rows, rivals):
-            lead = np.minimum(leads[places], comparison.log_odds(*self._inputs(X)))
+            lead = np.minimum(leads[places], comparison.log_odds(self.ensemble.inputs(X)))
             for whole, part in zip(found, flags_of(comparison, X, lead), strict=True):
                 whole[places] = part
         return found
@@ -86,9 +88,6 @@ class Answers:
         """The log odds that follow from the model's probabilities."""
         logs = np.log(self.probabilities[rows, [self.predicted[rows], rivals]].clip(1e-300))
         return (logs[0] - logs[1]).clip(0)
-
-    def _inputs(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.ensemble.scaling.apply(X), self.ensemble.lost_features(X)
 
     def _comparisons(
         self, rows: np.ndarray, rivals: np.ndarray

@@ -105,6 +105,10 @@ class Samples:
         return np.asarray((self.tests[:-1] & knew_both.repeat(self.sizes, axis=1)).any(axis=0))
 
     @cached_property
+    def loss_weights(self) -> np.ndarray:
+        return self.weights * self.informative
+
+    @cached_property
     def _units(self) -> tuple[np.ndarray, np.ndarray]:
         """Each place's unit, and each unit's pair."""
         if self.labels is None:

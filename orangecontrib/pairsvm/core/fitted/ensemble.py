@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
@@ -13,6 +13,7 @@ from ..data.features import feature_of_columns
 from ..data.scaling import Scaling
 from ..options import Options
 from ..recipes import Recipe
+from .linear import Linear
 from .machine import SvmConfig
 from .pair import Pair
 from .profiles import Novelty, Profiles, Typical
@@ -20,8 +21,15 @@ from .profiles import Novelty, Profiles, Typical
 CHUNK_VALUES = 2**20  # prediction holds about this many numbers in any one array
 
 
-def columns_read_by(pairs: Iterable[Pair]) -> np.ndarray:
-    return np.unique(np.concatenate([each.columns for pair in pairs for each in pair.machines]))
+class Inputs(NamedTuple):
+    """Some rows, as the pairs read them."""
+
+    scaled: np.ndarray  # for the SVMs
+    z_scores: np.ndarray  # for the linear model
+    lost: np.ndarray  # by features: unknown values of a kind that the pairs were not calibrated on
+
+    def take(self, rows: np.ndarray) -> "Inputs":
+        return Inputs(*(each[rows] for each in self))
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,7 @@ class Ensemble:
     folds: int
     nested: bool  # whether held-out rows had no say in the picks; if not, scores are optimistic
     pairs: tuple[Pair, ...]
+    linear: Linear | None
     typical: Typical
     profiles: Profiles | None
     novelty: Novelty | None
@@ -77,8 +86,17 @@ class Ensemble:
 
     @cached_property
     def read_columns(self) -> np.ndarray:
-        """Those that some SVM reads. No other column can change an answer."""
-        return columns_read_by(self.pairs)
+        """Those that some pair reads. No other column can change an answer."""
+        return self.columns_read_by(self.pairs)
+
+    def columns_read_by(self, pairs: Iterable[Pair]) -> np.ndarray:
+        read = np.zeros(len(self.feature_of), bool)
+        for pair in pairs:
+            for machine in pair.machines:
+                read[machine.columns] = True
+            if self.linear and pair.coefficients is not None:
+                read[self.linear.z_scores.columns] |= pair.coefficients != 0
+        return np.flatnonzero(read)
 
     def by_feature(self, marked: np.ndarray) -> np.ndarray:
         """From rows by columns to rows by features: whether a column that is read is marked."""
@@ -102,27 +120,31 @@ class Ensemble:
             return np.zeros(len(X), bool)
         return np.asarray(self.scaling.unknown(X)[:, self.read_columns].all(axis=1))
 
-    def lost_features(self, X: np.ndarray) -> np.ndarray:
-        """Rows by features: unknown values of a kind that the pairs were not calibrated on."""
-        unknown = self.scaling.unknown(X)
-        if not unknown.any():
-            return np.zeros((len(X), len(self.features)), bool)
-        learnt = self.profiles.often_unknown if self.profiles else np.True_
-        return self.by_feature(unknown & (~learnt | self.blank_rows(X)[:, None]))
+    def inputs(self, X: np.ndarray) -> Inputs:
+        """`X` is dense, with all columns."""
+        unknown, lost = self.scaling.unknown(X), np.zeros((len(X), len(self.features)), bool)
+        if unknown.any():
+            learnt = self.profiles.often_unknown if self.profiles else np.True_
+            lost = self.by_feature(unknown & (~learnt | self.blank_rows(X)[:, None]))
+        z_scores = self.linear.z_scores.apply(X, self.scaling) if self.linear else X[:, :0]
+        return Inputs(self.scaling.apply(X), z_scores, lost)
 
-    def log_odds(self, index: int, decisions: np.ndarray, lost: np.ndarray) -> np.ndarray:
-        """A pair's log odds. The last axis of `decisions` runs over the rows of `lost`.
+    def fallback(self, index: int, lost: np.ndarray) -> tuple[float, np.ndarray]:
+        """The log odds of a pair's sides' shares, and how far each row falls back on them.
 
-        The SVMs take a lost value for an average one, and are as sure as ever. So the log odds
-        move towards those of the sides' shares, by the share of the pair's weight that was lost.
+        A pair guesses a lost value, and is as sure as ever. So it falls back by the share of its
+        weight that was lost.
         """
-        pair = self.pairs[index]
-        log_odds = pair.log_odds(decisions)
-        if not lost.any():
-            return log_odds
-        shares = self.class_shares * self.class_weights
+        pair, shares = self.pairs[index], self.class_shares * self.class_weights
         prior = np.log(shares[list(pair.sides[0])].sum() / shares[list(pair.sides[1])].sum())
-        return log_odds + (prior - log_odds) * (lost[:, list(pair.subset)] @ pair.weights)
+        return prior, lost[:, list(pair.subset)] @ pair.weights
+
+    def log_odds(self, index: int, decisions: np.ndarray, inputs: Inputs) -> np.ndarray:
+        log_odds = self.pairs[index].log_odds(decisions, inputs.z_scores)
+        if not inputs.lost.any():
+            return log_odds
+        prior, how_far = self.fallback(index, inputs.lost)
+        return log_odds + (prior - log_odds) * how_far
 
     def probabilities(self, X: Any) -> np.ndarray:
         """`X` has all columns, or only `read_columns`."""
@@ -132,20 +154,21 @@ class Ensemble:
         result = np.empty((X.shape[0], classes))
         for start in range(0, len(result), size):
             chunk, part = self.widened(X[start : start + size]), result[start : start + size]
-            part[:] = self._decode(self.scaling.apply(chunk), self.lost_features(chunk))
+            part[:] = self._decode(self.inputs(chunk))
             part[self.blank_rows(chunk)] = self.class_shares
         return result
 
-    def _decode(self, scaled: np.ndarray, lost: np.ndarray) -> np.ndarray:
+    def _decode(self, inputs: Inputs) -> np.ndarray:
         if self.options.decoding == "dag":
 
             def ask(index: int, rows: np.ndarray) -> np.ndarray:
-                return self.log_odds(index, self.pairs[index].decide(scaled[rows]), lost[rows])
+                own = inputs.take(rows)
+                return self.log_odds(index, self.pairs[index].decide(own.scaled), own)
 
-            return decoding.knock_out(self.code, self.class_order, len(scaled), ask)
+            return decoding.knock_out(self.code, self.class_order, len(inputs.scaled), ask)
 
-        decisions = np.array([pair.decide(scaled) for pair in self.pairs])
-        log_odds = np.array([self.log_odds(k, each, lost) for k, each in enumerate(decisions)])
+        decisions = np.array([pair.decide(inputs.scaled) for pair in self.pairs])
+        log_odds = np.array([self.log_odds(k, each, inputs) for k, each in enumerate(decisions)])
         pairwise = self.options.coding == "ovo"
         probabilities = (decoding.couple if pairwise else decoding.likelihood)(
             self.code, log_odds.T

@@ -25,9 +25,16 @@ class Machine:
     gamma: float
     columns: np.ndarray
     scales: np.ndarray  # float32; what each of the scaled `columns` is multiplied by
-    support_vectors: np.ndarray  # as `place` gives them; float32, dimensions by vectors
+    table: np.ndarray  # scaled training rows, which machines share; float32, dimensions by rows
+    dims: np.ndarray  # where its `columns` are in the table
+    support: np.ndarray  # and where its support vectors are
     coefficients: np.ndarray
     bias: float
+
+    @property
+    def support_vectors(self) -> np.ndarray:
+        """As `place` gives them, dimensions by vectors."""
+        return self.table.take(self.support, 1).take(self.dims, 0) * self.scales[:, None]
 
     def place(self, scaled: np.ndarray) -> np.ndarray:
         """Scaled rows, in the space where the kernel measures distances."""

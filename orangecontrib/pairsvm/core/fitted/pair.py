@@ -42,7 +42,9 @@ class Pair:
     whole: HeldOut | None  # the picks and all that weight would keep, whether it does or not
     uses_picks_alone: bool
     converged: bool
-    machines: tuple[Machine, ...]  # the pair's decision value is their mean
+    machines: tuple[Machine, ...]  # the pair's decision value is their mean; there may be none
+    # Its log odds are slope * decision + coefficients @ z-scores + intercept.
+    coefficients: np.ndarray | None  # of the ensemble's linear model, if the pair uses that
     slope: float
     intercept: float
 
@@ -92,12 +94,17 @@ class Pair:
             picks_alone=alone,
             whole=whole,
             machines=tuple(machines),
+            coefficients=None if self.coefficients is None else -self.coefficients,
             intercept=-self.intercept,
         )
 
     def decide(self, scaled: np.ndarray) -> np.ndarray:
-        return np.mean([machine.decide(scaled) for machine in self.machines], axis=0)
+        decisions = [machine.decide(scaled) for machine in self.machines]
+        return np.mean(decisions, axis=0) if decisions else np.zeros(len(scaled))
 
-    def log_odds(self, decisions: np.ndarray) -> np.ndarray:
-        """Of the first side against the second."""
-        return self.slope * decisions + self.intercept
+    def log_odds(self, decisions: np.ndarray, z_scores: np.ndarray | None = None) -> np.ndarray:
+        """Of the first side against the second. Without `z_scores`, all but the linear model's."""
+        log_odds = self.slope * decisions + self.intercept
+        if z_scores is None or self.coefficients is None:
+            return log_odds
+        return log_odds + np.einsum("rc,c->r", z_scores, self.coefficients.astype(float))

@@ -21,6 +21,8 @@ class Allowance:
         self.features, self.fixed = features, features.marks([options.fixed])[None]
         most = len(np.union1d(features.usable, options.fixed))
         self.cap = None if options.allows(most) else options.max_features
+        self.picks_only = options.subset_size == "compact" and options.selection != "none"
+        self.allows_all = not (self.cap or self.picks_only)
         if self.cap and options.selection == "none":
             raise ValueError(
                 'selection="none" keeps all features, so it cannot honour max_features.'

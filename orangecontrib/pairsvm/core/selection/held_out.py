@@ -1,5 +1,8 @@
 """What the pairs' held-out decision values show."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 from scipy.stats import rankdata
 
@@ -11,50 +14,65 @@ from .pair_data import PairData
 
 # For the picks alone to replace the weighted subset. At one, luck passes too often.
 CLEARLY_BETTER = 1.5  # standard errors
+SUREST_MISTAKE = 7  # log odds; a mislabelled row must not decide between two models
 
 
+@dataclass(frozen=True)
 class Outcomes:
     """Each pair's list of features, tried on held-out rows and calibrated there."""
 
-    def __init__(
-        self, data: PairData, values: np.ndarray, features: np.ndarray, by_decision: bool
-    ) -> None:
-        """`features` is how many each pair has. Answers go `by_decision`, or by the odds."""
-        self._samples, self._features = data.samples, features
-        samples, empty = data.samples, features == 0
-        self.values = values = np.where(empty[samples.pair_of], np.float32(0), values)
-        self.slopes, self.intercepts = calibrate(samples, values, usual_slope(samples, values)).T
-        totals = samples.by_side(samples.weights)[empty]  # all that is known without a feature
-        self.slopes[empty], self.intercepts[empty] = 0, np.log(totals[:, 0] / totals[:, 1])
+    data: PairData
+    features: np.ndarray  # how many each pair has
+    values: np.ndarray  # the SVMs' decisions
+    slopes: np.ndarray
+    intercepts: np.ndarray
+    log_odds: np.ndarray
+    by_decision: bool  # whether answers go by `values`, rather than by the odds
 
-        log_odds = self.slopes[samples.pair_of] * values + self.intercepts[samples.pair_of]
-        self._margins = (samples.signs * log_odds).astype(np.float32)
-        cells = 2 * samples.side_of + ((values if by_decision else log_odds) <= 0)
-        counts = data.copies[samples.rows] * (samples.times_tested > 0)
-        self._confusions = (
-            np.bincount(cells, counts, 4 * len(samples)).astype(int).reshape(-1, 2, 2)
-        )
+    @classmethod
+    def of(
+        cls, data: PairData, values: np.ndarray, features: np.ndarray, by_decision: bool
+    ) -> "Outcomes":
+        samples, empty = data.samples, features == 0
+        values = np.where(empty[samples.pair_of], np.float32(0), values)
+        slopes, intercepts = calibrate(samples, values, usual_slope(samples, values)).T
+        totals = samples.by_side(samples.weights)[empty]  # all that is known without a feature
+        slopes[empty], intercepts[empty] = 0, np.log(totals[:, 0] / totals[:, 1])
+        log_odds = slopes[samples.pair_of] * values + intercepts[samples.pair_of]
+        return cls(data, features, values, slopes, intercepts, log_odds, by_decision)
 
     def record(self, pair: int) -> HeldOut:
-        return HeldOut(int(self._features[pair]), self._confusions[pair].copy())
+        return HeldOut(int(self.features[pair]), self._confusions[pair].copy())
 
     def clearly_better(self, other: "Outcomes", shared: bool) -> np.ndarray:
         """For each pair: a clearly lower loss, and no more mistakes."""
-        samples = self._samples
-        loss_weights = samples.weights * samples.informative
-        leads = samples.by_unit(loss_weights * (other._losses() - self._losses()))
+        samples = self.data.samples
+        leads = samples.by_unit(samples.loss_weights * (other._losses() - self._losses()))
         sums = [np.bincount(samples.pair_of_unit, each) for each in (leads, leads**2, None)]
         lead, squares, count = (pooled(each, shared) for each in sums)
         no_worse = pooled(self._mistakes() - other._mistakes(), shared) <= 1e-9
         return is_clear(lead, squares, count, CLEARLY_BETTER) & no_worse.all(axis=1)
 
+    @cached_property
+    def _confusions(self) -> np.ndarray:
+        samples = self.data.samples
+        cells = 2 * samples.side_of + ((self.values if self.by_decision else self.log_odds) <= 0)
+        counts = self.data.copies[samples.rows] * (samples.times_tested > 0)
+        return np.bincount(cells, counts, 4 * len(samples)).astype(int).reshape(-1, 2, 2)
+
     def _losses(self) -> np.ndarray:
-        return np.maximum(-self._margins, 0) + np.log1p(np.exp(-np.abs(self._margins)))
+        return np.logaddexp(0, -self.data.samples.signs * self.log_odds)
 
     def _mistakes(self) -> np.ndarray:
         """Their number, and the sum of the two sides' shares of them."""
         wrong, rows = self._confusions[:, [0, 1], [1, 0]], self._confusions.sum(axis=2)
         return np.c_[wrong.sum(axis=1), (wrong / rows.clip(1)).sum(axis=1)]
+
+
+def logistic_losses(margins: np.ndarray) -> np.ndarray:
+    """Of log odds for the true side."""
+    losses = np.exp(-margins.clip(-SUREST_MISTAKE, 30))
+    return np.log1p(losses, out=losses)
 
 
 def pooled(by_pair: np.ndarray, shared: bool) -> np.ndarray:

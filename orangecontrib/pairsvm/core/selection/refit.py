@@ -20,6 +20,7 @@ from .strategies import Choice, SvmSpec
 
 
 def fit_pairs(data: PairData, fit: Fitter, options: Options, choice: Choice) -> list[Pair]:
+    in_use = np.flatnonzero(choice.dims_in_use)
     workers, recipe = fit.scheduler.workers, options.recipe
     workers.stage("Training: {done} of {total} pairs", 1, len(data.pairs))
     tasks = [
@@ -27,24 +28,50 @@ def fit_pairs(data: PairData, fit: Fitter, options: Options, choice: Choice) -> 
         for predictor, users in choice.predictors_in_use
         for svm in predictor.svms
     ]
-    fit_all = partial(_fit_machines, data, replace(fit, tolerance=recipe.final_tolerance), recipe)
+    fit_all = partial(_solve, data, replace(fit, tolerance=recipe.final_tolerance), recipe)
     all_small = fit.scheduler.is_small and len(data.samples.rows) == data.all_rows.sum()
     fitted = workers.map(lambda task: fit_all(*task), tasks, all_small)
     workers.advance(len(data.pairs))  # work in other processes reports nothing
-    return [
-        _record(data, choice, options.fixed, pair, [each[pair] for each in fitted if pair in each])
-        for pair in data.pairs
-    ]
+    # All machines share one table, with each support row once.
+    support = np.zeros(len(data.classes), bool)
+    for solution in (solution for each in fitted for solution in each.values()):
+        support[solution.support] = True
+    table, place_of = data.features.table[np.ix_(in_use, support)], support.cumsum() - 1
+
+    def machine(svm: SvmSpec, pair: int, solution: Solution) -> Machine:
+        dims = np.flatnonzero(svm.scales[pair])
+        return Machine(
+            *svm.config[:3],
+            columns=_compact(data.features.columns[dims]),
+            scales=svm.scales[pair, dims],
+            table=table,
+            dims=_compact(np.searchsorted(in_use, dims)),
+            support=_compact(place_of[solution.support]),
+            coefficients=solution.coefficients.astype(np.float32),
+            bias=solution.bias,
+        )
+
+    pairs = []
+    for pair in data.pairs:
+        own = [(svm, of[pair]) for (svm, *_), of in zip(tasks, fitted, strict=True) if pair in of]
+        machines = tuple(machine(svm, pair, solution) for svm, solution in own)
+        converged = all(solution.converged for _, solution in own)
+        pairs.append(_record(data, choice, options.fixed, in_use, pair, machines, converged))
+    return pairs
 
 
-def _fit_machines(
+def _compact(places: np.ndarray) -> np.ndarray:
+    """Every machine saves its own, so they take as few bytes as they can."""
+    return places.astype(np.min_scalar_type(places.max(initial=0)))
+
+
+def _solve(
     data: PairData, fit: Fitter, recipe: Recipe, svm: SvmSpec, users: np.ndarray, work: float
-) -> dict[int, tuple[Machine, bool]]:
-    """The SVM of each pair among `users`, and whether it converged."""
+) -> dict[int, Solution]:
+    """The SVM of each pair among `users`."""
     (config, scales), samples, table = svm, data.samples, data.features.table
     # Pairs whose sample holds all their rows are solved together, and the others one by one.
     together = users & (samples.sizes == data.all_rows) & (data.all_rows <= final.PART)
-    dims = {pair: np.flatnonzero(scales[pair]) for pair in np.flatnonzero(users).tolist()}
     solutions = {}
     if together.any():
         chosen = (scales * together[:, None])[:, None]
@@ -63,14 +90,7 @@ def _fit_machines(
         Job(partial(fit_large, data.code[pair], SvmSpec(config, scales[pair])), rows, 0)
         for pair, rows in zip(large, data.all_rows[large], strict=True)
     ]
-    solutions |= zip(large, workers.run(jobs), strict=True)
-    machines = {}
-    for pair, (support, coefficients, bias, converged) in solutions.items():
-        columns, factors = data.features.columns[dims[pair]], scales[pair, dims[pair]]
-        vectors = table.take(dims[pair], 0).take(support, 1) * factors[:, None]
-        machine = Machine(*config[:3], columns, factors, vectors, coefficients, bias)
-        machines[pair] = machine, converged
-    return machines
+    return solutions | dict(zip(large, workers.run(jobs), strict=True))
 
 
 def _fit_large(
@@ -100,8 +120,10 @@ def _record(
     data: PairData,
     choice: Choice,
     fixed: tuple[int, ...],
+    in_use: np.ndarray,
     pair: int,
-    machines: list[tuple[Machine, bool]],
+    machines: tuple[Machine, ...],
+    solved: bool,
 ) -> Pair:
     code, alone = data.code[pair], bool(choice.uses_picks_alone[pair])
     predictor = choice.picks_alone if choice.picks_alone and alone else choice.whole
@@ -109,8 +131,9 @@ def _record(
     picks = found.path.subset[len(fixed) :] if found else ()
     subset = tuple(dict.fromkeys((*fixed, *picks, *np.flatnonzero(predictor.mass[pair]).tolist())))
     mass, searched = predictor.mass[pair, list(subset)], data.samples.span(slice(pair, pair + 1))
+    linear = predictor.linear
     converged = [each.converged[pair] for each in (choice.picks_alone, choice.whole) if each]
-    converged += [not found or found.converged, *(solved for _, solved in machines)]
+    converged += [not found or found.converged, solved]
     return Pair(
         sides=(tuple(np.flatnonzero(code > 0).tolist()), tuple(np.flatnonzero(code < 0).tolist())),
         rows=(int(data.class_rows @ (code > 0)), int(data.class_rows @ (code < 0))),
@@ -126,7 +149,8 @@ def _record(
         whole=choice.whole.outcomes.record(pair),
         uses_picks_alone=alone,
         converged=all(converged),
-        machines=tuple(machine for machine, _ in machines),
+        machines=machines,
+        coefficients=linear.coefficients[pair, in_use].astype(np.float32) if linear else None,
         slope=float(predictor.outcomes.slopes[pair]),
         intercept=float(predictor.outcomes.intercepts[pair]),
     )

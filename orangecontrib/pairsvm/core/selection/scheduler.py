@@ -28,14 +28,15 @@ class Scheduler:
         self._samples, self.workers = samples, workers
         # A dimension costs about as much as a twentieth of the solver's steps.
         self._work = (samples.sizes + 30.0) ** 2 * (dims + 20)
-        self.is_small = self._work.sum() < LEAST_WORK
+        self.work = self._work.sum()
+        self.is_small = self.work < LEAST_WORK
         alone = self.is_small or workers.count == 1
         self.jobs = 1 if alone else JOBS_FOR_EACH_WORKER * workers.count
         self.blocks = self.cut()
 
     def cut(self, jobs_for_each: int = 1) -> list[Block]:
         """Runs of pairs with about the same work. How they are cut never changes a result."""
-        work, total = self._work, self._work.sum()
+        work, total = self._work, self.work
         most = np.clip(total / np.ceil(self.jobs / jobs_for_each), LEAST_WORK, MOST_WORK)
         firsts = np.unique((np.cumsum(work) - work / 2) // most, return_index=True)[1]
         runs = [slice(*ends) for ends in pairwise([*firsts.tolist(), len(work)])]

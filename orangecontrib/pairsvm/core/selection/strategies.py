@@ -1,7 +1,7 @@
 """Decide what each pair predicts from: its picks alone, or its whole weighted subset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from ..options import Options
 from .allowance import Allowance, dispersion_of, heaviest, mass_of, scales_of
 from .fitter import Fitter
 from .held_out import Outcomes, beats_chance, pooled
+from .linear_fitter import LinearFit, LinearFitter
+from .mixing import best_share
 from .pair_data import PairData
 from .search import Found, search
 from .tuning import Tuned
@@ -35,6 +37,7 @@ class Predictor(NamedTuple):
     mass: np.ndarray  # pairs by features: their shares of the weight
     outcomes: Outcomes
     converged: np.ndarray  # by pair
+    linear: LinearFit | None = None
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,15 @@ class Choice:
 
     @property
     def dims_in_use(self) -> np.ndarray:
-        marks = [
-            each.scales[users].any(axis=0)
-            for predictor, users in self.predictors_in_use
-            for each in predictor.svms
-        ]
+        marks = []
+        for predictor, users in self.predictors_in_use:
+            marks += [each.scales[users].any(axis=0) for each in predictor.svms]
+            marks += [predictor.linear.coefficients[users].any(axis=0)] if predictor.linear else []
         return np.any(marks, axis=0)
+
+    @property
+    def linear(self) -> LinearFit | None:
+        return next((each.linear for each, _ in self.predictors_in_use if each.linear), None)
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class Chooser:
     allowance: Allowance
     options: Options
     tuned: Tuned
+    linear: LinearFitter | None
 
     def choose(self) -> Choice:
         if self.options.selection == "none":
@@ -86,7 +93,7 @@ class Chooser:
         (found,), features = self._search([self.data.sets - 1], False), self.data.features
         picks = features.marks([each.path.subset for each in found])[:, None]
         longer = features.marks([each.longest for each in found])[:, None]
-        alone = (longer == picks).all(axis=(1, 2)) | (self.options.subset_size == "compact")
+        alone = (longer == picks).all(axis=(1, 2)) | self.allowance.picks_only
         longer[alone] = features.marks([features.usable.tolist()])
         return Choice(found, self._even(picks), self._even(longer), alone)
 
@@ -106,8 +113,10 @@ class Chooser:
             short = self._even(picks)
         found = [_settled(own, drop) for *own, drop in zip(*by_set, lucky, strict=True)]
         whole, has_picks = self._weighted(picks), np.array([f.path.chosen > 0 for f in found])
+        if self.allowance.picks_only:
+            return Choice(found, self._mixed(short, picks), whole, np.ones(len(found), bool))
         alone = has_picks & short.outcomes.clearly_better(whole.outcomes, shared)
-        return Choice(found, short, whole, alone | (self.options.subset_size == "compact"))
+        return Choice(found, short, whole, alone)
 
     def _even(self, marks: np.ndarray) -> Predictor:
         """One SVM that weighs its features alike."""
@@ -145,11 +154,36 @@ class Chooser:
         held_out = np.mean(values, axis=0) if refit else tuned.values
         mass = np.mean(masses, axis=0, dtype=float)
         counts = np.count_nonzero(mass + allowance.fixed[0], axis=1)
-        return Predictor(svms, mass, self._outcomes(held_out, counts), converged)
+        whole = Predictor(svms, mass, self._outcomes(held_out, counts), converged)
+        return (
+            whole
+            if self.allowance.picks_only
+            else self._mixed(whole, marks if allowance.cap else None)
+        )
+
+    def _mixed(self, svms: Predictor, marks: np.ndarray | None) -> Predictor:
+        """With a linear model on the marked features, or on all, as far as held-out rows say."""
+        if self.linear is None:
+            return svms
+        linear = self.linear.on_all_features if marks is None else self.linear(marks)
+        alone = svms.outcomes
+        if not (share := best_share(self.data, alone.log_odds, linear.log_odds)):
+            return svms
+        mass = self.data.features.add_up(linear.coefficients**2)
+        mass = (1 - share) * svms.mass + share * mass / mass.sum(axis=1, keepdims=True).clip(1e-300)
+        outcomes = replace(
+            alone,
+            features=np.count_nonzero(mass + self.allowance.fixed[0], axis=1),
+            slopes=(1 - share) * alone.slopes,
+            intercepts=(1 - share) * alone.intercepts + share * linear.intercepts,
+            log_odds=(1 - share) * alone.log_odds + share * linear.log_odds,
+        )
+        linear = linear._replace(coefficients=share * linear.coefficients, share=share)
+        return Predictor(svms.svms * (share < 1), mass, outcomes, svms.converged, linear)
 
     def _outcomes(self, values: np.ndarray, counts: np.ndarray) -> Outcomes:
         by_decision = self.options.recipe.votes_by_decision and self.options.decoding == "vote"
-        return Outcomes(self.data, values, counts, by_decision)
+        return Outcomes.of(self.data, values, counts, by_decision)
 
     def _for_each_pair(self, array: np.ndarray) -> np.ndarray:
         return np.broadcast_to(array, (len(self.data.pairs), array.shape[1]))

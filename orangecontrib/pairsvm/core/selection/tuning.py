@@ -13,6 +13,8 @@ from ..runtime.workers import Workers
 from ..svm.kernels import AUTOMATIC_KERNELS, KERNELS
 from .allowance import Allowance, dispersion_of, scales_of
 from .fitter import Fitter
+from .held_out import Outcomes
+from .mixing import unit_losses
 from .weights import RANKING_ROUND, Round, Trial, Weigher, even_round
 
 CHOSEN = 3
@@ -20,6 +22,8 @@ SHORTLIST = 16
 ROWS_FOR_THREADS = 2000
 SLOPES = np.array([1, 1.5, 2.2, 3.3, 5, 7.5], np.float32)
 ROWS_FOR_EQUAL_WEIGHT = 30  # on each side; a smaller side's loss is too noisy to be scaled up
+COSTLY = 2 * 10**9  # the scheduler's work, from which weighting and tuning take many seconds
+FAR_AHEAD = 0.5  # of the loss after one round; tuning seldom halves that
 
 Scored = dict[SvmConfig, tuple[float, Trial]]  # each trial with its loss
 
@@ -84,6 +88,22 @@ def tune(weigher: Weigher, options: Options, weighed_at: float, until: float) ->
         weighted[ranking][1].weighting.relevance if weighted else None,
         np.all([each.converged for _, each in (*weighted.values(), *scored.values())], axis=0),
     )
+
+
+def untuned_if_outclassed(weigher: Weigher, options: Options, linear: np.ndarray) -> Tuned | None:
+    """One round of weighting, where more would take long and the linear model is far ahead.
+
+    `linear` is its held-out log odds.
+    """
+    data, config = weigher.data, _middling(options, AUTOMATIC_KERNELS[0])
+    if weigher.fit.scheduler.work < COSTLY or options.selection == "none":
+        return None
+    (trial,) = weigher.learn(even_round(data.features, config), [1], work=0)
+    svms = Outcomes.of(data, trial.values, np.ones(len(data.pairs)), by_decision=False).log_odds
+    if unit_losses(data, linear).sum() > FAR_AHEAD * unit_losses(data, svms).sum():
+        return None
+    relevance, rounds = trial.weighting.relevance, (trial.weighting,)
+    return Tuned((trial.config,), rounds, trial.values, config, relevance, trial.converged)
 
 
 def _middling(options: Options, kernel: str) -> SvmConfig:

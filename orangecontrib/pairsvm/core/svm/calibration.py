@@ -33,7 +33,7 @@ def calibrate(samples: Samples, values: np.ndarray, usual: float) -> np.ndarray:
 
 def _evidence(samples: Samples) -> np.ndarray:
     """Heavy or related rows are no more evidence than their effective number."""
-    weights = samples.weights * samples.informative
+    weights = samples.loss_weights
     by_unit = samples.by_unit(weights)
     total, squares = (np.bincount(samples.pair_of_unit, each) for each in (by_unit, by_unit**2))
     factors = samples.by_side(weights).all(axis=1) * total / np.maximum(squares, 1e-300)

@@ -15,6 +15,7 @@ def kernel_sums(
     """For each of `rows`, the sum of weight times kernel over `vectors` (dimensions by vectors)."""
     check_shape(vectors, rows.shape[1], len(weights))
     sums = np.zeros(len(rows))
+    weights = weights.astype(float)
     # An array from a file or from another process may be read-only, which numba takes for a type.
     arrays = [np.require(each, requirements=["C", "W"]) for each in (rows, vectors, weights)]
     with workspace(len(weights), len(vectors)) as buffer:

@@ -1,0 +1,1 @@
+"""A linear discriminant for each pair, on whitened columns."""

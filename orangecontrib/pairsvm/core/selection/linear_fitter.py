@@ -1,0 +1,115 @@
+"""Cross-validate the pairs' linear models on the SVMs' folds, and choose their ridge and slope."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.equals import kinds, row_kinds
+from ..data.scaling import Scaling
+from ..fitted.linear import Linear
+from ..linear.discriminant import RIDGES, Discriminants
+from ..linear.z_scores import ZScores
+from .held_out import logistic_losses
+from .pair_data import PairData
+from .scheduler import Scheduler
+
+SLOPES = 2 ** np.arange(-3, 5.1, 0.5, dtype=np.float32)  # over the median size of a score
+
+
+class LinearFit(NamedTuple):
+    """Log odds are coefficients @ z + intercept."""
+
+    ridge: float
+    coefficients: np.ndarray  # pairs by dimensions
+    intercepts: np.ndarray
+    log_odds: np.ndarray  # held out
+    share: float = 1  # of the pairs' log odds; the coefficients are multiplied by it
+
+
+class LinearFitter:
+    def __init__(
+        self, data: PairData, scheduler: Scheduler, X: np.ndarray, scaling: Scaling, lends: bool
+    ) -> None:
+        """`lends` is as `ZScores` takes it."""
+        self.data, self.scheduler, self._lends = data, scheduler, lends
+        self._z_scores, self.Z = ZScores.of(X, scaling, data.features.columns, lends)
+
+    def record(self, fit: LinearFit, dims: np.ndarray) -> Linear:
+        """On the marked dimensions."""
+        z_scores, Z, data = self._z_scores.only(dims), self.Z[:, dims], self.data
+        if self._lends:
+            z_scores = z_scores.with_components(Z)
+        members = (data.classes == each for each in range(data.code.shape[1]))
+        means = [np.average(Z[each], axis=0, weights=data.weights[each]) for each in members]
+        return Linear(fit.share, fit.ridge, z_scores, np.array(means, np.float32))
+
+    @cached_property
+    def on_all_features(self) -> LinearFit:
+        return self(np.ones((1, 1, self.data.features.count), bool))
+
+    def __call__(self, marks: np.ndarray) -> LinearFit:
+        """`marks` is pairs by training sets by features; a single pair or set stands for all."""
+        data, samples = self.data, self.data.samples
+        allowed = marks.take(data.features.owner, -1)
+        allowed = np.broadcast_to(allowed, (len(allowed), data.sets, allowed.shape[2]))
+        final, by_fold = self.scheduler.both(
+            lambda: list(self._discriminants(allowed[:, -1], slice(None))),
+            lambda: self.scheduler.map(partial(self._held_out, allowed), range(data.sets - 1)),
+        )
+        scores = np.zeros((len(RIDGES), len(samples.rows)), np.float32)
+        for places, values in by_fold:
+            scores[:, places] += values / samples.times_tested[places]
+
+        totals = samples.by_side(samples.weights)
+        priors = np.log(totals[:, 0] / totals[:, 1])
+        tried = self.scheduler.map(partial(self._best_slope, priors[samples.pair_of]), list(scores))
+        ridge = int(np.argmin([loss for loss, _ in tried]))
+        slope = tried[ridge][1]
+        coefficients, offsets = np.zeros((len(data.pairs), allowed.shape[2])), np.zeros(len(priors))
+        for pairs, dims, (directions, contrasts, own_offsets) in final:
+            coefficients[np.ix_(pairs, dims)] = contrasts[ridge] @ directions[ridge]
+            offsets[pairs] = own_offsets[ridge]
+        log_odds = slope * scores[ridge] + priors[samples.pair_of]
+        return LinearFit(
+            float(RIDGES[ridge]), slope * coefficients, slope * offsets + priors, log_odds
+        )
+
+    def _held_out(self, allowed: np.ndarray, training_set: int) -> tuple[np.ndarray, np.ndarray]:
+        """A fold's tested places, and their scores under each ridge."""
+        samples = self.data.samples
+        places = np.flatnonzero(samples.tests[training_set])
+        scores = np.zeros((len(RIDGES), len(places)), np.float32)
+        trains = np.unique(samples.rows[samples.trains[training_set]])
+        for pairs, dims, fitted in self._discriminants(allowed[:, training_set], trains):
+            own = np.isin(samples.pair_of[places], pairs)
+            rows, row_of = np.unique(samples.rows[places[own]], return_inverse=True)
+            pair_of = np.searchsorted(pairs, samples.pair_of[places[own]])
+            scores[:, own] = fitted.scores(self.Z[rows].take(dims, 1), row_of, pair_of)
+        return places, scores
+
+    def _discriminants(
+        self, allowed: np.ndarray, rows: np.ndarray | slice
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, Discriminants]]:
+        """Pairs with the same dimensions share one decomposition."""
+        # Float sums depend on their order, so classes are numbered as they first appear.
+        first, classes = kinds(self.data.classes)
+        code, Z = self.data.code[:, self.data.classes[first]], self.Z[rows]
+        firsts, kind = row_kinds(allowed)
+        for each, pair in enumerate(firsts):
+            self.scheduler.workers.check()
+            pairs = np.flatnonzero(np.broadcast_to(kind == each, len(code)))
+            if len(dims := np.flatnonzero(allowed[pair])) and len(Z):
+                own = Z if len(dims) == Z.shape[1] else Z.take(dims, 1)
+                weights = self.data.weights[rows]
+                yield pairs, dims, Discriminants.of(own, classes[rows], weights, code[pairs])
+
+    def _best_slope(self, priors: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
+        """Its loss, and the slope."""
+        samples = self.data.samples
+        slopes = SLOPES / (np.median(np.abs(scores)) + np.float32(1e-9))
+        margins = np.multiply.outer(slopes, samples.signs * scores)
+        margins += (samples.signs * priors).astype(np.float32)
+        losses = logistic_losses(margins) @ samples.loss_weights.astype(np.float32)
+        return float(losses.min()), float(slopes[losses.argmin()])
