@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable
 
-from orangecontrib.pairsvm.tables.resemblance import resemblance
+from orangecontrib.pairsvm.tables.resemblance import group_shares
 from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, group_names
 from orangecontrib.pairsvm.tables.warnings import suspicions
 from tests.helpers.data import table
@@ -107,6 +107,29 @@ def test_near_copies_are_found_under_any_name(seed, name, kind):
     assert find_grouping(with_column(data, name, subject, kind, meta=False)) == name
 
 
+@few
+@given(SEEDS, st.sampled_from(["Subject", "product_id", "city"]), st.integers(1, 3))
+def test_a_feature_that_fixes_a_few_others_is_no_subject(seed, name, fixed):
+    random, value = np.random.default_rng(seed), np.arange(240) % 12
+    X = np.c_[random.normal(size=(12, fixed))[value], random.normal(size=240)]
+    assert find_grouping(with_column(table(X, value % 3), name, value, "category", False)) is None
+
+
+@few
+@given(SEEDS, st.floats(0.01, 1))
+def test_hours_are_no_subjects_though_all_features_swing_with_them(seed, noise):
+    random, hour = np.random.default_rng(seed), np.arange(240) % 24
+    X = np.sin(hour[:, None] * np.pi / 12 + 6 * random.random(5))
+    X += noise * random.normal(size=X.shape)
+    assert find_grouping(table(np.c_[X, hour], (hour > 6) & (hour < 19))) is None
+
+
+def test_subjects_are_found_among_many_columns_of_noise():
+    data, subject = herd(0, columns=4)
+    data = table(np.c_[data.X, np.random.default_rng(1).normal(size=(180, 30))], data.Y)
+    assert find_grouping(with_column(data, "cow_id", subject, "number", meta=False)) == "cow_id"
+
+
 def test_a_rare_class_does_not_make_subjects_of_shops():
     data, shop = herd(0, subjects=100, rows=20, noise=1)
     data = table(data.X, np.arange(2000) < 8)
@@ -118,7 +141,17 @@ def with_ids(data, ids):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["m{}_{}", "M{}-r{}", "m{} ({})", "day2/m{}_{}.png", "{}.{}", "m{}rep{}", "m{}{:c}"]
+    "pattern",
+    [
+        "m{}_{}",
+        "M{}-r{}",
+        "m{} ({})",
+        "day2/m{}_{}.png",
+        "{}.{}",
+        "m{}rep{}",
+        "m{}_{}_scan.csv",
+        "m{}{:c}",
+    ],
 )
 def test_unique_ids_are_grouped_by_their_stem(pattern):
     data, subject = herd(0)
@@ -145,4 +178,6 @@ def test_resemblance_is_the_subjects_share_of_the_variance(share):
     X = np.sqrt(share) * random.normal(size=(200, 10))[subject]
     X += np.sqrt(1 - share) * random.normal(size=X.shape) + 0.5 * (subject % 2)[:, None]
     X[::7, 0], X[3, 1] = np.nan, 1e9
-    assert resemblance(X, subject % 2, subject, False) == pytest.approx(share, abs=0.05)
+    for are_ordered in (False, True):
+        shares = group_shares(X, subject % 2, subject, are_ordered)
+        assert shares.mean() == pytest.approx(share, abs=0.05)

@@ -11,9 +11,9 @@ from .columns import category_texts
 NO_NAME = ("", "?", "nan", "none")
 FOLDS = 5
 FOLD_COLUMN = "Fold by {}"
-# What tells a subject's rows apart in m7_1, m7-b.png, m7 (2), m7a and m7r2.
-REPEAT = re.compile(r"([\W_]+[^\W_]+\)?|(?<=\d)[a-z]+\d*)$")
-FILE_TYPE = re.compile(r"\.[a-z][a-z\d]{1,3}$")
+# The last part of m7_1, m7-b, m7 (2), m7a and m7r2.
+ENDING = re.compile(r"([\W_]+[^\W_]+\)?|(?<=\d)[a-z]+\d*)$")
+MOST_ENDINGS = 3  # as in m7_1_scan.png
 
 
 def labels_of(data: Table, variable: Variable) -> np.ndarray:
@@ -52,8 +52,11 @@ def _stems(names: np.ndarray, variable: Variable) -> np.ndarray | None:
     distinct = len(np.unique(names[known]))
     if variable.is_continuous or distinct < 0.9 * known.sum():
         return None
-    stems = np.array([REPEAT.sub("", FILE_TYPE.sub("", name)) for name in names], str)
-    return stems if 1 < len(np.unique(stems[known])) < 0.9 * distinct else None
+    for _ in range(MOST_ENDINGS):
+        names = np.array([ENDING.sub("", name) for name in names], str)
+        if (stems := len(np.unique(names[known]))) < 0.9 * distinct:
+            return names if stems > 1 else None
+    return None
 
 
 def with_folds(data: Table, name: str) -> Table:

@@ -15,6 +15,10 @@ class Naming(Enum):
     KIND = "is that of a finer class or a batch"
 
 
+NAMES_SUBJECTS = (Naming.PATIENT, Naming.SUBJECT)
+TELLING = (*NAMES_SUBJECTS, Naming.SAMPLE, Naming.ID)
+
+
 def _whole_name(words: str) -> re.Pattern[str]:
     """A name made of one of the words, as in 'Patient', 'patient_id' or 'SampleNo.'."""
     filler = r"(?:[\W_]|id|identifier|no|nr|num|number|code|name|label|key|tag)"

@@ -7,41 +7,45 @@ INDEPENDENT_COLUMNS = 4  # columns go together, so no more than these count as s
 BY_CHANCE = 0.001
 
 
-def resemblance(X: np.ndarray, classes: np.ndarray, labels: np.ndarray, are_ordered: bool) -> float:
-    """The share of the variance within classes that lies between groups, averaged over columns.
+def group_shares(
+    X: np.ndarray, classes: np.ndarray, labels: np.ndarray, are_ordered: bool
+) -> np.ndarray:
+    """For each column that varies within classes, the share of that which lies between groups.
 
-    It is 0 where chance explains it. If the `labels` are in the order of some number, a smooth
-    trend along them does not count: a dose or an age has that, and a subject's number does not.
+    This is the intraclass correlation, on ranks. It is 0 throughout where chance explains it, and
+    1 only for a column that is fixed within each group. If the `labels` are in the order of some
+    number, each group is compared with the next one of its class: neighbouring doses or hours are
+    alike, and subjects with neighbouring numbers are not.
     """
     ranks = np.ma.masked_invalid(rankdata(X, axis=0, nan_policy="omit"))
     ranks = (ranks - ranks.mean(axis=0)).filled(0)
-    within_classes, within_groups = _centred(ranks, classes), _centred(ranks, labels, classes)
-    trends = np.vander(labels / labels.max(), 3)[:, : 2 * are_ordered]
-    trends = _centred(trends, classes)
-    unexplained = within_classes - trends @ np.linalg.lstsq(trends, within_classes)[0]
+    ranks -= _means(ranks, classes)[classes]
+    spreads = ranks.std(axis=0)
+    ranks = ranks[:, spreads > 1e-6] / spreads[spreads > 1e-6]
 
-    rows, cells = len(X), len(np.unique(labels * (classes.max() + 1) + classes))
-    free_between = cells - len(np.unique(classes)) - trends.shape[1]
-    total = (within_classes**2).sum(axis=0)
-    if not (varies := total > 1e-6).any() or free_between < 1 or cells == rows:
-        return 0.0
-    within, rest = (
-        np.mean((part**2).sum(axis=0)[varies] / total[varies])
-        for part in (within_groups, unexplained)
+    # A cell has one group's rows of one class.
+    cells, cell_of, sizes = np.unique(
+        classes * len(labels) + labels, return_inverse=True, return_counts=True
     )
-    noise = max(within, 1e-12) / (rows - cells)
-    columns = min(varies.sum(), INDEPENDENT_COLUMNS)
-    ratio = (rest - within) / free_between / noise
-    if f.sf(ratio, columns * free_between, columns * (rows - cells)) > BY_CHANCE:
-        return 0.0
-    return float(rest - within - free_between * noise)
+    has_next = np.diff(cells // len(labels)) == 0
+    free_between, free_within = has_next.sum(), len(labels) - len(cells)
+    if not (free_between and free_within and ranks.size):
+        return np.zeros(ranks.shape[1])
+    means = _means(ranks, cell_of)
+    squares = np.diff(means, axis=0)[has_next] ** 2 / 2 if are_ordered else means**2
+    between = squares.sum(axis=0) / free_between
+    within = ((ranks - means[cell_of]) ** 2).sum(axis=0) / free_within
+    by_chance = within * np.mean(1 / sizes)
+
+    columns = min(len(within), INDEPENDENT_COLUMNS)
+    highest = f.isf(BY_CHANCE, columns * free_between, columns * free_within)
+    if between.sum() <= highest * by_chance.sum():
+        return np.zeros(len(within))
+    total = len(labels) / (free_between + free_within)  # of unit ranks, less the classes' means
+    return np.where(within < 1e-12, 1, ((between - by_chance) / total).clip(0, 0.999))
 
 
-def _centred(X: np.ndarray, *keys: np.ndarray) -> np.ndarray:
-    """Less the mean of the rows that have the same `keys`."""
-    _, cell, sizes = np.unique(
-        np.column_stack(keys), axis=0, return_inverse=True, return_counts=True
-    )
-    sums = np.zeros((len(sizes), X.shape[1]))
-    np.add.at(sums, cell.ravel(), X)
-    return X - (sums / sizes[:, None])[cell.ravel()]
+def _means(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    sums = np.zeros((labels.max() + 1, X.shape[1]))
+    np.add.at(sums, labels, X)
+    return sums / np.bincount(labels)[:, None]

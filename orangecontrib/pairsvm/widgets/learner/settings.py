@@ -38,7 +38,7 @@ CHOICES: dict[str, tuple[str, str, dict[str, str]]] = {
     "kernel": (
         "Kernel",
         "The shape of the border between classes: smooth (RBF), able to bend sharply (Laplacian) "
-        "or straight (linear).",
+        "or straight (linear). Automatic also mixes in a linear model where that helps.",
         {"auto": "Automatic", "rbf": "RBF", "laplacian": "Laplacian", "linear": "Linear"},
     ),
     "coding": (
