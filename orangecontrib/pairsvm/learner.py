@@ -110,7 +110,7 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         keywords["fixed_features"] = self._fixed_columns(features, columns)
         keywords["class_weight"] = self._class_weight(encoded)
         if not np.array_equal(rows, np.arange(len(data))):
-            keywords["cv"] = restricted(keywords["cv"], rows)
+            keywords["cv"] = restricted(keywords["cv"], rows, len(data))
         classifier = PerPairSFSClassifier(feature_groups=columns, **keywords)
         labels = group_labels(data, group_by)
         classifier.fit(

@@ -17,7 +17,7 @@ from Orange.data import (
 )
 from Orange.data.util import SharedComputeValue
 from Orange.ensembles.stack import StackedClassificationLearner
-from Orange.preprocess import Discretize, Impute
+from Orange.preprocess import Continuize, Discretize, Impute
 from Orange.projection import PCA
 from Orange.widgets.data import oweditdomain as edit
 from Orange.widgets.data.owfeatureconstructor import FeatureFunc
@@ -99,6 +99,22 @@ def test_a_filter_that_training_lacked_or_set_otherwise_is_refused(traceable):
     np.testing.assert_allclose(model(iris, 1), model(training, 1))
 
 
+@pytest.mark.filterwarnings("ignore:.*__eq__")
+def test_word_counts_are_made_anew_from_the_text_though_the_data_has_its_own():
+    def counted(data):
+        def count(rows):
+            return np.char.count(rows.get_column("text").astype(str), "win").astype(float)
+
+        words = [ContinuousVariable("win", compute_value=count)]
+        return data.transform(Domain(words, data.domain.class_vars, data.domain.metas))
+
+    mails = column("text", ["hello", "win now"] * 10, kind=StringVariable)
+    labelled = Table.from_numpy(
+        Domain([], TARGET, mails.domain.metas), mails.X, np.arange(20) % 2, mails.metas
+    )
+    assert with_all(counted(labelled))(counted(mails[:2])).tolist() == [0, 1]
+
+
 @pytest.mark.parametrize("name", ["dose", "log dose"])
 def test_a_formula_is_never_applied_twice_or_taken_for_another(name):
     dose = np.exp(np.linspace(1, 5, 60))
@@ -133,6 +149,11 @@ def test_merged_categories_may_come_before_or_after_the_merge(cells, through_edi
     assert model(new, 1).max(axis=1).min() > 0.8
     features = in_training_terms(new, model.domain.attributes, model.original_domain)
     assert [str(row[0]) for row in features] == [MERGE.get(cell, cell) for cell in cells]
+
+
+def test_each_table_may_be_continuized_on_its_own():
+    model = with_all(Continuize()(column("site", ["b", "c"] * 10, np.arange(20) % 2)))
+    assert model(Continuize()(column("site", ["c", "b", "a"]))[:2]).tolist() == [1, 0]
 
 
 def test_categories_that_were_swapped_for_training_are_swapped_once():

@@ -14,6 +14,7 @@ FOLD_COLUMN = "Fold by {}"
 # The last part of m7_1, m7-b, m7 (2), m7a and m7r2.
 ENDING = re.compile(r"([\W_]+[^\W_]+\)?|(?<=\d)[a-z]+\d*)$")
 MOST_ENDINGS = 3  # as in m7_1_scan.png
+LONGEST_ID = 250  # longer texts are prose, and slow to search
 
 
 def labels_of(data: Table, variable: Variable) -> np.ndarray:
@@ -50,7 +51,8 @@ def _plain_names(data: Table, variable: Variable) -> np.ndarray:
 def _stems(names: np.ndarray, variable: Variable) -> np.ndarray | None:
     known = names != ""
     distinct = len(np.unique(names[known]))
-    if variable.is_continuous or distinct < 0.9 * known.sum():
+    are_ids = distinct >= 0.9 * known.sum() and max(map(len, names), default=0) <= LONGEST_ID
+    if variable.is_continuous or not are_ids:
         return None
     for _ in range(MOST_ENDINGS):
         names = np.array([ENDING.sub("", name) for name in names], str)

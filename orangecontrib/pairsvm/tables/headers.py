@@ -33,7 +33,8 @@ def header_fault(data: Table) -> tuple[str, bool]:
                 found = _message(row + 1, labels, has_title)
             break
         if len(labels) >= 3 or any(kind == "word" for _, kind in cells):
-            found, is_sure = _message(row + 1, labels, has_title), len(labels) >= 3 and not usual
+            found = _message(row + 1, labels, has_title)
+            is_sure |= len(labels) >= 3 and not usual
     return found, is_sure
 
 

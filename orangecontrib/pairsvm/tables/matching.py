@@ -37,15 +37,24 @@ def encoded(data: Table, columns: Domain, trained: Domain, ranges: Ranges | None
             return data
     matched = as_in_training(data, columns.attributes, trained, ranges)
     result = transformed(matched, columns)
-    # What another add-on computes cannot be traced, and is simply unknown without its sources.
+    if len(data):
+        _check_untraced(matched, result, trained)
+    return result
+
+
+def _check_untraced(data: Table, result: Table, trained: Domain) -> None:
+    """What another add-on computes cannot be traced, and is simply unknown without its sources."""
     untraced = (v for v in trained.attributes if v.compute_value and sources_of(v) is None)
-    lacking = [variable for variable in untraced if variable not in matched.domain]
+    lacking = [variable for variable in untraced if variable not in data.domain]
+    for ours in lacking:
+        has_rival = ours.name in data.domain and not keeps_values(data.domain[ours.name])
+        if has_rival and ours in result.domain and all_nan(result.get_column(ours)):
+            raise _computed_otherwise(ours.name, "computed by another widget")
     if lacking and result.X.size and all_nan(result.X) and not all_nan(data.X):
         raise MismatchError(
             f"The model needs {quoted(lacking)}, which cannot be computed from the data.\n"
             "Connect data with the columns that the training data had."
         )
-    return result
 
 
 def as_in_training(
@@ -176,8 +185,6 @@ class _Search:
             return {ours: self._namesake(ours)}
         sources = sources_of(ours)
         if sources is None:  # another add-on computes it, from who knows what
-            if ours.name in self._given and not keeps_values(self._given[ours.name]):
-                raise _computed_otherwise(ours.name, "computed by another widget")
             sources = () if ours in self._trained else self._trained.attributes
         found: dict[Variable, Variable | None] = {}
         for source in sources:

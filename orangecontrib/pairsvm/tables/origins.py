@@ -6,7 +6,13 @@ from typing import Any
 
 import numpy as np
 from Orange.data import Variable
-from Orange.preprocess.transformation import Identity, Lookup, MappingTransform, Normalizer
+from Orange.preprocess.transformation import (
+    Identity,
+    Indicator,
+    Lookup,
+    MappingTransform,
+    Normalizer,
+)
 
 from .spelling import plain_spelling
 
@@ -62,7 +68,7 @@ def is_edited(variable: Variable) -> bool:
 
 
 def keeps_values(variable: Variable) -> bool:
-    """Whether it holds a file's own values, though renamed, edited or with gaps filled."""
+    """Whether it holds a file's own values, though renamed, edited, imputed or continuized."""
     return _first_computed(variable) is None
 
 
@@ -78,7 +84,9 @@ def is_new_formula(theirs: Variable, ours: Variable) -> bool:
 def _first_computed(variable: Variable) -> Variable | None:
     for each in trail(variable):
         how = each.compute_value
-        is_copied = how is None or isinstance(how, Identity) or type(how).__module__ == IMPUTE
+        is_copied = (
+            how is None or isinstance(how, Identity | Indicator) or type(how).__module__ == IMPUTE
+        )
         if not (is_copied or is_edited(each)):
             return each
     return None
