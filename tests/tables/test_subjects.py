@@ -180,6 +180,11 @@ def test_every_fold_of_data_with_folds_groups_as_the_widget_did(name, chosen):
     assert [(model.group_by, len(model.features)) for model in models] == [(name, 4)] * 5
 
 
+def test_a_fold_with_one_group_has_nothing_to_keep_together():
+    folded = with_folds(with_column(load("iris"), "site", np.arange(150) % 2), "site")
+    assert (find_grouping(folded), find_grouping(folded[::2])) == ("site", None)
+
+
 class TestKeepTogether(widget_case.WidgetCase):
     def test_the_widget_says_which_column_it_took_and_can_be_overruled(self):
         widget = self.create_widget(OWPerPairSVM, {"selection": "none"})

@@ -66,7 +66,8 @@ def candidates(data: Table) -> list[str]:
 
 def find_grouping(data: Table) -> str | None:
     """The column that plainly names subjects with several rows each, if there is one."""
-    if name := folded_by(data.domain):
+    name = folded_by(data.domain)
+    if len(group_names(data, name)) > 1:
         return name
     found = [each for each in _repeating_columns(data) if each.names_subjects()]
     return max(found, key=Evidence.preference).variable.name if found else None
