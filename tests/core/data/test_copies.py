@@ -94,12 +94,11 @@ def test_titanic_as_counts_scores_as_the_full_table(unit):
 
 
 @settings(max_examples=10)
-@given(seeds, st.integers(4, 20), st.integers(1, 3), st.booleans())
-def test_counts_give_the_model_of_the_rows_that_they_count(seed, doses, width, by_chance):
+@given(seeds, st.integers(2, 5), st.integers(1, 3), st.booleans())
+def test_counts_give_the_model_of_the_rows_that_they_count(seed, levels, width, by_chance):
     random = np.random.default_rng(seed)
-    levels = random.normal(size=(doses, width)) if by_chance else np.indices((doses, 2)).T
-    X = random.choice(levels.reshape(-1, levels.shape[-1]), 300)
-    y = X[:, 0] - np.median(X[:, 0]) + by_chance * random.logistic(size=300) >= 0
+    X = random.integers(levels, size=(300, width)).astype(float)
+    y = X[:, 0] - (levels - 1) / 2 + by_chance * random.logistic(size=300) > 0
     cells, classes, counts = aggregated(X, y)
     written_out = fit(cells.repeat(counts, axis=0), classes.repeat(counts))
     np.testing.assert_array_equal(
@@ -108,11 +107,28 @@ def test_counts_give_the_model_of_the_rows_that_they_count(seed, doses, width, b
     assert written_out.score(X, y) > np.bincount(y).max() / 300 - 0.02
 
 
+@settings(max_examples=8)
+@given(seeds, st.integers(4, 12), st.booleans())
+def test_a_few_conditions_with_many_trials_each_are_learnt(seed, conditions, as_counts):
+    random, kind = np.random.default_rng(seed), np.arange(conditions).repeat(40)
+    X, usual = random.normal(size=(conditions, 3))[kind], kind % 2 == 0
+    y = usual ^ (random.random(len(X)) < 0.15)
+    assert fit(*(aggregated(X, y) if as_counts else (X, y))).score(X, usual) > 0.9
+
+
 @given(seeds, st.sampled_from([0.37, 1]))
 def test_weights_of_measured_rows_do_not_let_them_vouch_for_themselves(seed, unit):
     weights = unit * np.random.default_rng(seed).integers(1, 30, 90)
     rows = Rows.of(*blobs(seed), weights, None)
     assert rows.counted_out(FEATURES) is rows
+
+
+@given(seeds, st.sampled_from([(5, 4), (2, 8), (2, 10)]))
+def test_a_surveys_weights_are_no_counts(seed, shape):
+    random, (levels, width) = np.random.default_rng(seed), shape
+    X, y = random.integers(levels, size=(300, width)).astype(float), random.integers(2, size=300)
+    rows = Rows.of(X, y, random.lognormal(7, 0.7, 300).round(), None)
+    assert rows.counted_out([(column,) for column in range(width)]) is rows
 
 
 def test_weights_that_balance_the_classes_are_no_counts():

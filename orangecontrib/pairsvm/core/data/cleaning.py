@@ -35,8 +35,8 @@ def _without_codes(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
         return X
     X = X.copy()
     for column in np.flatnonzero(codes.any(axis=0)):
-        for code in np.unique(X[codes[:, column], column]):
-            rows = X[:, column] == code
+        for side in (-1, 1):
+            rows = codes[:, column] & (side * X[:, column] > 0)
             shares = np.bincount(classes, rows) / np.bincount(classes)
             if np.ptp(shares) < TELLING or not _marks_a_class(rows, classes):
                 X[rows, column] = np.nan

@@ -10,8 +10,8 @@ from .equals import kinds, row_kinds
 BEYOND_CHANCE = 5  # times as many twins as independent columns would give
 CROWDED = 0.8  # share of distinct rows with a near twin
 COMMON = 10  # times as many rows as the median kind of row has
+FEW_KINDS = 12  # too few to cross-validate on: these are an experiment's conditions
 DOMINANT = 2 / 3  # of the rows that a class's common kinds have
-TWINNED = 0.25  # share of the kinds of row that are in several classes; copies keep their class
 
 
 def find_copies(
@@ -31,16 +31,16 @@ def find_copies(
     if len(row_kinds(_comparable(X[:, :: 1 + X.shape[1] // 4], labels))[0]) == len(X):
         return original
     keys = _comparable(X, labels)
-    if _repeats_by_nature(keys, classes, features) or are_twinned(X, classes):
+    if _repeats_by_nature(keys, classes, features):
         return original
-    rest = np.flatnonzero(~usual_readings(X, classes))
-    if len(rest) == len(X) or not _repeats_by_nature(keys[rest], classes[rest], features):
+    rest = np.flatnonzero(~_usual_readings(X, classes))
+    if len(rest) and not _repeats_by_nature(keys[rest], classes[rest], features):
         first, kind = row_kinds(keys[rest])
         original[rest] = rest[first[kind]]
     return original
 
 
-def _tally(X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def tally(X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's kind, which equal rows share, and the numbers of rows, kinds by classes."""
     kind, column = row_kinds(_comparable(X, []))[1], kinds(classes)[1]
     counts = np.zeros((kind.max() + 1, column.max() + 1), int)
@@ -48,19 +48,15 @@ def _tally(X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return kind, counts
 
 
-def are_twinned(X: np.ndarray, classes: np.ndarray) -> bool:
-    """Whether equal rows often differ in class, as when each dose is given to many animals."""
-    counts = _tally(X, classes)[1]
-    return bool(np.mean(np.count_nonzero(counts, axis=1) > 1) >= TWINNED)
-
-
-def usual_readings(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def _usual_readings(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Rows that are far more common than others, and not because a class was oversampled.
 
     Oversampling repeats many rows about equally often, and each within its own class.
     """
-    kind, counts = _tally(X, classes)
+    kind, counts = tally(X, classes)
     sizes, typical = counts.sum(axis=1), [np.median(each[each > 0]) for each in counts.T]
+    if len(sizes) <= FEW_KINDS and np.median(sizes) >= COMMON:
+        return np.ones(len(X), bool)
     counts[sizes < COMMON * np.median(sizes)] = 0
     mixed = np.count_nonzero(counts, axis=1) > 1
     dominant = counts > DOMINANT * counts[~mixed].sum(axis=0)
