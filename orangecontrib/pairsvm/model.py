@@ -18,17 +18,12 @@ from .core.selection.families import Families, find_families
 from .core.selection.stability import Stability, as_trained, pick_frequencies
 from .core.validation.figures import Validation
 from .core.validation.promise import Promise
-from .saving import storage
-from .saving.validation import VALIDATION
+from .saving.state import Saved, read, write
 from .tables.checks import check_finite, usable_rows
 from .tables.matching import encoded
 from .tables.subjects import group_labels
 
 ROWS_BETWEEN_REPORTS = 1000
-TOO_NEW = (
-    "This model was saved by a newer version of Orange3-PairSVM.\n"
-    "Update the add-on in Options > Add-ons, then load the model again."
-)
 NOT_VALIDATED = (
     "This model was never tested on held-out rows, so it can promise no error rate.\n"
     "Train it again in the Per-Pair SFS OVO SVM widget, or with learner.validated(data)."
@@ -53,10 +48,12 @@ class PerPairSFSModel(Model):
     ) -> None:
         self.all_columns = domain
         if ensemble is not None and len(ensemble.read_columns) < len(domain.attributes):
-            read = [domain.attributes[column] for column in ensemble.read_columns]
-            domain = Domain(read, domain.class_vars)
+            needed = [domain.attributes[column] for column in ensemble.read_columns]
+            domain = Domain(needed, domain.class_vars)
         super().__init__(domain, original_domain)
         self._ensemble: Ensemble | None = ensemble
+        self._fault: str | None = None  # why a loaded model has no ensemble
+        self._unread_state: dict[str, Any] = {}
         self.features, self.classes = tuple(features), tuple(classes)
         self.group_by = group_by  # the column whose rows training kept together
         self.left_out: str | None = None  # a feature, on the guess that it names subjects
@@ -75,8 +72,8 @@ class PerPairSFSModel(Model):
         return self._ensemble
 
     def check_readable(self) -> None:
-        if self._ensemble is None:
-            raise ValueError(TOO_NEW)
+        if self._fault:
+            raise ValueError(self._fault)
 
     def check_has_features(self, data: Table) -> None:
         for variable in self.original_domain.attributes:
@@ -256,40 +253,19 @@ class PerPairSFSModel(Model):
         return Rows.of(data.X, classes[rows], weights, groups)
 
     def __getstate__(self) -> dict[str, Any]:
-        if self._ensemble is None:
+        if self._fault:
             return self._unread_state
-        return {
-            "format": storage.FORMAT,
-            "name": self.name,
-            "domain": self.all_columns,
-            "original_domain": self.original_domain,
-            "features": self.features,
-            "classes": self.classes,
-            "group_by": self.group_by,
-            "left_out": self.left_out,
-            "chosen_from": self.chosen_from,
-            "ensemble": storage.pack(self.ensemble),
-            "validation": VALIDATION.pack(self.validation),
-        }
+        columns = self.all_columns, self.original_domain, self.features, self.classes
+        origin = self.group_by, self.left_out, self.chosen_from
+        return write(Saved(self.name, *columns, *origin, self.ensemble, self.validation))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Load Model hides an exception's text. So a newer model loads, and explains itself when
-        # used; every format keeps the name and the domains where they are for that.
-        ensemble = storage.unpack(state.get("ensemble", {}), state["format"])
-        readable = ensemble is not None
-        PerPairSFSModel.__init__(
-            self,
-            ensemble,
-            state["features"] if readable else (),
-            state["classes"] if readable else (),
-            state["domain"],
-            state["original_domain"],
-            state.get("group_by"),  # format 1 has none
-        )
-        self.name, self.left_out = state["name"], state.get("left_out")
-        self.chosen_from = state.get("chosen_from")
-        self.validation = VALIDATION.unpack(state.get("validation")) if readable else None
-        self._unread_state = {} if readable else state
+        saved, fault = read(state)
+        columns = saved.features, saved.classes, saved.domain, saved.original_domain
+        PerPairSFSModel.__init__(self, saved.ensemble, *columns, saved.group_by)
+        self.name, self.validation = saved.name, saved.validation
+        self.left_out, self.chosen_from = saved.left_out, saved.chosen_from
+        self._fault, self._unread_state = fault, state if fault else {}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(name={self.name!r})"
