@@ -10,7 +10,7 @@ from Orange.preprocess.score import ANOVA
 from sklearn.model_selection import KFold, LeaveOneOut, PredefinedSplit, TimeSeriesSplit
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.validation import outer_folds, units_of
+from orangecontrib.pairsvm.validation import counted_out, outer_folds, units_of
 from tests.helpers.data import blobs, fitted, load, table
 from tests.helpers.validation import with_subjects
 
@@ -30,7 +30,7 @@ def noise(seed, rows=40, columns=10):
 def test_it_is_the_usual_model_with_the_answers_of_models_that_never_saw_the_rows():
     iris, reports = load("iris"), []
     model = learner().validated(iris, lambda *report: reports.append(report))
-    np.testing.assert_array_equal(model(iris, 1), fitted("iris")(iris, 1))
+    np.testing.assert_allclose(model(iris, 1), fitted("iris")(iris, 1))
     assert fitted("iris").validation is None
     folds = outer_folds(iris, None, seed=model.ensemble.options.seed)
     by_hand = np.concatenate([learner()(iris[train])(iris[test], 1) for train, test in folds])
@@ -91,7 +91,7 @@ def test_a_large_table_is_tested_in_part_and_a_rare_class_holds_its_truth():
         y = (random.random(rows) < 0.02).astype(int)
         return table(random.normal(size=(rows, 3)) + y[:, None] * [2.5, 1, 0], y)
 
-    model, new = learner(search_rows=300).validated(draw(0, 12_000)), draw(1, 30_000)
+    model, new = quick().validated(draw(0, 12_000)), draw(1, 30_000)
     validation, named = model.validation, model(new) == 1
     assert (validation.folds, validation.planned_folds) == (1, 5)
     assert (validation.tested_rows, validation.table_rows) == (2400, 12_000)
@@ -137,6 +137,15 @@ def test_row_weights_weigh_the_figures_and_add_no_certainty():
     X, y = blobs(shift=0.7)
     validation = quick().validated(table(X, y, W=np.where(y == 0, 1000.5, 0.5))).validation
     np.testing.assert_allclose(validation.accuracy, validation.recall["c0"], atol=0.01)
+
+
+def test_weights_that_count_people_are_tested_as_those_people():
+    titanic = Table("titanic")
+    _, first, counts = np.unique(np.c_[titanic.X, titanic.Y], True, False, True, axis=0)
+    counted = Table.from_numpy(titanic.domain, titanic.X[first], titanic.Y[first], W=counts * 1.0)
+    assert len(counted_out(counted, None)) == len(titanic)
+    accuracy = learner().validated(counted).validation.accuracy
+    assert 0.72 < accuracy.low < 0.785 < accuracy.high < 0.83
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ UNTESTED_PANEL = (
 )
 OTHER_MODEL = (
     "This model was not tested, and training on the data gives a different one: another version "
-    f"made it, or the rows are in another order.\n{RETRAIN}"
+    f"made it, or the rows or their order differ.\n{RETRAIN}"
 )
 
 
@@ -79,7 +79,7 @@ def _is_fresh(model: PerPairSFSModel) -> bool:
 
 
 def _looks_like_training_rows(model: PerPairSFSModel, data: Table) -> bool:
-    """The same columns, and as many rows on each side of each pair."""
+    """The same columns, and rows enough on each side of each pair."""
     trained, given = model.original_domain, data.domain
     features = [v for v in given.attributes if v.name not in (model.group_by, model.left_out)]
     if set(features) != set(trained.attributes) or given.class_vars != trained.class_vars:
@@ -90,9 +90,13 @@ def _looks_like_training_rows(model: PerPairSFSModel, data: Table) -> bool:
         return False
     classes = model.classes_in(data)[usable_rows(data)]
     sizes = np.bincount(classes + 1, minlength=len(model.classes) + 1)[1:]
-    return classes.min(initial=0) >= 0 and all(
-        tuple(sizes[list(side)].sum() for side in pair.sides) == tuple(pair.rows)
+    if classes.min(initial=0) < 0 or not sizes.all():
+        return False
+    # Training writes counts out, and sets blank rows aside.
+    return data.has_weights() or all(
+        sizes[list(side)].sum() >= rows
         for pair in model.ensemble.pairs
+        for side, rows in zip(pair.sides, pair.rows, strict=True)
     )
 
 

@@ -1,6 +1,7 @@
 """Cross-validation of a whole recipe from outside, preprocessors included."""
 
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from Orange.classification import Model
 from Orange.data import Table
 from scipy.sparse import issparse
 
+from .core.data.counts import rows_counted
+from .core.data.features import complete_features
 from .core.data.folds import USUAL_FOLDS
 from .core.data.rows import Rows
 from .core.runtime.workers import ProgressCallback
@@ -27,6 +30,7 @@ __all__ = [
     "PairFigures",
     "Promise",
     "Validation",
+    "counted_out",
     "cross_validate",
     "outer_folds",
     "progress_between",
@@ -41,6 +45,22 @@ def outer_folds(
 ) -> OuterFolds:
     """Its classes are places among the target's values that have rows, as a model's are."""
     return OuterFolds.draw(_as_rows(data, group_by), cv, seed)
+
+
+def counted_out(data: Table, group_by: str | None, cv: Any = USUAL_FOLDS) -> Table:
+    """The table to draw folds of: where weights count people, it has a row for each of them."""
+    if not data.has_weights() or not isinstance(cv, Integral):  # a splitter counts on every row
+        return data
+    usable = usable_rows(data)
+    rows = _as_rows(data, group_by).take(usable)
+    features = complete_features(None, rows.X.shape[1])
+    counts = rows_counted(rows.X, rows.classes, rows.weights, rows.groups, features)
+    if counts.max() == 1:
+        return data
+    people = data[usable.repeat(counts)].copy()
+    with people.unlocked_reference():
+        people.W = (rows.weights / counts).repeat(counts)
+    return people
 
 
 def units_of(data: Table, group_by: str | None) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..coding import neutral
+from ..data.cleaning import cleaned
 from ..data.features import Features
 from ..data.folds import Folds
 from ..data.rows import Rows
@@ -59,6 +60,7 @@ def pick_frequencies(
 
 
 def as_trained(ensemble: Ensemble, rows: Rows) -> Rows:
+    rows = cleaned(rows, ensemble.features, ensemble.options)[0]
     return rows.without_copies(ensemble.features) if ensemble.options.merges_copies else rows
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.copies import find_copies
 from ..data.equals import kinds
+from ..data.features import complete_features
 from ..data.folds import USUAL_FOLDS, Folds
 from ..data.rows import Rows
 from ..data.splitters import restricted, split_marks
@@ -29,7 +30,7 @@ class Fold(NamedTuple):
 
 def find_units(X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     """For each row a number, which its group and its copies share."""
-    features = [(column,) for column in range(X.shape[1])]
+    features = complete_features(None, X.shape[1])
     if groups is None:
         return kinds(find_copies(X, classes, None, features))[1]
     groups = kinds(groups)[1]
