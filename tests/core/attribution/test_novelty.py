@@ -53,7 +53,7 @@ def test_profiles_hold_nothing_of_unused_columns():
     ensemble = fitted("glass", max_features=1).ensemble
     profiles, read = ensemble.profiles, ensemble.read_columns
     assert len(read) < 9
-    assert profiles.typical.rows.shape[1] == profiles.novelty.centres.shape[1] == len(read)
+    assert ensemble.typical.rows.shape[1] == ensemble.novelty.centres.shape[1] == len(read)
     for part in (profiles.quantiles, profiles.means, profiles.lowest, profiles.highest):
         assert np.isnan(np.delete(part, read, axis=-1)).all()
     glass = load("glass")

@@ -12,6 +12,7 @@ from ..data.folds import Folds
 from ..data.rows import Rows
 from ..fitted.ensemble import Ensemble
 from ..fitted.pair import FEWEST_ROWS_TO_VALIDATE
+from ..runtime.cores import one_blas_thread
 from ..runtime.workers import ProgressCallback, Workers
 from .allowance import Allowance
 from .families import find_families
@@ -52,7 +53,7 @@ def pick_frequencies(
         _with_every_class(folds.half(FEWEST_ROWS_TO_VALIDATE), rows, random)
         for _ in range(RESAMPLES)
     ]
-    with workers.reporting():
+    with workers.reporting(), one_blas_thread:
         workers.stage("Resampling: {done} of {total} done", 1, RESAMPLES)
         picked = np.stack(workers.map(partial(_picks_on, ensemble, rows, workers), halves), axis=1)
         back = _by_family(ensemble, rows, picked, workers)
