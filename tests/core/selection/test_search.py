@@ -1,5 +1,6 @@
 """The search against brute force over SVC, and on planted features."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.core import options as method_options
 from orangecontrib.pairsvm.core.recipes import PLAIN, WEIGHTED
 from orangecontrib.pairsvm.core.selection.forward import (
     Candidate,
@@ -89,6 +91,21 @@ def test_each_pick_of_the_default_search_equals_brute_force(seed):
     assert pair.steps[pair.chosen_steps - 1].score == pytest.approx(
         score(list(pair.picks)), abs=5e-3
     )
+
+
+def test_giving_up_early_on_grouped_rows_leaves_the_exact_searchs_first_picks(monkeypatch):
+    def first_picks(seed):
+        random, subjects = np.random.default_rng(seed), np.arange(30).repeat(8)
+        X = random.normal(size=(30, 6))[subjects] + random.normal(size=(240, 6)) / 10
+        X += 1.2 * (subjects % 3)[:, None]
+        pairs = PerPairSFSClassifier(kernel="rbf").fit(X, subjects % 3, groups=subjects)
+        return [pair.steps[0].feature for pair in pairs.ensemble_.pairs]
+
+    quick = [first_picks(seed) for seed in range(8)]
+    monkeypatch.setattr(
+        method_options, "WEIGHTED", replace(WEIGHTED, give_up_standard_errors=np.inf)
+    )
+    assert quick == [first_picks(seed) for seed in range(8)]
 
 
 def test_a_scorer_gives_every_candidates_loss():

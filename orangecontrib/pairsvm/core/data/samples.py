@@ -124,9 +124,13 @@ class Samples:
     def by_unit(self, by_place: np.ndarray) -> np.ndarray:
         return by_place if self.labels is None else np.bincount(self._units[0], by_place)
 
+    @cached_property
+    def own_units(self) -> np.ndarray:
+        """Each place's unit, numbered from 0 in its pair."""
+        return self._units[0] - np.searchsorted(self.pair_of_unit, self.pair_of)
+
     def by_own_unit(self, pair: int, by_row: np.ndarray) -> np.ndarray:
         """As `by_unit`, for one pair's rows."""
-        if self.labels is None or not len(by_row):
+        if self.labels is None:
             return by_row
-        units = self._units[0][self.starts[pair] : self.starts[pair + 1]]
-        return np.bincount(units - units.min(), by_row)
+        return np.bincount(self.own_units[self.starts[pair] : self.starts[pair + 1]], by_row)

@@ -37,6 +37,7 @@ class Scorer:
         self._rows = FitRows.of(features.table, samples, slice(None))
         self._judging = Judging(
             loss_weights=samples.fit_weights if by_margin else samples.weights,
+            units=samples.own_units,
             feature_dims=features.dims,
             feature_starts=features.starts,
             dispersions=dispersions if config.relative else dispersions[:0],

@@ -38,6 +38,7 @@ class Rules(NamedTuple):
 
 class Judging(NamedTuple):
     loss_weights: Doubles  # by rows
+    units: Indices  # by rows: their independent observations, numbered from 0 in each pair
     # Feature f has the dimensions feature_dims[feature_starts[f] : feature_starts[f + 1]].
     feature_dims: Indices
     feature_starts: Indices
@@ -66,8 +67,10 @@ class PairFolds(NamedTuple):
 
     pair: PairRows
     loss_weights: Pointer
+    units: Pointer
     trains: Pointer
     tests: Pointer
+    most_units: int
     sets: int
     stride: int  # from one fold to the next
 
@@ -78,6 +81,8 @@ def run_races(
     sizes, dims, count = np.diff(rows.starts), len(rows.table), len(races.pairs)
     rows.check()
     check_shape(judging.loss_weights, len(rows.rows))
+    check_shape(judging.units, len(rows.rows))
+    check_places(judging.units, sizes.max())
     check_shape(judging.dispersions, len(judging.dispersions) and len(sizes), dims)
     check_shape(judging.feature_dims, judging.feature_starts[-1])
     check_shape(races.starts, count + 1)
@@ -111,6 +116,9 @@ def _run_races(
     arena, all_dims = open_arena(pointer(buffer), len(buffer)), len(rows.table)
     dims, relative = indices(arena, all_dims), len(judging.dispersions) > 0
     best, loss_of = pointer(results.row_losses), pointer(results.losses)
+    most_units = 1
+    for k in range(len(judging.units)):
+        most_units = max(most_units, pointer(judging.units)[k] + 1)
     subset_starts, taken_before = pointer(races.subset_starts), arena[NEXT_FREE]
     for race in range(len(races.pairs)):
         index, winner = pointer(races.pairs)[race], -1
@@ -118,8 +126,10 @@ def _run_races(
         folds = PairFolds(
             pair,
             shifted(pointer(judging.loss_weights), start),
+            shifted(pointer(judging.units), start),
             shifted(pointer(rows.trains), start),
             shifted(pointer(rows.tests), start),
+            most_units,
             rows.tests.shape[0],
             rows.tests.shape[1],
         )
@@ -186,7 +196,8 @@ def _run(
     room, stop = arena[CACHE_VALUES] * 7 // 8, pointer(solving.stop)
     cache = new_cache(arena, solving.kind, gamma, points, room, stop)
     dual, bounds = solver.new_dual(arena, point_signs, points.size), doubles(arena, points.size)
-    converged, loss, behind, squares, compared = True, 0.0, 0.0, 0.0, 0.0
+    converged, loss, behind, squares, compared, units = True, 0.0, 0.0, 0.0, 0.0, 0.0
+    gaps, seen = doubles(arena, folds.most_units), indices(arena, folds.most_units)
     for fold in range(folds.sets):
         tested, count = shifted(folds.tests, fold * folds.stride), 0
         for k in range(pair.size):
@@ -210,10 +221,17 @@ def _run(
         if to_beat == NO_LIMIT:
             continue
         for k in range(pair.size):
-            gap = tested[k] * (own[k] * factors[int(pair.signs[k] < 0)] - best[k])
-            behind, squares = behind + gap, squares + gap * gap
+            gaps[folds.units[k]] = seen[folds.units[k]] = 0
+        for k in range(pair.size):
+            gaps[folds.units[k]] += tested[k] * (own[k] * factors[int(pair.signs[k] < 0)] - best[k])
+        for k in range(pair.size):
+            if tested[k] and not seen[folds.units[k]]:
+                gap, seen[folds.units[k]] = gaps[folds.units[k]], 1
+                behind, squares, units = behind + gap, squares + gap * gap, units + 1
         compared += count
-        if loss > to_beat or _is_hopeless(behind, squares, compared, rules.give_up):
+        # A few subjects show their own variance poorly, as Student's t allows for.
+        caution = 1 + 6 / (units - 0.999) if units < compared else 1.0
+        if loss > to_beat or _is_hopeless(behind, squares, units, caution * rules.give_up):
             return max(loss, to_beat + max(behind, 0.0) * tests / compared), converged
     for k in range(pair.size):
         own[k] *= factors[int(pair.signs[k] < 0)]
@@ -223,6 +241,6 @@ def _run(
 @compiled
 def _is_hopeless(behind: float, squares: float, count: float, standard_errors: float) -> bool:
     """Whether paired differences, given by their sum and their squares' sum, show a clear loser."""
-    if behind <= 0 or standard_errors == NO_LIMIT:
+    if behind <= 0 or standard_errors >= NO_LIMIT:
         return False
     return behind * behind > standard_errors * standard_errors * (squares - behind * behind / count)
