@@ -22,7 +22,7 @@ from .tables.checks import check_reading, check_table, domain_fault, usable_rows
 from .tables.columns import EncodeCategories, group_by_source, tick_boxes
 from .tables.phrases import quoted
 from .tables.subjects import AUTO, group_labels, grouping_name
-from .validation import Validation, cross_validate, outer_folds, progress_between
+from .validation import Validation, counted_out, cross_validate, outer_folds, progress_between
 
 __all__ = [
     "PAPER",
@@ -146,6 +146,7 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         self, model: PerPairSFSModel, data: Table, callback: ProgressCallback | None = None
     ) -> Validation:
         """Cross-validate the recipe that made `model` of `data`."""
+        data = counted_out(data, model.group_by, self.params["cv"])
         folds = outer_folds(data, model.group_by, self.params["cv"], model.ensemble.options.seed)
         return cross_validate(model, data, folds, partial(self.fit_fold, model.group_by), callback)
 
