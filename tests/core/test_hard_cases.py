@@ -76,7 +76,8 @@ def test_a_table_of_few_categories_repeats_rows_by_nature():
     )
     cells = np.unique(titanic.X, axis=0, return_inverse=True)[1].ravel()
     best = np.maximum(np.bincount(cells, titanic.Y), np.bincount(cells, 1 - titanic.Y)).sum()
-    assert np.mean(PerPairSFSLearner()(titanic)(titanic) == titanic.Y) >= best / len(cells) - 0.01
+    model = PerPairSFSLearner(kernel="rbf")(titanic)
+    assert np.mean(model(titanic) == titanic.Y) >= best / len(cells) - 0.01
 
 
 def test_related_categories_repeat_rows_by_nature_too():

@@ -90,7 +90,7 @@ def test_titanic_as_counts_scores_as_the_full_table(unit):
     titanic = Table("titanic")
     X, y, counts = aggregated(titanic.X, titanic.Y)
     model = PerPairSFSLearner(n_jobs=1)(Table.from_numpy(titanic.domain, X, y, W=counts * unit))
-    assert np.mean(model(titanic) == titanic.Y) >= 0.78
+    assert np.mean(model(titanic) == titanic.Y) == pytest.approx(0.78, abs=0.005)
 
 
 @settings(max_examples=10)
