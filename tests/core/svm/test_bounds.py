@@ -104,3 +104,13 @@ def test_learners_side_by_side_share_the_cores(monkeypatch):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda each: each.fit(*blobs(rows=400, classes=5, shift=0.5)), fits))
     assert max(most) <= cpu_count()
+
+
+def test_a_rare_class_that_was_tuned_on_a_sample_is_still_found_by_the_final_svm():
+    def draw(seed):
+        random = np.random.default_rng(seed)
+        y = random.random(12_000) < 0.02
+        return random.normal(size=(12_000, 6)) + np.outer(y, [2.5, 1, 0, 0, 0, 0]), y
+
+    (X, y), classifier = draw(99), PerPairSFSClassifier(kernel="rbf").fit(*draw(8))
+    assert classifier.predict(X[y]).mean() == pytest.approx(0.46, abs=0.12)  # Bayes' recall

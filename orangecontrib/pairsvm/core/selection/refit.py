@@ -86,9 +86,10 @@ def _solve(
 
     large, workers = np.flatnonzero(users & ~together).tolist(), fit.scheduler.workers
     fit_large = partial(_fit_large, table, data.classes, data.weights, recipe, workers, work)
+    heaviest = (samples.by_side(samples.fit_weights) / samples.by_side()).max(axis=1)
     jobs = [
-        Job(partial(fit_large, data.code[pair], SvmSpec(config, scales[pair])), rows, 0)
-        for pair, rows in zip(large, data.all_rows[large], strict=True)
+        Job(partial(fit_large, data.code[p], SvmSpec(config, scales[p]), heaviest[p]), rows, 0)
+        for p, rows in zip(large, data.all_rows[large], strict=True)
     ]
     return solutions | dict(zip(large, workers.run(jobs), strict=True))
 
@@ -102,12 +103,17 @@ def _fit_large(
     work: float,
     code: np.ndarray,
     svm: SvmSpec,
+    heaviest: float,
 ) -> Solution:
+    """`heaviest` is the mean weight of a row of the smaller side, in the pair's sample."""
     (config, scales), rows = svm, np.flatnonzero(code[classes])
     signs, weights = code[classes[rows]].astype(np.float32), weights[rows]
     if recipe.balances_sides:
         side = (signs > 0).astype(int)
         weights = weights * (weights.sum() / 2 / np.bincount(side, weights)[side])
+        # The sample keeps a rare class whole, and thins the other. Its rows must weigh no more
+        # now, or the SVM would fit them more closely than the one that was tuned and calibrated.
+        weights *= min(1, heaviest / (np.bincount(side, weights) / np.bincount(side)).max())
     dims, bounds = np.flatnonzero(scales), config.C * weights
     points = table[np.ix_(dims, rows)] * scales[dims, None]
     solution = final.fit_svm(
