@@ -1,32 +1,96 @@
-"""How well the flag "unusual" finds a class that training never saw, and what explaining costs.
+"""Whether flagged rows are wrong more often, how well unseen classes are caught, and the cost.
 
-Run: python -m benchmarks.flags [FILE ...]. Files are timed, not searched for classes.
+Run: python -m benchmarks.flags {errors,unseen,cost} [TABLE_OR_FOLDER ...]
 """
 
-import sys
 import time
-from pathlib import Path
+from argparse import ArgumentParser
+from collections.abc import Callable
 
 import numpy as np
 from Orange.data import Table
 from Orange.preprocess import Continuize, Normalize
+from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import LocalOutlierFactor
 
 from orangecontrib.pairsvm.core.attribution.flags import novelty_scores
+from orangecontrib.pairsvm.explain.rows.explained import FLAGS, ExplainedRows
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 
-from .common import SETS, load, print_machine, print_table, run_all
+from .common import add_data_arguments, chosen_tables, print_machine, print_table, run_all
 
 MOST_ROWS, FEWEST_IN_CLASS, TRAINING_SHARE, FALSE_ALARMS = 600, 8, 0.7, 0.05
+FOLDS, SPOILT_SHARE = 3, 0.1
 
 
 def sampled(data: Table) -> Table:
     return data[np.random.default_rng(0).permutation(len(data))[:MOST_ROWS]]
 
 
-def left_out(name: str, absent: int) -> list[float]:
+def with_gaps(data: Table) -> Table:
+    """A tenth of the values are missing."""
+    spoilt = data.copy()
+    with spoilt.unlocked():
+        spoilt.X[np.random.default_rng(0).random(data.X.shape) < SPOILT_SHARE] = np.nan
+    return spoilt
+
+
+def with_slips(data: Table) -> Table:
+    """In a tenth of the rows, one number's decimal point has slipped by a place."""
+    spoilt, random = data.copy(), np.random.default_rng(0)
+    numeric = np.flatnonzero([variable.is_continuous for variable in data.domain.attributes])
+    rows = np.flatnonzero(random.random(len(data)) < SPOILT_SHARE * bool(len(numeric)))
+    with spoilt.unlocked():
+        spoilt.X[rows, random.choice(numeric, len(rows))] *= random.choice([0.1, 10], len(rows))
+    return spoilt
+
+
+CONDITIONS: dict[str, Callable[[Table], Table]] = {
+    "as they are": lambda data: data,
+    "with gaps": with_gaps,
+    "with slips": with_slips,
+}
+
+
+def held_out_marks(data: Table) -> np.ndarray:
+    """Conditions by rows by marks: whether the answer is wrong, and then each flag."""
+    data, parts = sampled(data[~np.isnan(data.Y)]), []
+    for train, test in StratifiedKFold(FOLDS).split(data.X, data.Y):
+        model = PerPairSFSLearner(n_jobs=1)(data[train])
+        actual = model.classes_in(data[test])
+        found = (ExplainedRows(model, f(data[test]), lambda *_: None) for f in CONDITIONS.values())
+        parts.append([np.column_stack([rows.predicted != actual, rows.flags]) for rows in found])
+    return np.concatenate(parts, axis=1)
+
+
+def error_rates(tables: list[tuple[np.ndarray, np.ndarray]]) -> tuple[int, float, float]:
+    """From each table's wrong and flagged rows: the flagged rows, their errors and the others'.
+
+    A table's other rows count as often as it has flagged ones. If they were simply pooled, a flag
+    would look good for being common on hard tables.
+    """
+    mixed = [(wrong, flagged) for wrong, flagged in tables if flagged.any() and not flagged.all()]
+    count = sum(flagged.sum() for _, flagged in mixed)
+    own = sum(wrong[flagged].sum() for wrong, flagged in mixed)
+    others = sum(wrong[~flagged].mean() * flagged.sum() for wrong, flagged in mixed)
+    return count, own / max(count, 1), others / max(count, 1)
+
+
+def errors(tables: dict[str, Table]) -> None:
+    marks, lines = run_all(held_out_marks, [(data,) for data in tables.values()]), []
+    total = sum(each.shape[1] for each in marks)
+    for column, label in enumerate(FLAGS.values(), 1):
+        for place, condition in enumerate(CONDITIONS):
+            count, own, others = error_rates([each[place].T[[0, column]] for each in marks])
+            if count:
+                shares = f"{count / total:.1%}", f"{own:.0%}", f"{others:.0%}"
+                lines.append([label, condition, *shares, f"{own / max(others, 1e-9):.1f}"])
+    header = ["flag", "new rows", "flagged", "of those, wrong", "of the others", "ratio"]
+    print_table(f"{total:,} held-out rows of {len(marks)} tables", header, lines)
+
+
+def left_out(data: Table, absent: int) -> list[float]:
     """Shares of rows: false alarms and catches as shipped; three scores' catches at 5%."""
-    data = sampled(load(name))
     strange = absent == data.Y
     trains = ~strange & (np.random.default_rng(absent).random(len(data)) < TRAINING_SHARE)
     usual = ~strange & ~trains
@@ -41,21 +105,21 @@ def left_out(name: str, absent: int) -> list[float]:
     return [np.mean(ours[usual] > 1), np.mean(ours[strange] > 1), *caught]
 
 
-def unseen_classes() -> None:
-    sizes = {name: np.bincount(sampled(load(name)).Y.astype(int)) for name in SETS}
-    jobs = [(name, int(k)) for name in SETS for k in np.flatnonzero(sizes[name] >= FEWEST_IN_CLASS)]
-    results = dict(zip(jobs, run_all(left_out, jobs), strict=True))
-    means = {n: np.mean([results[job] for job in jobs if job[0] == n], axis=0) for n in SETS}
+def unseen(tables: dict[str, Table]) -> None:
+    means = {}
+    for name, whole in tables.items():
+        data = sampled(whole[~np.isnan(whole.Y)])
+        classes = np.flatnonzero(np.bincount(data.Y.astype(int)) >= FEWEST_IN_CLASS)
+        means[name] = np.mean(run_all(left_out, [(data, int(each)) for each in classes]), axis=0)
     means["mean"] = np.mean(list(means.values()), axis=0)
     header = ["set", "false alarms", "caught", "caught at 5%", "LOF at 5%", "low probability at 5%"]
     rows = [[name, *(f"{share:.0%}" for share in shares)] for name, shares in means.items()]
     print_table("Each class left out of training in turn", header, rows)
 
 
-def cost(files: list[str]) -> None:
+def cost(tables: dict[str, Table]) -> None:
     rows = []
-    for file in files:
-        whole = Table(file)
+    for name, whole in tables.items():
         model, data = PerPairSFSLearner()(whole), sampled(whole)
         few = data[:30]
         start = time.perf_counter()
@@ -64,13 +128,16 @@ def cost(files: list[str]) -> None:
         middle = time.perf_counter()
         model.explain(data)
         alone, among = (middle - start) / len(few), (time.perf_counter() - middle) / len(data)
-        rows.append([Path(file).name.split(".")[0], f"{1e3 * alone:.0f}", f"{1e3 * among:.1f}"])
+        rows.append([name, f"{1e3 * alone:.0f}", f"{1e3 * among:.1f}"])
     print_table("Explaining", ["set", "a row alone, ms", "a row among many, ms"], rows)
 
 
 if __name__ == "__main__":
+    measures = {measure.__name__: measure for measure in (errors, unseen, cost)}
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=measures)
+    add_data_arguments(parser)
+    parser.set_defaults(rows=10**9)  # `sampled` cuts them
+    options = parser.parse_args()
     print_machine()
-    if sys.argv[1:]:
-        cost(sys.argv[1:])
-    else:
-        unseen_classes()
+    measures[options.measure](chosen_tables(options))

@@ -1,5 +1,4 @@
 import pickle
-import re
 import threading
 from unittest.mock import patch
 
@@ -12,84 +11,19 @@ from AnyQt.QtWidgets import QGraphicsTextItem
 from Orange.classification import NaiveBayesLearner, ThresholdClassifier
 from Orange.data import Domain, Table
 from Orange.evaluation import CrossValidation
-from Orange.preprocess import Discretize, Impute, Normalize, ProjectPCA
+from Orange.preprocess import Discretize, ProjectPCA
 from Orange.widgets.evaluate.owconfusionmatrix import OWConfusionMatrix
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 
-from orangecontrib.pairsvm.explain.rows import row_text
-from orangecontrib.pairsvm.explain.rows.explained import ExplainedRows
+from orangecontrib.pairsvm.explain.rows.explained import FLAGS, ExplainedRows
 from orangecontrib.pairsvm.widgets.explanation.picture import RIVAL
 from orangecontrib.pairsvm.widgets.owpairwiseexplanation import OWPairwiseExplanation
 from scripts.headless import example, opened, wait_until
 from tests.helpers import widget_case
 from tests.helpers.data import blobs, fitted, load, table
+from tests.helpers.rows import validated_glass
 from tests.helpers.saved import SAVED, from_a_newer_release
 from tests.helpers.tables import CODINGS, renamed, with_all, with_values, without
-
-
-def account_of(model, data, row=0, rival=""):
-    return ExplainedRows(model, data, lambda *_: None).account(row, rival)
-
-
-def two_classes():
-    """Na tells them apart: 11 to 13, or 14 to 15."""
-    sodium, y = np.r_[np.linspace(11, 13, 41), np.linspace(13.875, 15.125, 41)], np.arange(82) // 41
-    X = np.c_[sodium, np.random.default_rng(0).normal(size=82)]
-    return table(X, y, ["Na", "noise"], ["container", "tableware"])
-
-
-@pytest.mark.parametrize("steps", [[], [Normalize()], [Impute(), Normalize()]], ids=len)
-def test_the_sentence_is_in_the_users_units(steps):
-    data = two_classes()
-    account = account_of(with_all(data, preprocessors=steps), with_values(data, 0, 12.1))
-    assert re.fullmatch(
-        r"Container rather than tableware \((over )?9\d%\), "
-        r"mainly because Na is 12\.1, where tableware is usually 14 to 15\.",
-        row_text.headline(account),
-    )
-
-
-def test_a_category_is_compared_by_its_shares():
-    titanic = Table("titanic")
-    woman = titanic[np.flatnonzero((titanic.X == [1, 0, 0]).all(axis=1))[:1]]
-    yes, no = (np.mean(titanic.X[side == titanic.Y, 2] == 0) for side in (1, 0))
-    sentence = row_text.headline(account_of(with_all(titanic), woman))
-    assert f"sex is female, as in {yes:.0%} of yes and {no:.0%} of no" in sentence
-
-
-def test_warnings_name_the_values():
-    data = two_classes()
-    model = with_all(data)
-    outside, unknown, blank = (
-        account_of(model, with_values(data, columns, value))
-        for columns, value in ((0, 17), (0, np.nan), ([0, 1], np.nan))
-    )
-    assert "Out of range: Na is 17, where training had 11 to 15.12." in row_text.warnings(outside)
-    assert "Unknown: the answer relies on Na, which" in " ".join(row_text.warnings(unknown))
-    assert "(50% against 50%), only by how common" in row_text.headline(blank)
-
-
-def test_a_contrast_is_claimed_only_where_the_numbers_show_it():
-    glass = load("glass")
-    rows, claims = ExplainedRows(fitted("glass"), glass[::4], lambda *_: None), 0
-    for row in range(len(rows.data)):
-        account = rows.account(row)
-        pattern = r"(\w+) is ([\d.]+), where [^,]* usually ([\d.]+) to ([\d.]*\d)"
-        for name, *numbers in re.findall(pattern, row_text.headline(account)):
-            value, low, high = map(float, numbers)
-            theirs = glass[glass.domain.class_var.to_val(account.rival) == glass.Y].get_column(name)
-            assert value == pytest.approx(rows.data[row][name], rel=1e-3)
-            assert not low <= value <= high
-            assert [low, high] == pytest.approx(np.quantile(theirs, [0.1, 0.9]), rel=0.05)
-            claims += 1
-    assert claims > 10
-
-
-def test_two_reasons_of_one_kind_share_their_remark():
-    rows = ExplainedRows(fitted("glass"), load("glass"), lambda *_: None)
-    sentences = [row_text.headline(rows.account(row)) for row in range(0, 140, 2)]
-    assert any(", both more typical of" in sentence for sentence in sentences)
-    assert all(sentence.count("more typical of") < 2 for sentence in sentences)
 
 
 def test_the_example_workflow():
@@ -108,7 +42,7 @@ class TestExplanation(widget_case.WidgetCase):
 
     def setUp(self):
         self.widget = self.create_widget(OWPairwiseExplanation)
-        self.model, self.data = fitted("glass"), load("glass")[::5]
+        self.model, self.data = validated_glass(), load("glass")[::5]
 
     def connect(self, model, data):
         self.feed(self.widget.Inputs.model, model)
@@ -151,14 +85,105 @@ class TestExplanation(widget_case.WidgetCase):
             assert (row["Flagged"] == "Yes") == bool(record.flags)
             assert all((row[n] == "Yes") == (kind in record.flags) for n, kind in flags.items())
 
+    def test_the_control_sets_the_verdicts_and_their_price(self):
+        self.connect(self.model, self.data)
+        row, prices, several = self.click_row(6), [], []
+        for coverage in (60, 90):
+            self.widget.controls.coverage.setValue(coverage)
+            explained = self.result(self.widget.Outputs.explained_data)
+            lists = self.model.plausible(self.data, coverage / 100)
+            shown = dict(zip(self.listed("Row"), self.listed("Verdict"), strict=True))
+            for place, (own, names) in enumerate(zip(explained, lists, strict=True)):
+                assert own["Plausible classes"] == "; ".join(names)
+                assert own["Verdict"] == shown[str(place + 1)]
+                if own["Unusual"] == "Yes":
+                    assert own["Verdict"] == "unlike any known class"
+                elif len(names) < 3:
+                    assert own["Verdict"] == " or ".join(names)
+            prices.append(self.widget.form.price_label.text())
+            several.append(sum(len(names) > 1 for names in lists))
+            assert self.widget.row_list.selected_rows() == [row]
+        assert prices[0] != prices[1]
+        assert several[0] < several[1]
+
+    def test_a_new_selection_does_not_send_the_whole_table_again(self):
+        explained = self.connect(self.model, self.data)
+        self.click_row(3)
+        assert self.result(self.widget.Outputs.explained_data) is explained
+
+    def test_contributions_are_numbers_for_other_widgets(self):
+        self.connect(self.model, self.data)
+        sent = self.result(self.widget.Outputs.contributions)
+        np.testing.assert_array_equal(sent.ids, self.data.ids)
+        np.testing.assert_array_equal(sent.Y, self.data.Y)
+        for row, record in zip(sent, self.model.explain(self.data), strict=True):
+            assert (row["Predicted"], row["Rival"]) == (record.predicted, record.rival)
+            own = {variable.name: row[variable].value for variable in sent.domain.attributes}
+            assert dict.fromkeys(record.contributions, 0) | own == pytest.approx(
+                record.contributions, abs=1e-4
+            )
+
+    def test_the_list_is_sorted_by_any_class(self):
+        self.connect(self.model, self.data)
+        self.widget.form.sought_box.setCurrentText("vehicle float")
+        chances = self.model(self.data, 1)[:, self.data.domain.class_var.to_val("vehicle float")]
+        expected = [str(row + 1) for row in np.argsort(-chances)]
+        assert self.listed("Row") == expected
+        assert self.listed("Probability of\nvehicle float")[0] == f"{chances.max():.0%}"
+        saved = self.widget.settingsHandler.pack_data(self.widget)
+        self.widget = self.create_widget(OWPairwiseExplanation, stored_settings=saved)
+        self.connect(self.model, self.data)
+        assert self.listed("Row") == expected
+        self.connect(fitted("iris"), load("iris")[:3])
+        assert self.listed("Probability")
+
+    def test_flags_are_never_cut_short(self):
+        self.connect(self.model, with_values(with_values(self.data, 1, 40), [2, 3, 6], np.nan))
+        view = self.widget.row_list
+        self.widget.show()
+        for width in (1240, 900, 100):
+            self.widget.resize(width, 500)
+            self.process_events()
+            last = view.model().index(0, view.model().columnCount() - 1)
+            cell, needed = view.visualRect(last), view.fontMetrics().size(0, last.data())
+            assert len(set(last.data().split("\n")) & set(FLAGS.values())) > 1
+            assert view.viewport().rect().contains(cell)
+            assert cell.width() > needed.width() + 4
+            assert cell.height() > needed.height()
+
+    def test_a_column_in_other_units_gives_one_warning(self):
+        self.connect(self.model, with_values(self.data, 3, self.data.X[:, 3] * 17))
+        (warning,) = self.widget.Warning.active
+        assert "'Al' may be in other units" in str(warning)
+        self.widget.create_report_html()
+        assert "may be in other units" in self.widget.report_html
+        self.connect(self.model, self.data)
+        assert not self.messages(self.widget)
+
+    def test_a_model_alone_gives_its_hand_over_sheet(self):
+        self.connect(pickle.loads(pickle.dumps(self.model)), None)
+        self.widget.controls.coverage.setValue(80)
+        self.widget.create_report_html()
+        sodium = load("glass").get_column("Na")[::2]
+        for text in (self.text(), self.widget.report_html):
+            assert "at least 80% of each class" in text
+            assert f"{sodium.min():g} to {sodium.max():g}" in text
+            assert "Recall" in text
+
+    @patch("Orange.widgets.utils.sql.SqlTable", Table)
+    def test_a_large_sql_table_is_refused_as_in_oranges_widgets(self):
+        with patch.object(Table, "approx_len", lambda _: 10**9, create=True):
+            assert self.connect(self.model, self.data) is None
+        assert "Download (and sample if necessary)" in self.messages(self.widget)
+        self.connect(self.model, None)
+        assert not self.messages(self.widget)
+
     def test_doubtful_rows_come_first_and_the_first_is_explained(self):
         self.connect(self.model, without(self.data))
-        flagged = list(map(bool, self.listed("Flags")))
+        doubts = zip(self.listed("Flags"), self.listed("Verdict"), strict=True)
+        flagged = [bool(flags) or "unlike" in verdict for flags, verdict in doubts]
         assert flagged == sorted(flagged, reverse=True) != sorted(flagged)
         assert f"Row {self.listed('Row')[0]}\n" in self.text()
-        assert (
-            f"rather than {self.listed('Rival')[0]} ({self.listed('Probability')[0]}" in self.text()
-        )
         assert len(self.result(self.widget.Outputs.selected_data)) == 1
 
     def test_a_tall_picture_opens_at_its_sentence(self):
@@ -175,16 +200,18 @@ class TestExplanation(widget_case.WidgetCase):
         selected = self.result(self.widget.Outputs.selected_data)
         np.testing.assert_array_equal(selected.ids, self.data.ids[sorted(rows)])
         assert f"Row {rows[1] + 1} (actually {self.data[rows[1]].get_class()})" in self.text()
-        standings = [standing.name for standing in self.widget.account.standings]
+        standings = [standing.name for standing in self.widget.account.others]
         assert len(standings) == 5
         self.click_class(standings[-1])
         (record,) = self.model.explain(self.data[rows[1]], standings[-1])
         assert f"rather than {standings[-1]}" in self.text()
-        assert self.widget.account.log_odds == pytest.approx(record.log_odds)
+        assert self.widget.account.from_features == pytest.approx(
+            sum(record.contributions.values())
+        )
         QTest.keyClick(self.widget.view, Qt.Key_Up)
         assert self.widget.account.rival == standings[-2]
         self.click_row(0)
-        assert self.widget.account.rival == self.listed("Rival")[0]
+        assert self.widget.account.rival == self.widget.account.others[0].name
 
     def test_sorting_keeps_the_selection(self):
         self.connect(self.model, self.data)
@@ -198,7 +225,7 @@ class TestExplanation(widget_case.WidgetCase):
     def test_the_selection_is_saved_for_the_same_rows_only(self):
         self.connect(self.model, self.data)
         rows = [self.click_row(9), self.click_row(2, Qt.ControlModifier)]
-        self.click_class(rival := self.widget.account.standings[2].name)
+        self.click_class(rival := self.widget.account.others[2].name)
         saved = self.widget.settingsHandler.pack_data(self.widget)
         self.widget = self.create_widget(OWPairwiseExplanation, stored_settings=saved)
         assert self.connect(None, self.data) is None  # as while the learner fits
@@ -208,13 +235,13 @@ class TestExplanation(widget_case.WidgetCase):
         assert self.widget.selected == [int(self.listed("Row")[0]) - 1]
 
     def test_the_selected_row_shows_before_the_rest_is_done(self):
-        go_on, reason_texts = threading.Event(), ExplainedRows.reason_texts
+        go_on, all_reasons = threading.Event(), ExplainedRows.all_reasons
 
         def held_back(*arguments):
             go_on.wait(60)
-            return reason_texts(*arguments)
+            return all_reasons(*arguments)
 
-        with patch.object(ExplainedRows, "reason_texts", held_back):
+        with patch.object(ExplainedRows, "all_reasons", held_back):
             self.feed(self.widget.Inputs.model, self.model)
             self.feed(self.widget.Inputs.data, self.data)
             wait_until(lambda: self.widget.account, 60)
@@ -237,6 +264,7 @@ class TestExplanation(widget_case.WidgetCase):
             assert self.connect(model, data) is None
             assert cause in self.messages(self.widget)
             assert self.result(self.widget.Outputs.selected_data) is self.widget.scene is None
+            assert self.result(self.widget.Outputs.contributions) is None
             assert "rather than" not in self.text()
 
     def test_every_kind_of_model_and_table_is_drawn(self):
@@ -253,6 +281,7 @@ class TestExplanation(widget_case.WidgetCase):
         for model, data in cases:
             explained = self.connect(model, data[:4])
             assert "rather than" in self.text()
+            assert len(self.result(self.widget.Outputs.contributions)) == 4
             assert "nan" not in self.text() + "".join(explained.get_column("Main reasons"))
             assert not self.widget.grab().isNull()
 
@@ -262,6 +291,9 @@ class TestExplanation(widget_case.WidgetCase):
         assert "because" in self.text()
         assert "usually" not in self.text()
         assert "Train it again" in self.messages(self.widget)
+        assert "For a promise, train it again" in self.widget.form.price_label.text()
+        assert not self.widget.controls.coverage.isVisible()
+        assert set(self.listed("Verdict")) <= set(self.data.domain.class_var.values)
 
     def test_a_wrapped_model_is_explained_as_it_answers(self):
         X, y = blobs(classes=2, shift=0.5)
@@ -270,8 +302,8 @@ class TestExplanation(widget_case.WidgetCase):
         np.testing.assert_array_equal(
             self.connect(wrapped, data).get_column("Predicted"), wrapped(data)
         )
-        row = np.flatnonzero(wrapped(data) != wrapped.base_model(data))[0]
-        assert "threshold" in row_text.headline(self.widget.rows.account(row))
+        against = self.widget.explained.get_column("Against the odds")
+        np.testing.assert_array_equal(against, wrapped(data) != wrapped.base_model(data))
 
     def test_a_selection_from_predictions(self):
         predictions = self.create_widget(OWPredictions)

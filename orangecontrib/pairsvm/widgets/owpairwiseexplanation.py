@@ -1,40 +1,43 @@
 """The explanation widget."""
 
 import zlib
-from html import escape
+from functools import partial
 
 import numpy as np
-from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QGraphicsScene, QLabel, QSplitter
+from AnyQt.QtCore import QSize
+from AnyQt.QtWidgets import QGraphicsScene
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output, OWWidget
 
-from ..explain.rows.explained import Account, ExplainedRows
-from ..explain.rows.tables import explained_table
+from ..explain.rows.account import Account, account_of
+from ..explain.rows.explained import AllReasons, ExplainedRows
+from ..explain.rows.hand_over import TILTED, HandOver
+from ..explain.rows.tables import contributions_table, explained_table
+from ..explain.rows.units import shift_warning
+from ..explain.rows.verdicts import Verdicts
 from ..explain.sentences import counted
-from ..explain.wrapping import unwrap
 from .common.background import BackgroundMixin, progress_of, publish
-from .common.export import ExportMixin, picture_html
+from .common.export import ExportMixin
 from .common.style import Style
 from .common.text import text_message
 from .common.window import open_large
-from .explanation import picture
-from .explanation.account_view import AccountView
-from .explanation.row_list import RowList, columns_of
+from .explanation import picture, report
+from .explanation.form import Form
+from .explanation.row_list import DOUBTFUL_FIRST, LIKELY_FIRST, Column, columns_of
 
 PICTURE_WIDTH = 720
-MOST_REPORTED_ROWS = 50
 
 
-def explain_all(model: Model, data: Table, state: TaskState) -> Table:
-    report = progress_of(state)
-    rows = ExplainedRows(model, data, report)
+def explain_all(model: Model, data: Table, state: TaskState) -> AllReasons:
+    progress = progress_of(state)
+    rows = ExplainedRows(model, data, progress)
     publish(state, rows)
-    return explained_table(rows, rows.reason_texts(report))
+    return rows.all_reasons(progress)
 
 
 def fingerprint(data: Table) -> int:
@@ -44,10 +47,10 @@ def fingerprint(data: Table) -> int:
 
 class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     name = "Pairwise Explanation"
-    description = "See why a row got its class rather than another, and whether to trust that."
+    description = "Get a verdict for each row, with its reasons and a stated error rate."
     icon = "icons/PairwiseExplanation.svg"
     priority = 30
-    keywords = "svm, explain, prediction, why, reasons, shapley, shap, outlier, trust"
+    keywords = "svm, explain, prediction, why, reasons, shapley, shap, outlier, trust, conformal"
 
     class Inputs:
         model = Input("Model", Model)
@@ -56,15 +59,20 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     class Outputs:
         explained_data = Output("Explained Data", Table, default=True)
         selected_data = Output("Selected Data", Table)
+        contributions = Output("Contributions", Table)
 
     class Error(OWWidget.Error):
         cannot_explain = text_message("{}")
+
+    class Warning(OWWidget.Warning):
+        other_units = text_message("{}")
 
     class Information(OWWidget.Information):
         old_model = text_message(
             "This model was saved by an older version, and holds no usual ranges.\n"
             "Train it again to see them, and to flag rows that are unlike its training rows."
         )
+        tilted = text_message(TILTED)
         predicted_otherwise = text_message(
             "This model gives {} another class than Confusion Matrix did.\n"
             "Test & Score predicts with models of its own, which had not seen those rows. "
@@ -73,6 +81,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     settings_version = 1
     want_main_area = False
+    coverage = Setting(90)  # in percent
     most_features = Setting(8)
     auto_commit = Setting(True)
     # Places in the data with this fingerprint, the explained row last. On other data, the most
@@ -80,35 +89,27 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     selection = Setting([], schema_only=True)
     selection_of = Setting(None, schema_only=True)
     rival = Setting("", schema_only=True)  # empty for the runner-up
+    sought = Setting("", schema_only=True)  # the class whose probability sorts the list
 
     def __init__(self) -> None:
         BackgroundMixin.__init__(self)
         OWWidget.__init__(self)
         self.model: Model | None = None
         self.data: Table | None = None
+        self.hand_over: HandOver | None = None
         self.rows: ExplainedRows | None = None
+        self.verdicts: Verdicts | None = None
+        self.reasons: AllReasons | None = None
         self.explained: Table | None = None
         self.selected: list[int] = []
         self.account: Account | None = None
 
-        self.row_list, self.view = RowList(), AccountView()
+        self.form = Form(self, self._on_coverage, self._on_sought, self._show_account)
+        self.row_list, self.view = self.form.row_list, self.form.view
         self.row_list.rows_selected.connect(self._on_selection)
         self.view.rival_chosen.connect(self._on_rival)
         self.view.rival_stepped.connect(self._step_rival)
-        splitter = QSplitter(Qt.Horizontal, childrenCollapsible=False)
-        splitter.addWidget(self.row_list)
-        splitter.addWidget(self.view)
-        self.controlArea.layout().addWidget(splitter)
-
-        self.count_label = QLabel()
-        self.buttonsArea.layout().addWidget(self.count_label)
-        gui.rubber(self.buttonsArea)
-        gui.spin(
-            self.buttonsArea, self, "most_features", 1, 64, label="Features shown:",
-            callback=self._show_account, alignment=Qt.AlignRight,
-            tooltip="The strongest features get a bar each, and the others share one.",
-        )  # fmt: skip
-        gui.auto_send(self.buttonsArea, self, "auto_commit")
+        self.form.show_promise(None)
         self._show_rows(None)
         open_large(self)
 
@@ -120,51 +121,86 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         self.model = model
 
     @Inputs.data
+    @check_sql_input
     def set_data(self, data: Table | None) -> None:
         self.data = data
 
     def handleNewSignals(self) -> None:
         self.cancel()
-        self.clear_messages()
-        self.explained = None
+        self.Error.cannot_explain.clear()
+        self.Warning.clear()
+        self.Information.clear()
+        self.hand_over = self.reasons = self.explained = None
         try:
             if self.model is not None:
-                unwrap(self.model)
+                self.hand_over = HandOver(self.model, self.coverage / 100)
+                self.Information.old_model(shown=not self.hand_over.has_ranges)
                 if self.data:
                     self.start(explain_all, self.model, self.data)
         except ValueError as fault:
             self.Error.cannot_explain(fault)
+        self.form.show_promise(self.hand_over)
         self._show_rows(None)
         if self.task is None:
-            self._send(None)
+            self.on_done(None)
 
     def on_partial_result(self, rows: ExplainedRows) -> None:  # type: ignore[override]
-        self.Information.old_model(shown=not rows.has_profiles)
+        self.Warning.other_units(shift_warning(rows.shifts), shown=bool(rows.shifts))
+        self.Information.tilted(shown=rows.answers.is_tilted)
         if count := rows.predicted_otherwise():
             self.Information.predicted_otherwise(counted(count, "row"))
         self._show_rows(rows)
 
-    def on_done(self, explained: Table) -> None:
-        self._send(explained)
+    def on_done(self, reasons: AllReasons | None) -> None:
+        self.reasons, rows = reasons, self.rows
+        self.Outputs.contributions.send(rows and reasons and contributions_table(rows, reasons))
+        self.commit.now()
 
     def on_exception(self, ex: Exception) -> None:
         self.Error.cannot_explain(ex)
         self._show_rows(None)
-        self._send(None)
+        self.on_done(None)
 
     def _show_rows(self, rows: ExplainedRows | None) -> None:
         self.rows, self.selected = rows, []
-        self.row_list.show_rows(rows)
-        self.count_label.clear()
+        self.form.sought_box.offer(rows.class_names if rows else [])
+        self._judge()
+        self.row_list.show_columns(self._columns(), len(rows.data) if rows else 0)
         if rows is not None:
+            self._on_sought()
             if self.selection_of != fingerprint(rows.data):
                 self.selection, self.selection_of, self.rival = [], None, ""
             chosen = self.selection_of is not None
-            self.selected = self.selection if chosen else rows.doubtful_first[:1].tolist()
+            self.selected = self.selection if chosen else self.row_list.rows.order[:1].tolist()
             self.row_list.select_rows(self.selected)
-            flagged = rows.flags.any(axis=1).sum()
-            self.count_label.setText(f"{counted(len(rows.data), 'row')}, {flagged:,} flagged")
         self._explain_selected()
+
+    def _judge(self) -> None:
+        rows, sheet = self.rows, self.hand_over
+        self.verdicts = Verdicts(rows, sheet.promise) if rows and sheet else None
+        self.explained = None
+        hint = "Connect Data to get a verdict for each row." * (self.data is None)
+        self.form.count_label.setText(self.verdicts.summary if self.verdicts else hint)
+
+    def _columns(self) -> list[Column]:
+        sought = self.form.sought_box.currentData()
+        return columns_of(self.rows, self.verdicts, sought) if self.rows and self.verdicts else []
+
+    def _on_coverage(self) -> None:
+        if self.model is None or self.hand_over is None:
+            return
+        self.hand_over = HandOver(self.model, self.coverage / 100)
+        self.form.show_promise(self.hand_over)
+        self._judge()
+        self.row_list.change_columns(self._columns())
+        self._explain_selected()
+        if self.reasons is not None:
+            self.commit.deferred()
+
+    def _on_sought(self) -> None:
+        self.row_list.change_columns(self._columns())
+        sought = self.form.sought_box.currentData()
+        self.row_list.sort_by(*LIKELY_FIRST if sought else DOUBTFUL_FIRST)
 
     def _remember(self, selected: list[int], rival: str) -> None:
         assert self.rows is not None
@@ -175,7 +211,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     def _on_selection(self, selected: list[int]) -> None:
         self._remember(selected, self.rival if selected[-1:] == self.selected[-1:] else "")
-        if self.explained is not None:
+        if self.reasons is not None:
             self.commit.deferred()
 
     def _on_rival(self, name: str) -> None:
@@ -183,12 +219,14 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     def _step_rival(self, step: int) -> None:
         if self.account is not None:
-            names = [standing.name for standing in self.account.standings]
+            names = [standing.name for standing in self.account.others]
             self._on_rival(names[(names.index(self.account.rival) + step) % len(names)])
 
     def _explain_selected(self) -> None:
-        rows, selected = self.rows, self.selected
-        self.account = rows.account(selected[-1], self.rival) if rows and selected else None
+        self.account = None
+        if self.rows and self.verdicts and self.selected:
+            row = self.selected[-1]
+            self.account = account_of(self.rows, row, self.verdicts.plausible[row], self.rival)
         self._show_account()
 
     def _show_account(self) -> None:
@@ -196,22 +234,23 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
             self.view.show_picture(self._picture, "Click a class to make it the rival.")
         elif self.rows is not None:
             self.view.show_picture(None, "Click a row to see why it got its class.")
+        elif self.hand_over is not None and self.task is None:
+            self.view.show_picture(partial(report.sheet_scene, self.hand_over), "")
         else:
-            waiting = self.model is None or self.data is None
-            self.view.show_picture(None, "Connect a Model, and the Data to explain." * waiting)
+            hint = "Connect a Model, and the Data to explain." * (self.model is None)
+            self.view.show_picture(None, hint)
 
     def _picture(self, look: Style, width: int) -> QGraphicsScene:
         assert self.rows is not None and self.account is not None
         title, target = self.rows.title(self.selected[-1]), self.rows.target
         return picture.scene_of(self.account, title, target, look, width, self.most_features)
 
-    def _send(self, explained: Table | None) -> None:
-        self.explained = explained
-        self.Outputs.explained_data.send(explained)
-        self.commit.now()
-
     @gui.deferred
     def commit(self) -> None:
+        if self.explained is None:  # a new selection alone must not set all that follows to work
+            if self.rows and self.verdicts and self.reasons:
+                self.explained = explained_table(self.rows, self.verdicts, self.reasons)
+            self.Outputs.explained_data.send(self.explained)
         explained, selected = self.explained, sorted(self.selected)
         self.Outputs.selected_data.send(explained[selected] if explained and selected else None)
 
@@ -221,17 +260,10 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         return self.account and self._picture(Style.on_paper(self.font()), PICTURE_WIDTH)
 
     def send_report(self) -> None:
-        if self.rows is None or self.model is None:
-            return
-        self.report_items([("Model", escape(self.model.name)), ("Data", self.count_label.text())])
-        if self.account is not None:
-            self.report_raw(picture_html(self.scene))
-        columns, shown = columns_of(self.rows), self.rows.doubtful_first[:MOST_REPORTED_ROWS]
-        lines = ["".join(f"<th>{escape(column.title)}</th>" for column in columns)]
-        lines += ["".join(f"<td>{escape(c.text(row))}</td>" for c in columns) for row in shown]
-        more = len(self.rows.data) - len(shown)
-        self.report_raw(
-            "Rows, doubtful ones first",
-            f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
-            + f"<p>And {more:,} more.</p>" * (more > 0),
-        )
+        if self.hand_over is not None:
+            self.report_raw(report.sheet_html(self.hand_over))
+        if self.rows and self.verdicts:
+            order = self.row_list.rows.order
+            self.report_raw(
+                report.rows_html(self.rows, self.verdicts, self._columns(), order, self.scene)
+            )

@@ -1,4 +1,4 @@
-"""`model.explain`: Shapley values and flags."""
+"""`model.explain`: Shapley values."""
 
 import pickle
 from itertools import permutations
@@ -11,9 +11,8 @@ from Orange.data import Table
 from scipy.special import logit
 
 from orangecontrib.pairsvm.core.attribution import comparison, shapley
-from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import blobs, fitted, load, planted, table
-from tests.helpers.tables import CODINGS, QUICK, fit, with_all, with_values, without
+from tests.helpers.tables import CODINGS, QUICK, fit, with_all, without
 
 
 def by_all_orders(function, row, typical, shares, players):
@@ -66,7 +65,7 @@ def test_a_model_agrees_with_brute_force_on_its_own_probabilities():
     heart = heart[:, [0, 2, 7, 9, len(heart.domain.attributes)]]  # one has four categories
     model = fit(heart, selection="none", **QUICK)
     ensemble, X = model.ensemble, model.data_to_model_domain(heart).X
-    typical, scaling = ensemble.profiles.typical, ensemble.scaling
+    typical, scaling = ensemble.typical, ensemble.scaling
     (pair,), players = ensemble.pairs, [list(columns) for columns in ensemble.features]
     for record, row, chances in zip(model.explain(heart[:5]), X, model(heart, 1), strict=False):
         sign = 1 if record.predicted == model.class_names[0] else -1
@@ -185,43 +184,3 @@ def test_a_pair_with_no_features_has_only_a_base():
     (record,) = model.explain(data[0])
     assert record.contributions == {"x0": 0}
     assert record.log_odds == record.base == pytest.approx(logit(record.probability), abs=1e-4)
-
-
-def flagged(model, data, kind):
-    return np.mean([kind in record.flags for record in model.explain(data)])
-
-
-def test_a_class_left_out_of_training_is_unlike_the_rest():
-    X, y = blobs(rows=1200, classes=4, features=5, shift=4)
-    model, new = with_all(table(X, y)[:600][y[:600] < 3]), table(X, y)[600:]
-    assert flagged(model, new[new.Y == 3], "unlike") > 0.9
-    assert 0.01 < flagged(model, new[new.Y < 3], "unlike") < 0.08
-
-
-def test_only_values_that_matter_are_flagged():
-    X, y = blobs(features=30, shift=0)
-    X[:, 0] += 8 * y
-    data = table(X, y)
-    model = PerPairSFSLearner.paper(n_jobs=1, max_features=1)(data)
-    assert [record.flags for record in model.explain(with_values(data[:3], 0, 8))] == [()] * 3
-    past = X[:, 0].max() + 0.3 * np.ptp(X[:, 0])
-    for kind, value in (("unknown", np.nan), ("outside", past)):
-        assert flagged(model, with_values(data[:9], 0, value), kind) == 1
-        assert flagged(model, with_values(data[:9], 5, value), kind) == 0
-    assert flagged(with_all(data), with_values(data[:9], 5, np.nan), "unknown") == 0
-    assert flagged(with_all(data), with_values(data[:9], range(5, 15), np.nan), "unknown") == 1
-    assert flagged(with_all(data), with_values(data[:9], 5, 50), "outside") == 1
-
-
-def test_one_wild_value_among_hundreds_that_hardly_count_is_no_cause_for_doubt():
-    data = table(*blobs(features=300))
-    assert flagged(with_all(data), with_values(data[:2], 5, 50), "outside") == 0
-    assert flagged(with_all(data), with_values(data[:2], range(9), 50), "outside") == 1
-
-
-def test_a_close_call_is_less_than_two_to_one():
-    X, y = blobs(classes=2, shift=0.5)
-    records = with_all(table(X, y)).explain(table(X, y))
-    close = ["close" in record.flags for record in records]
-    assert close == [record.probability < 2 / 3 for record in records]
-    assert 0 < np.mean(close) < 1

@@ -1,36 +1,61 @@
 """A model's answers for some rows: each one's class and rival, with the reasons and the flags."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..fitted.ensemble import CHUNK_VALUES, Ensemble
 from .comparison import Comparison
-from .flags import Flags, flags_of
+from .flags import Flags, decisive_gaps, is_close, novelty_scores, out_of_range
 
 
 class Reasons(NamedTuple):
-    """By rows. The base, the overruling and the contributions add up to the log odds."""
+    """By rows. The base and the contributions add up to the comparison's log odds."""
 
     base: np.ndarray
-    overruling: np.ndarray  # zero, unless the model's answer goes against the comparison's own
     contributions: np.ndarray  # by features
     together: np.ndarray  # by features, as in `Parts`
     used: np.ndarray  # by features
 
 
+@dataclass(frozen=True)
 class Answers:
-    """`X` is as `Ensemble.probabilities` takes it. Methods take a few rows, by their places."""
+    """Methods take a few rows, by their places."""
 
-    def __init__(
-        self, ensemble: Ensemble, X: Any, probabilities: np.ndarray, predicted: np.ndarray
-    ) -> None:
-        self.ensemble, self._X = ensemble, X
-        self.probabilities, self.predicted = probabilities, predicted
-        order = np.array(ensemble.class_order[::-1])  # among equals, the larger class
-        others = np.where(order == predicted[:, None], -1, probabilities[:, order])
-        self.runners_up = order[others.argmax(axis=1)]
+    ensemble: Ensemble
+    X: Any  # as `Ensemble.probabilities` takes it
+    probabilities: np.ndarray
+    predicted: np.ndarray
+    # Where another model wraps the ensemble: how it names the classes of rows with all columns,
+    # and whether the probabilities are its own.
+    classify: Callable[[np.ndarray], np.ndarray] | None = None
+    calibrated: bool = False
+
+    @property
+    def is_tilted(self) -> bool:
+        """Whether class weights lean the probabilities towards some classes."""
+        return bool(np.ptp(self.ensemble.class_weights)) and not self.calibrated
+
+    @cached_property
+    def chances(self) -> np.ndarray:
+        """The probabilities, without that tilt."""
+        if not self.is_tilted:
+            return self.probabilities
+        weights = self.ensemble.class_weights
+        chances = self.probabilities / np.where(weights > 0, weights, np.inf)
+        for rows in self.batches():
+            blank = rows[self.ensemble.blank_rows(self.values(rows))]  # these were never tilted
+            chances[blank] = self.probabilities[blank]
+        return chances / chances.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def runners_up(self) -> np.ndarray:
+        order = np.array(self.ensemble.class_order[::-1])  # among equals, the larger class
+        others = np.where(order == self.predicted[:, None], -1, self.chances[:, order])
+        return order[others.argmax(axis=1)]
 
     def batches(self, most_rows: int = 4096) -> Iterator[np.ndarray]:
         """All rows, few enough at a time for the other methods."""
@@ -46,48 +71,56 @@ class Answers:
 
     def values(self, rows: np.ndarray) -> np.ndarray:
         """Dense, with all columns."""
-        return self.ensemble.widened(self._X[rows])
+        return self.ensemble.widened(self.X[rows])
 
-    def reasons(self, rows: np.ndarray, rivals: np.ndarray) -> Reasons:
+    def lead(self, shares: np.ndarray, rows: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        """The log odds against the rivals, by `shares`: the probabilities or the chances."""
+        logs = np.log(shares[rows, [self.predicted[rows], rivals]].clip(1e-300))
+        return logs[0] - logs[1]
+
+    def tilt(self, rows: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        """What class weights add to the log odds against the rivals."""
+        logs = np.log(self.ensemble.class_weights.clip(1e-300))
+        blank = self.ensemble.blank_rows(self.values(rows))
+        return np.where(blank, 0, logs[self.predicted[rows]] - logs[rivals])
+
+    def reasons(
+        self, rows: np.ndarray, rivals: np.ndarray, players: np.ndarray | None = None
+    ) -> Reasons:
+        """`players` are as in `Comparison.parts`."""
         shape = len(rows), len(self.ensemble.features)
         base, contributions = np.zeros(len(rows)), np.zeros(shape)
-        together, used, blank = np.zeros(shape, bool), np.zeros(shape, bool), base > 0
+        together, used = np.zeros(shape, bool), np.zeros(shape, bool)
         for places, comparison, X in self._comparisons(rows, rivals):
-            cells, blank[places] = np.ix_(places, comparison.features), self.ensemble.blank_rows(X)
-            base[places], contributions[cells], together[cells] = comparison.parts(
-                self.ensemble.inputs(X)
-            )
+            cells = np.ix_(places, comparison.features)
+            parts = comparison.parts(self.ensemble.inputs(X), players)
+            base[places], contributions[cells], together[cells] = parts
             used[cells] = True
+        blank = self.ensemble.blank_rows(self.values(rows))
         contributions[blank] = 0
-        # Coupling or a vote can name a class that lost to its rival. Its log odds then say so.
-        own, lead = base + contributions.sum(axis=1), self._lead(rows, rivals)
-        overruling = np.where((own < 0) & ~blank, lead - own, 0)
-        return Reasons(np.where(blank, lead, base), overruling, contributions, together, used)
-
-    def head_to_head(self, row: int) -> dict[int, float]:
-        """The log odds of the row's class against each other class, closest first."""
-        first, inputs = int(self.predicted[row]), self.ensemble.inputs(self.values(np.array([row])))
-        others = [each for each in self.ensemble.class_order[::-1] if each != first]
-        leads = {
-            each: Comparison(self.ensemble, first, each).log_odds(inputs)[0] for each in others
-        }
-        return {each: leads[each] for each in sorted(others, key=leads.__getitem__)}
+        base[blank] = self.lead(self.probabilities, rows[blank], rivals[blank])
+        return Reasons(base, contributions, together, used)
 
     def flags(self, rows: np.ndarray) -> Flags:
-        shapes = (len(rows),), (len(rows), len(self.ensemble.features))
-        found = Flags(*(np.zeros(shapes[kind], bool) for kind in (0, 1, 1, 0)))
-        rivals = self.runners_up[rows]
-        leads = self._lead(rows, rivals)
-        for places, comparison, X in self._comparisons(rows, rivals):
-            lead = np.minimum(leads[places], comparison.log_odds(self.ensemble.inputs(X)))
-            for whole, part in zip(found, flags_of(comparison, X, lead), strict=True):
-                whole[places] = part
-        return found
+        ensemble, X, rivals = self.ensemble, self.values(rows), self.runners_up[rows]
+        outside = np.zeros((len(rows), len(ensemble.features)), bool)
+        one_to_one = -self.tilt(rows, rivals)
+        for places, comparison, own in self._comparisons(rows, rivals):
+            one_to_one[places] += comparison.log_odds(ensemble.inputs(own))
+            outside[places] = out_of_range(comparison, own)
+        among_all = self.lead(self.chances, rows, rivals)
+        lead = among_all if self.calibrated else np.minimum(among_all, one_to_one)
+        favoured = among_all < -1e-9
+        return Flags(
+            unlike=novelty_scores(ensemble, X) > 1,
+            outside=outside,
+            unknown=decisive_gaps(ensemble, X, self.predicted[rows], rivals, self._classify),
+            close=is_close(self.chances[rows, self.predicted[rows]], lead) & ~favoured,
+            favoured=favoured,
+        )
 
-    def _lead(self, rows: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-        """The log odds that follow from the model's probabilities."""
-        logs = np.log(self.probabilities[rows, [self.predicted[rows], rivals]].clip(1e-300))
-        return (logs[0] - logs[1]).clip(0)
+    def _classify(self, X: np.ndarray) -> np.ndarray:
+        return self.classify(X) if self.classify else self.ensemble.probabilities(X).argmax(axis=1)
 
     def _comparisons(
         self, rows: np.ndarray, rivals: np.ndarray

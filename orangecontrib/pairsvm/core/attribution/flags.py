@@ -1,11 +1,13 @@
 """Why an answer should not be trusted."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..fitted.ensemble import Ensemble
+from ..fitted.profiles import QUANTILES
 from .comparison import Comparison
 
 RELIED_WEIGHT = 0.1  # features matter if one is a pick, or if they hold this much weight together
@@ -22,6 +24,7 @@ class Flags(NamedTuple):
     outside: np.ndarray  # by features
     unknown: np.ndarray  # by features
     close: np.ndarray
+    favoured: np.ndarray  # named by class weights or a threshold, though another is more likely
 
 
 def novelty_scores(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:
@@ -36,18 +39,37 @@ def novelty_scores(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:
     return distances / max(novelty.threshold, 1e-6)
 
 
-def flags_of(comparison: Comparison, X: np.ndarray, lead: np.ndarray) -> Flags:
-    """`lead` is the log odds by which the comparison's first class is ahead."""
+def is_close(chance: np.ndarray, lead: np.ndarray) -> np.ndarray:
+    """Whether the runner-up is nearly as likely, or all other classes together are more so."""
+    return (lead < np.log(CLOSE_ODDS)) | (chance < 0.5)
+
+
+def decisive_gaps(
+    ensemble: Ensemble,
+    X: np.ndarray,
+    predicted: np.ndarray,
+    rivals: np.ndarray,
+    classify: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """Rows by features: a row's gaps, if the rival's usual values there would change its class."""
+    missing = ensemble.by_feature(np.isnan(X))
+    decisive, rows = ensemble.blank_rows(X), np.flatnonzero(missing.any(axis=1))
+    if ensemble.profiles is None:
+        decisive |= missing @ ensemble.largest_weights >= RELIED_WEIGHT
+    elif len(rows):
+        usual = ensemble.profiles.quantiles[rivals[rows], QUANTILES.index(0.5)]
+        decisive[rows] |= classify(np.where(np.isnan(X[rows]), usual, X[rows])) != predicted[rows]
+    return missing & decisive[:, None]
+
+
+def out_of_range(comparison: Comparison, X: np.ndarray) -> np.ndarray:
+    """Rows by features: values past the training range, and codes, that matter."""
     ensemble = comparison.ensemble
-    missing, beyond = np.isnan(X), _beyond_range(ensemble, X)
-    wild = ensemble.by_feature((beyond > FAR_OUTSIDE) | (ensemble.scaling.unknown(X) & ~missing))
+    beyond, codes = _beyond_range(ensemble, X), ensemble.scaling.unknown(X) & ~np.isnan(X)
+    wild = ensemble.by_feature((beyond > FAR_OUTSIDE) | codes)
     outside = _relied_on(comparison, wild | ensemble.by_feature(beyond > OUTSIDE))
     # A wild value may be what made these two classes meet, so other pairs' weights count too.
-    outside |= wild & (wild @ ensemble.largest_weights >= WILD_WEIGHT)[:, None]
-    unknown = _relied_on(comparison, ensemble.by_feature(missing))
-    blank = ensemble.blank_rows(X)
-    unknown[blank] = ensemble.by_feature(missing[blank])
-    return Flags(novelty_scores(ensemble, X) > 1, outside, unknown, lead < np.log(CLOSE_ODDS))
+    return outside | wild & (wild @ ensemble.largest_weights >= WILD_WEIGHT)[:, None]
 
 
 def _beyond_range(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:

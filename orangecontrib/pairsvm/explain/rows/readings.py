@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity, Indicator, Lookup, Normalizer
 
 from ...model import PerPairSFSModel
-from ...tables.columns import trail
+from ...tables.axis import Axis
+from ...tables.origins import trail
+from ..axis import axis_of
 
-UNKNOWN = "unknown"
+MISSING = "missing"
 
 
 @dataclass(frozen=True)
@@ -29,41 +32,72 @@ class Reading:
     name: str
     value: float
     text: str
-    ignored: bool  # whether the SVMs got the training mean in its place
+    ignored: bool  # whether it counts as missing
     usual: tuple[Usual, ...] = ()  # for a number
     shares: tuple[float, ...] = ()  # for a category: of each class's rows, how many have it
+    stand_in: str = ""  # what the model made of it, where that is not the value itself
+
+
+class Numbers(NamedTuple):
+    """A numeric feature in the training rows."""
+
+    quantiles: np.ndarray  # classes by those of `Usual`
+    ends: np.ndarray  # the lowest and the highest value
 
 
 class Gauge:
     """Reads one feature."""
 
-    def __init__(self, model: PerPairSFSModel, feature: int) -> None:
+    def __init__(self, model: PerPairSFSModel, feature: int, axis: Axis | None) -> None:
         self.variable, self._profiles = model.features[feature], model.ensemble.profiles
+        # A bare number would not read as a column's name.
+        place = axis.label(feature) if axis and feature in axis else ""
+        self.name = f"the value at {place}" if place else self.variable.name
         self._columns = list(model.ensemble.features[feature])
-        self._first = model.all_columns.attributes[self._columns[0]]
+        self._encoded = [model.all_columns.attributes[column] for column in self._columns]
+        self._first = self._encoded[0]
 
     def reading(
         self, value: float, columns: np.ndarray, ignored: bool, classes: tuple[int, int]
     ) -> Reading:
         """`columns` are all of the row's, as the model got them."""
         usual, shares = (), ()  # type: tuple[tuple[Usual, ...], tuple[float, ...]]
-        if self._numbers is not None and np.isfinite(self._numbers[0][list(classes)]).all():
-            usual = tuple(self._usual(self._numbers[0][each], value) for each in classes)
+        if self.numbers is not None and np.isfinite(self.numbers.quantiles[list(classes)]).all():
+            usual = tuple(self._usual(self.numbers.quantiles[each], value) for each in classes)
         elif self._profiles and isinstance(self._first.compute_value, Lookup | Indicator):
             own = [column for column in self._columns if columns[column] == 1]
             found = self._profiles.means[np.ix_(classes, own)].ravel()
             shares = tuple(found.tolist()) if np.isfinite(found).all() else ()
-        return Reading(self.variable.name, value, self.text(value), ignored, usual, shares)
+        return Reading(self.name, value, self.text(value), ignored, usual, shares)
 
     def text(self, value: float) -> str:
-        return UNKNOWN if np.isnan(value) else self._written(value, max(self._digits + 1, 4))
+        if np.isnan(value):
+            return "empty" if self._fills_gaps else MISSING
+        return self._written(value, max(self._digits + 1, 4))
+
+    @property
+    def training_values(self) -> str:
+        """The range of a number, or the categories that occurred."""
+        if not self.variable.is_discrete:
+            return self.training_range
+        lookups = [column.compute_value for column in self._encoded]
+        is_own = [isinstance(how, Lookup) and how.variable == self.variable for how in lookups]
+        values = self.variable.values
+        if all(is_own):
+            values = [values[np.nan_to_num(how.lookup_table).argmax()] for how in lookups]
+        return ", ".join([*values, *["or empty"] * self._fills_gaps])
 
     @property
     def training_range(self) -> str:
         """Empty if the model cannot tell it."""
-        if self._numbers is None:
+        if self.numbers is None:
             return ""
-        return " to ".join(dict.fromkeys(map(self.text, self._numbers[1])))
+        return " to ".join(dict.fromkeys(map(self.text, self.numbers.ends)))
+
+    def edge_text(self, value: float) -> str:
+        """For a value past the training range; empty where rounding hides the difference."""
+        edge = self.text(value if self.numbers is None else np.clip(value, *self.numbers.ends))
+        return f"taken as {edge}" * (edge != self.text(value))
 
     def _usual(self, quantiles: np.ndarray, value: float) -> Usual:
         ends = [self._written(end, self._digits) for end in quantiles[[0, -1]]]
@@ -79,9 +113,17 @@ class Gauge:
         return f"{value + 0.0:.{max(digits, whole_digits if whole_digits < 13 else 0)}g}"
 
     @cached_property
+    def _fills_gaps(self) -> bool:
+        """Whether an empty cell stands for a value: in a tick box, or after Impute."""
+        return any(
+            isinstance(how, ReplaceUnknowns) or (isinstance(how, Lookup) and how.unknown == 0)
+            for how in (step.compute_value for step in trail(self._first))
+        )
+
+    @cached_property
     def _digits(self) -> int:
         """Enough significant digits to tell the classes' usual ranges apart."""
-        known = np.zeros(0) if self._numbers is None else self._numbers[0]
+        known = np.zeros(0) if self.numbers is None else self.numbers.quantiles
         known = known[np.isfinite(known)]
         if not known.size or not np.ptp(known):
             return 5
@@ -89,8 +131,8 @@ class Gauge:
         return int(np.clip(2 + size - span, 2, 12))
 
     @cached_property
-    def _numbers(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """The classes' quantiles and the training range, with a preprocessor's scaling undone."""
+    def numbers(self) -> Numbers | None:
+        """With a preprocessor's scaling undone; None where the model cannot tell them."""
         if self._profiles is None or not self.variable.is_continuous:
             return None
         column = self._columns[0]
@@ -99,12 +141,19 @@ class Gauge:
         for step in trail(self._first):
             how = step.compute_value
             if step == self.variable:
-                return quantiles, ends
+                return Numbers(quantiles, ends)
             if isinstance(how, Normalizer) and how.factor > 0:
                 quantiles, ends = (_unscaled(each, how) for each in (quantiles, ends))
             elif not isinstance(how, Identity | ReplaceUnknowns):
                 break
         return None
+
+
+def gauges_of(model: PerPairSFSModel) -> dict[int, Gauge]:
+    """For the features that the model reads."""
+    ensemble, axis = model.ensemble, axis_of(model)
+    read = np.unique(ensemble.feature_of[ensemble.read_columns]).tolist()
+    return {feature: Gauge(model, feature, axis) for feature in read}
 
 
 def _unscaled(values: np.ndarray, how: Normalizer) -> np.ndarray:

@@ -10,7 +10,7 @@ from ..common.style import Style
 from .picture import RIVAL
 
 MARGIN = 8
-NARROWEST = 36  # letters
+NARROWEST = 32  # letters
 
 Draw = Callable[[Style, int], QGraphicsScene]
 

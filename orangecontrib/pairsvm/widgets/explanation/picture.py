@@ -6,11 +6,10 @@ from AnyQt.QtCore import QPointF, QRect, QRectF, Qt
 from AnyQt.QtGui import QColor, QFontMetrics, QPainter
 from AnyQt.QtWidgets import QGraphicsItem, QGraphicsScene
 from Orange.data import DiscreteVariable
-from scipy.special import expit
 
 from ...explain.rows import row_text
-from ...explain.rows.explained import Account, Standing
-from ...explain.rows.readings import Reading
+from ...explain.rows.account import Account, Standing
+from ...explain.rows.factors import Factor
 from ...explain.rows.row_text import called, chance
 from ...explain.sentences import counted
 from ..common.painted import Paint, Painted
@@ -42,11 +41,12 @@ class _Picture:
         self.shown, self.sums = account.factors[:most], _sums(account, most)
         self.scene, self.top = QGraphicsScene(), 0
 
-        labels = [_label(factor.reading) for factor in self.shown]
+        readings = [account.readings[factor.feature] for factor in self.shown]
+        labels = [line for factor in self.shown for line in self._labels(factor)]
         labels += [label for label, _, _ in self.sums]
         names = (QFontMetrics(look.bold).horizontalAdvance(s.name) for s in account.standings)
         self.label_width = min(max(*map(look.width, labels), *names) + 3 * PAD, int(0.36 * width))
-        self.has_ranges = any(f.reading.usual or f.reading.shares for f in self.shown)
+        self.has_ranges = any(reading.usual or reading.shares for reading in readings)
         self.bar_width = int((width - self.label_width) * (0.5 if self.has_ranges else 1))
         values = [factor.contribution for factor in self.shown] + [v for _, v, _ in self.sums]
         low, high = min(0, *values), max(0, *values)
@@ -57,32 +57,44 @@ class _Picture:
     def draw(self, title: str) -> QGraphicsScene:
         account, look = self.account, self.look
         self._paragraph(title, look.faint)
-        self._paragraph(row_text.headline(account), look.ink, bold=True)
+        doubted = {"unlike", "outside"} & set(account.flags)
+        self._paragraph(row_text.headline(account), look.orange if doubted else look.ink, True)
         for warning in row_text.warnings(account):
             self._paragraph(warning, look.orange)
+        self._paragraph(row_text.reason(account), look.ink)
+        for note in row_text.notes(account):
+            self._paragraph(note, look.faint)
         self.top += GAP
+        self._draw_bars()
+        self.top += GAP
+        self._draw_classes()
+        return self.scene
+
+    def _draw_bars(self) -> None:
         self._line(self._legend)
         self._line(self._headings)
         for factor in self.shown:
-            reading, value = factor.reading, factor.contribution
-            details = row_text.details(account, reading)
-            tip = tooltip(_label(reading), self._effect(value), *details)
-            self._line(partial(self._factor, reading, value), tip, 2 * look.line_height + 4)
+            details = row_text.details(self.account, self.account.readings[factor.feature])
+            tip = tooltip(*self._labels(factor), self._effect(factor.contribution), *details)
+            self._line(partial(self._factor, factor), tip, 2 * self.look.line_height + 4)
         for label, value, meaning in self.sums:
             self._line(partial(self._bar, label, value), tooltip(label, meaning))
         self._line(self._total, tooltip("In all", "The sum of the bars, as log odds."))
-        self.top += GAP
-        self._paragraph(f"Each other class against {self.called[0]}, one to one", look.ink, True)
-        for standing in account.standings:
-            tip = tooltip(
-                standing.name,
-                f"One to one, {self.called[0]} gets {chance(standing.head_to_head)}.",
-                f"Among all classes, {called(standing.name)} gets {chance(standing.probability)}.",
-            )
-            item = self._line(partial(self._standing, standing), tip)
-            item.setData(RIVAL, standing.name)
-            item.setCursor(Qt.PointingHandCursor)
-        return self.scene
+
+    def _draw_classes(self) -> None:
+        proviso = ", if it is of a known one" * ("unlike" in self.account.flags)
+        self._paragraph(f"Probability of each class{proviso}", self.look.faint)
+        for standing in self.account.standings:
+            item = self._line(partial(self._standing, standing), tooltip(standing.name))
+            if standing.name != self.account.predicted:
+                item.setData(RIVAL, standing.name)
+                item.setCursor(Qt.PointingHandCursor)
+
+    def _labels(self, factor: Factor) -> tuple[str, str]:
+        """Two lines, of which the second may be empty."""
+        reading = self.account.readings[factor.feature]
+        value = f"{reading.name.removeprefix('the value ')} = {reading.text}"
+        return (factor.band, value) if factor.band else (value, reading.stand_in)
 
     def _effect(self, value: float) -> str:
         return f"It adds {abs(value):.2f} to the log odds of {self.called[value < 0]}."
@@ -126,7 +138,7 @@ class _Picture:
             left += room + 2 * GAP
 
     def _headings(self, painter: QPainter, rect: QRect) -> None:
-        titles = "This row", "Speaks for (log odds)", "Usual values, and this row" * self.has_ranges
+        titles = "This row", "Speaks for (log odds)", "Usual values" * self.has_ranges
         for cell, title in zip(self._cells(rect), titles, strict=True):
             self.look.listing(painter, cell.translated(-PAD, 0), title, self.look.faint)
 
@@ -146,59 +158,51 @@ class _Picture:
         place = QRect(round(left), rect.top(), look.width(text), rect.height())
         look.text(painter, place, text)
 
-    def _factor(self, reading: Reading, value: float, painter: QPainter, rect: QRect) -> None:
-        ending, look = _label(reading).removeprefix(reading.name), self.look
-        room = max(self.label_width - 2 * PAD - look.width(ending), self.label_width // 3)
-        self._bar(look.shortened(reading.name, room) + ending, value, painter, rect)
-        cell = self._cells(rect)[2].adjusted(0, 2, 0, -2)
-        paint_ranges(painter, cell, reading, self.colours, self.look)
+    def _factor(self, factor: Factor, painter: QPainter, rect: QRect) -> None:
+        look, (first, second) = self.look, self._labels(factor)
+        self._bar("", factor.contribution, painter, rect)
+        cell, _, ranges = self._cells(rect)
+        name, equals, value = first.rpartition(" = ")
+        room = max(cell.width() - look.width(equals + value), self.label_width // 3)
+        cell.setHeight(cell.height() // (2 if second else 1))
+        look.text(painter, cell, look.shortened(name, room) + equals + value, align=Qt.AlignLeft)
+        look.text(painter, cell.translated(0, cell.height() - 2), second, look.faint, Qt.AlignLeft)
+        reading = self.account.readings[factor.feature]
+        paint_ranges(painter, ranges.adjusted(0, 2, 0, -2), reading, self.colours, look)
 
     def _total(self, painter: QPainter, rect: QRect) -> None:
         self._rule(painter, rect)
         total = self.account.log_odds
-        shares = map("{} for {}".format, map(chance, expit([total, -total])), self.called)
-        text = f"In all {_signed(total)}: {', '.join(shares)}"
+        text = f"In all {_signed(total)}, for {self.called[total < 0]}"
         self.look.text(painter, rect.adjusted(PAD, 0, 0, 0), text, align=Qt.AlignLeft)
 
     def _standing(self, standing: Standing, painter: QPainter, rect: QRect) -> None:
-        look, chosen = self.look, standing.name == self.account.rival
-        if chosen:
+        look, name = self.look, standing.name
+        if name == self.account.rival:
             painter.fillRect(rect, faded(look.highlight, 0.2))
-        look.text(painter, self._cells(rect)[0], standing.name, None, Qt.AlignLeft, bold=chosen)
-        text_width = look.width("under 1%") + 2 * PAD
-        place = QRect(self.label_width, rect.top(), text_width, rect.height())
-        look.text(painter, place, chance(1 - standing.head_to_head))
-        look.text(
-            painter,
-            place.translated(self.width - self.label_width - text_width, 0),
-            chance(standing.head_to_head),
-        )
-        track = QRectF(rect).adjusted(self.label_width + text_width, 6, -text_width, -6)
-        painter.fillRect(track, faded(self.colours[0], 0.45))
-        middle = QRectF(track.center().x(), rect.top() + 3, 1, rect.height() - 6)
-        track.setWidth((1 - standing.head_to_head) * track.width())
-        painter.fillRect(track, look.base)
-        colour = look.class_colour(self.target, standing.name)
-        painter.fillRect(track, look.apart_from(self.colours[0], colour))
-        painter.fillRect(middle, look.faint)
+        look.text(painter, self._cells(rect)[0], name, None, Qt.AlignLeft, standing.plausible)
+        place = QRect(self.label_width, rect.top(), look.width("under 1%") + PAD, rect.height())
+        look.text(painter, place, chance(standing.chance), align=Qt.AlignRight)
+        track = QRectF(rect).adjusted(place.right() + 2 * PAD, 6, -PAD, -6)
+        painter.fillRect(track, look.neutral)
+        track.setWidth(standing.chance * track.width())
+        colours = dict(zip(self.names, self.colours, strict=True))
+        painter.fillRect(track, colours.get(name, faded(look.faint, 0.6)))
 
 
 def _sums(account: Account, most: int) -> list[tuple[str, float, str]]:
     """The bars that stand for no single feature: each one's label, value and meaning."""
-    rest, sums = account.factors[most:], []
+    shown, rest, sums = account.factors[:most], account.factors[most:], []
     if count := len(rest) + account.lumped:
-        value = sum(factor.contribution for factor in rest) + account.lumped_contribution
-        sums.append((counted(count, "other feature"), value, "What they add together."))
+        value = account.from_features - sum(factor.contribution for factor in shown)
+        label = "The rest" if any(f.band for f in rest) else counted(count, "other feature")
+        sums.append((label, value, "What they add together."))
     meaning = "How the model leans on typical rows of the two classes, half of each."
     sums.append(("Starting point", account.base, meaning))
-    if account.overruling:
-        meaning = "This overrules what the two classes' own features say."
-        sums.append((account.overruled_by.capitalize(), account.overruling, meaning))
+    if account.adjustment:
+        meaning = "What this adds to the two classes' own comparison."
+        sums.append((account.adjusted_by.capitalize(), account.adjustment, meaning))
     return sums
-
-
-def _label(reading: Reading) -> str:
-    return f"{reading.name} = {reading.text}"
 
 
 def _signed(value: float) -> str:

@@ -1,6 +1,7 @@
 """A row's value against two classes' usual values, each class in a lane of its own."""
 
 from collections.abc import Sequence
+from math import isnan
 
 from AnyQt.QtCore import QPointF, QRect, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
@@ -42,7 +43,8 @@ def _paint_numbers(
     look: Style,
 ) -> None:
     ends = [end for usual in reading.usual for end in usual.quantiles]
-    ends += [] if reading.ignored else [reading.value]
+    has_value = not (reading.ignored or isnan(reading.value))
+    ends += [reading.value] * has_value
     low, span = min(ends), max(ends) - min(ends) or 1
 
     def x(value: float) -> float:
@@ -54,7 +56,7 @@ def _paint_numbers(
             width = max(right - left, LEAST_WIDTH)
             box = QRectF((left + right - width) / 2, track.top(), width, track.height())
             painter.fillRect(box, fill)
-    if not reading.ignored:
+    if has_value:
         at = x(reading.value)
         painter.setPen(QPen(look.ink, 1.6))
         painter.drawLine(QPointF(at, tracks[0].top() - 2), QPointF(at, tracks[1].bottom() + 2))

@@ -9,6 +9,7 @@ from AnyQt.QtCore import (
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
+    QSignalBlocker,
     QSize,
     Qt,
     Signal,
@@ -17,34 +18,56 @@ from AnyQt.QtGui import QColor, QResizeEvent
 from AnyQt.QtWidgets import QTableView
 from Orange.widgets.utils.headerview import HeaderView
 
-from ...explain.rows.explained import ExplainedRows
+from ...explain.rows.explained import FLAGS, ExplainedRows
 from ...explain.rows.row_text import chance
+from ...explain.rows.verdicts import Verdicts
 from ..common.style import PAD, Style
 from ..common.text import tooltip
 
-NARROWEST, FLAGS_WIDTH = 6, 9  # in the widest of letters
+NARROWEST, NARROWEST_LIST = 8, 29  # in the widest of letters
+ROWS_MEASURED = 200
+DOUBTFUL_FIRST, LIKELY_FIRST = (-1, Qt.AscendingOrder), (-2, Qt.DescendingOrder)  # by which column
 
 
 class Column(NamedTuple):
     title: str
     text: Callable[[int], str]
     keys: Callable[[], np.ndarray]  # to sort by
+    warns: Callable[[int], bool] = lambda _row: False
+    is_optional: bool = False
 
 
-def columns_of(rows: ExplainedRows) -> list[Column]:
-    data, names = rows.data, np.array(rows.class_names, object)
+def columns_of(rows: ExplainedRows, verdicts: Verdicts, sought: str = "") -> list[Column]:
+    """The probabilities are those of the `sought` class, or else of each row's predicted one."""
+    data = rows.data
+    chances = rows.answers.chances[:, rows.class_names.index(sought)] if sought else rows.chances
 
     def of_texts(title: str, texts: np.ndarray) -> Column:
-        return Column(title, lambda row: str(texts[row]), lambda: texts.astype(str))
+        return Column(
+            title, lambda row: str(texts[row]), lambda: texts.astype(str), is_optional=True
+        )
 
     return [
         Column("Row", lambda row: str(row + 1), lambda: np.arange(len(data))),
         *([] if rows.label is None else [of_texts(rows.label.name, data.get_column(rows.label))]),
         *([of_texts("Actual", rows.actual)] if any(rows.actual) else []),
-        of_texts("Predicted", names[rows.predicted]),
-        Column("Probability", lambda r: chance(rows.probabilities[r]), lambda: rows.probabilities),
-        of_texts("Rival", names[rows.rivals]),
-        Column("Flags", rows.flag_text, lambda: np.argsort(rows.doubtful_first)),
+        Column(
+            "Verdict",
+            lambda row: verdicts.texts[row],
+            lambda: verdicts.texts,
+            lambda row: rows.unlike[row],
+        ),
+        Column(
+            f"Probability of\n{sought}" if sought else "Probability",
+            lambda row: chance(chances[row]) if sought or not rows.unlike[row] else "",
+            lambda: chances,
+        ),
+        Column(
+            "Flags",
+            lambda row: "\n".join(rows.flag_labels(row)),
+            lambda: np.argsort(rows.doubtful_first),
+            lambda _row: True,
+        ),
     ]
 
 
@@ -71,12 +94,12 @@ class _Rows(QAbstractTableModel):
         return self.columns[section].title if wanted and section < len(self.columns) else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if role == Qt.ForegroundRole and index.column() == len(self.columns) - 1:
+        column, row = self.columns[index.column()], self.order[index.row()]
+        if role == Qt.ForegroundRole and column.warns(row):
             return self.flag_colour
         if role not in (Qt.DisplayRole, Qt.ToolTipRole):
             return None
-        column = self.columns[index.column()]
-        text = column.text(self.order[index.row()])
+        text = column.text(row)
         return text if role == Qt.DisplayRole else text and tooltip(column.title, text)
 
 
@@ -86,54 +109,89 @@ class RowList(QTableView):
     rows_selected = Signal(list)
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        super().__init__(showGrid=False, alternatingRowColors=True)
         self.rows = _Rows()
         self.setModel(self.rows)
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         # Qt's own header looks at every selected row each time that it is painted.
         self.setHorizontalHeader(header := HeaderView(Qt.Horizontal, self))
         header.setSectionsClickable(True)
-        header.setStretchLastSection(True)
+        header.setSortIndicatorShown(True)
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignLeft | Qt.AlignVCenter)
-        header.setResizeContentsPrecision(100)
+        header.sectionResized.connect(self._fit_rows)
         header.sortIndicatorChanged.connect(self._sort)
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOn)  # or widths would depend on heights
         self._selecting = False
         self.selectionModel().selectionChanged.connect(self._announce)
 
     def sizeHint(self) -> QSize:
         return QSize(600, 400)
 
-    def show_rows(self, rows: ExplainedRows | None) -> None:
-        look, header = Style(self.palette(), self.font()), self.horizontalHeader()
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("m" * NARROWEST_LIST), 100)
+
+    def show_columns(self, columns: list[Column], count: int) -> None:
+        """Of other rows than before."""
+        look = Style(self.palette(), self.font())
         self.rows.flag_colour = look.orange
         self.verticalHeader().setDefaultSectionSize(look.row_height)
-        if rows is None:
-            self.rows.reset([], np.zeros(0, int))
-            return
-        self.rows.reset(columns_of(rows), rows.doubtful_first)
+        self.rows.reset(columns, np.arange(count))
+        self.setVisible(bool(count))
+
+    def change_columns(self, columns: list[Column]) -> None:
+        """The rows keep their order and their selection."""
+        self.rows.columns = columns
+        self.rows.headerDataChanged.emit(Qt.Horizontal, 0, len(columns) - 1)
+        self.updateGeometries()
         self._fit_columns()
-        header.setSortIndicator(len(self.rows.columns) - 1, Qt.AscendingOrder)
+        self.viewport().update()
+
+    def sort_by(self, from_end: int, direction: Qt.SortOrder) -> None:
+        column, header = len(self.rows.columns) + from_end, self.horizontalHeader()
+        with QSignalBlocker(header):  # which would be silent about the same column again
+            header.setSortIndicator(column, direction)
+        self._sort(column, direction)
+        self._fit_columns()
+        self.scrollToTop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        """Long names give way, so that the flags stay in sight."""
-        header, letter = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("m")
-        header.setSortIndicatorShown(False)  # or every column would leave room for it
-        places = range(len(self.rows.columns) - 1)
-        widths = [max(self.sizeHintForColumn(k), header.sectionSizeHint(k)) + PAD for k in places]
-        header.setSortIndicatorShown(True)
-        room, most = self.viewport().width() - FLAGS_WIDTH * letter, max(widths, default=0)
-        while most > NARROWEST * letter and np.minimum(widths, most).sum() > room:
-            most -= letter
-        for place, width in enumerate(widths):
-            self.setColumnWidth(place, min(width, most))
+        """Long names are wrapped, and then left to the picture, so that the flags stay in sight."""
+        if not self.rows.columns:
+            return
+        look = Style(self.palette(), self.font())
+        *columns, _flags = self.rows.columns
+        flags, letter = max(map(look.width, FLAGS.values())) + 2 * PAD, look.width("m")
+        sample, room = self.rows.order[:ROWS_MEASURED], self.viewport().width() - flags
+        titles = np.array([max(map(look.width, each.title.split("\n"))) for each in columns])
+        texts = np.array([max(look.width(each.text(row)) for row in sample) for each in columns])
+        widths = np.maximum(titles, texts) + 3 * PAD
+        if np.minimum(widths, NARROWEST * letter).sum() > room:
+            widths[[each.is_optional for each in columns]] = 0
+        most = widths.max()
+        while most > letter and np.minimum(widths, most).sum() > room:
+            most -= PAD
+        widths = np.minimum(widths, most)
+        for place, width in enumerate([*widths, flags + room - widths.sum()]):
+            self.setColumnHidden(place, not width)
+            self.setColumnWidth(place, int(width))
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Only those in sight, so that a large table costs nothing."""
+        row, least = self.rowAt(0), self.verticalHeader().defaultSectionSize()
+        while 0 <= row < len(self.rows.order) and self.rowViewportPosition(row) < self.height():
+            self.setRowHeight(row, max(least, self.sizeHintForRow(row) + PAD))
+            row += 1
 
     def selected_rows(self) -> list[int]:
         ranges = self.selectionModel().selection()
@@ -167,3 +225,4 @@ class RowList(QTableView):
         order = order[np.argsort(self.rows.columns[column].keys()[order], kind="stable")]
         self.rows.reset(self.rows.columns, order if direction == Qt.AscendingOrder else order[::-1])
         self.select_rows(selected)
+        self._fit_rows()

@@ -1,0 +1,33 @@
+"""Rows, as Pairwise Explanation sees them."""
+
+from functools import cache
+
+from orangecontrib.pairsvm.explain.rows import row_text
+from orangecontrib.pairsvm.explain.rows.account import account_of
+from orangecontrib.pairsvm.explain.rows.explained import ExplainedRows
+from orangecontrib.pairsvm.explain.rows.hand_over import HandOver
+from orangecontrib.pairsvm.explain.rows.verdicts import Verdicts
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from tests.helpers.data import load
+
+
+@cache
+def validated_glass():
+    """Of the even rows. Shared between tests: do not change it."""
+    return PerPairSFSLearner(n_jobs=1).validated(load("glass")[::2])
+
+
+def rows_of(model, data):
+    return ExplainedRows(model, data, lambda *_: None)
+
+
+def accounts(model, data):
+    rows = rows_of(model, data)
+    verdicts = Verdicts(rows, HandOver(model, 0.9).promise)
+    return [account_of(rows, row, plausible) for row, plausible in enumerate(verdicts.plausible)]
+
+
+def story(account):
+    """All its sentences, in the picture's order."""
+    lines = row_text.headline(account), *row_text.warnings(account), row_text.reason(account)
+    return "\n".join([*lines, *row_text.notes(account)])
