@@ -82,6 +82,11 @@ def test_bands_are_runs_of_neighbours():
     assert found.bands([]) == []
 
 
+def test_steps_that_grow_along_the_axis_break_no_band():
+    found = axis(1e7 / np.arange(1100, 2500, 8))
+    assert len(found.bands(found.places)) == 1
+
+
 def test_labels_tell_close_columns_apart():
     assert axis([f"{place:.4f}" for place in 9 - 0.0213 * np.arange(50)]).label(1) == "8.98"
 

@@ -15,6 +15,7 @@ from Orange.data import Variable
 NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?")
 FEWEST_COLUMNS = 20
 EVEN_SHARE = 0.9  # of the steps, that are like the one before; the rest may skip a cut-out region
+CUT = 2.5  # times the step beside it
 YEARS = 1700, 2100
 ROUGHEST = 0.2  # a smooth curve's mean squared step, as a share of its variance
 
@@ -39,8 +40,12 @@ class Axis:
         return feature in self.places
 
     @cached_property
-    def step(self) -> float:
-        return float(np.median(np.diff(list(self.places.values()))))
+    def _ranks(self) -> dict[int, int]:
+        """Neighbours differ by one, but not across a region that was cut out."""
+        steps = np.pad(np.diff(list(self.places.values())), 1, "edge")
+        is_cut = steps[1:-1] > CUT * np.minimum(steps[:-2], steps[2:])
+        ranks = np.cumsum([0, *np.where(is_cut, len(self.places), 1)])
+        return dict(zip(self.places, ranks.tolist(), strict=True))
 
     @cached_property
     def _decimals(self) -> int:
@@ -59,8 +64,8 @@ class Axis:
     def bands(self, features: Iterable[int], skip: int = 0) -> list[Band]:
         """Runs of neighbours, which may `skip` some columns. Features off the axis are in none."""
         own = sorted({each for each in features if each in self}, key=self.places.__getitem__)
-        steps = np.diff([self.places[each] for each in own])
-        runs = np.split(own, np.flatnonzero(steps > (skip + 1.6) * self.step) + 1)
+        steps = np.diff([self._ranks[each] for each in own])
+        runs = np.split(own, np.flatnonzero(steps > skip + 1) + 1)
         return [self.band(run.tolist()) for run in runs if len(run)]
 
 
