@@ -9,12 +9,32 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from orangecontrib.pairsvm.explain.pairs.evaluation import evaluate
 from orangecontrib.pairsvm.explain.pairs.labelled import LabelledRows
 from orangecontrib.pairsvm.explain.pairs.summary import Summary
-from tests.helpers.data import ROOT
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from tests.helpers.data import ROOT, load
 
 
-def summary_of(model, data=None, results=None):
+def summary_of(model, data=None, results=None, stability=None):
     rows = data and LabelledRows(model, data)
-    return Summary(model, results and evaluate(model, results, 0), rows=rows)
+    return Summary(model, results and evaluate(model, results, 0), stability, rows)
+
+
+def validated_on(data, **keywords):
+    return PerPairSFSLearner(n_jobs=1, **keywords).validated(data)
+
+
+@cache
+def validated(name, **keywords):
+    """Shared between tests: do not change it."""
+    return validated_on(load(name), **keywords)
+
+
+def loaded(model):
+    return pickle.loads(pickle.dumps(model))
+
+
+def pair_of(summary, *names):
+    (pair,) = (pair for pair in summary.pairs if set(pair.names) == set(names))
+    return pair
 
 
 @cache

@@ -8,15 +8,17 @@ from ast import literal_eval
 from base64 import b64decode
 from functools import cache
 from html import escape
+from unittest.mock import patch
 from urllib.parse import quote
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from AnyQt.QtCore import QByteArray, QPoint, QSize, Qt
-from AnyQt.QtGui import QColor, QImage, QPainter, QPalette
+from AnyQt.QtGui import QColor, QImage, QPainter, QPalette, QTextDocumentFragment
 from AnyQt.QtSvg import QSvgRenderer
 from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QGraphicsTextItem
 from Orange.classification import MajorityLearner, NaiveBayesLearner
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.evaluation import CrossValidation
@@ -28,9 +30,10 @@ from orangecontrib.pairsvm.widgets.common import export
 from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
 from scripts.headless import application
+from scripts.spectra import simulate
 from tests.helpers import widget_case
 from tests.helpers.data import ROOT, blobs, fitted, load, planted, table
-from tests.helpers.maps import of_format_1, subjects
+from tests.helpers.maps import loaded, of_format_1, subjects, validated, validated_on
 
 
 @cache
@@ -53,8 +56,9 @@ class TestMap(widget_case.WidgetCase):
             self.widget.Outputs,
             self.widget.panel,
         )
-        self.feed(self.inputs.model, fitted("glass"))
+        self.feed(self.inputs.model, validated("glass"))
         self.widget.show()
+        self.widget.resize(1260, 820)
         self.process_events()
 
     def click(self, row, column=0, keys=Qt.NoModifier):
@@ -81,6 +85,13 @@ class TestMap(widget_case.WidgetCase):
     def classes_of_rows(self, *rows):
         return {name for row in rows for name in self.headers(Qt.Vertical)[row].split(" vs ")}
 
+    def headline(self):
+        return QTextDocumentFragment.fromHtml(self.panel.headline.text()).toPlainText()
+
+    def feed(self, signal, value, *index):
+        super().feed(signal, value, *index)
+        self.finish(signal.widget)
+
     def detail(self):
         return self.panel.detail.words.toPlainText()
 
@@ -98,25 +109,34 @@ class TestMap(widget_case.WidgetCase):
     def test_it_opens_on_the_hardest_pair(self):
         pairs = self.result(self.outputs.pairs)
         assert len(pairs) == 15
-        assert np.diff(pairs.get_column("Balanced accuracy")).min() > -1e-12
+        assert np.diff(pairs.get_column("Separation")).min() >= 0
         hardest = str(pairs[0]["Class A"]), str(pairs[0]["Class B"])
         assert self.selected_classes() == set(hardest) == self.classes_of_rows(0)
         assert self.detail().startswith(" vs ".join(hardest))
-        assert "held-out" in self.panel.source.text()
+        validation = validated("glass").validation
+        assert pairs[0]["Separation"] == validation.separation[hardest].value
+        assert self.headline().startswith(f"Accuracy {validation.accuracy.value:.0%} (95% interval")
+        assert (
+            f"Weakest class: {min(validation.recall, key=validation.recall.get)},"
+            in self.headline()
+        )
+        assert f"Hardest pair: {' vs '.join(hardest)}," in self.headline()
         features = [variable.name for variable in self.result(self.outputs.features)]
-        picks = fitted("glass").picks[hardest]
+        picks = validated("glass").picks[hardest]
         assert tuple(features[: len(picks)]) == picks
-        assert set(features[2:]) <= set(fitted("glass").subsets[hardest]) <= set(features)
+        assert set(features[2:]) <= set(validated("glass").subsets[hardest]) <= set(features)
         reduced = self.result(self.outputs.reduced_data)
-        needed = set().union(*fitted("glass").picks.values())
+        needed = set().union(*validated("glass").subsets.values())
         assert {variable.name for variable in reduced.domain.attributes} == needed
-        assert re.search(f"measure ({len(needed)} of|all) 9 features", self.panel.how_few.text())
+        assert re.search(
+            f"needs ({len(needed)} of|all) 9 features.* Feature Panel", self.headline()
+        )
         annotated = self.result(self.outputs.annotated_data)
         assert len(annotated) == 214
         assert annotated.get_column("Selected").sum() == pairs[0]["Rows"]
 
     def test_cells_show_the_order_of_picking_and_which_way(self):
-        subsets = fitted("glass").subsets
+        subsets = validated("glass").subsets
         row = self.cells()[self.headers(Qt.Vertical).index("building non-float vs headlamp")]
         assert row[self.headers().index("Ba")] == "1st ▼"
         for row in self.result(self.outputs.feature_scores):
@@ -170,31 +190,51 @@ class TestMap(widget_case.WidgetCase):
             (row,) = self.panel.view.selectionModel().selectedRows()
             assert self.classes_of_rows(row.row()) == before
 
-    def test_the_triangle_shows_names_then_counts_then_colour(self):
-        self.feed(self.inputs.model, fitted("vowel", max_features=2))
+    def test_the_triangle_shows_picks_then_scores_then_colour(self):
         self.panel.choose_view("classes")
         view = self.panel.view
         shown = [
             view.sheet_for(QSize(w, 400), Style.on_paper(view.font())) for w in (1200, 480, 200)
         ]
-        assert [sheet.shows for sheet in shown] == ["names", "counts", "colour"]
-        names, count, nothing = (sheet.text(5, 1) for sheet in shown)
-        assert names.startswith("F")
-        assert count in ("1", "2")
-        assert nothing == ""
+        assert [sheet.shows for sheet in shown] == ["picks", "scores", "colour"]
+        score = validated("glass").validation.separation["building float", "vehicle float"].value
+        first = validated("glass").picks["building float", "vehicle float"][0]
+        assert shown[0].text(1, 0).startswith(f"{score:.2f}\n{first}")
+        assert [sheet.text(1, 0) for sheet in shown[1:]] == [f"{score:.2f}", ""]
+
+    def test_details_are_behind_one_switch(self):
+        detail, model = self.panel.detail, validated("glass")
+        assert set(self.headers()) == set().union(*model.picks.values())
+        assert not (detail.curve.isVisible() or detail.notes.isVisible())
+        self.widget.controls.details.click()
+        assert set(self.headers()) == set().union(*model.subsets.values())
+        assert "optimistic" in detail.notes.toPlainText()
+        assert "optimistic" in "".join(detail.curve.plot.keys)
+        assert self.reopened().details
+
+    def test_a_narrow_window_keeps_every_pick_and_the_legend_in_sight(self):
+        data = table(*planted(classes=6, rows=15, noise=0)[:2])
+        self.feed(self.inputs.model, model := validated_on(data, max_features=1))
+        self.widget.resize(660, 560)
+        QTest.qWait(20)
+        assert self.headers()[-1] == "Other picks"
+        for title, row in zip(self.headers(Qt.Vertical), self.cells(), strict=True):
+            picks = model.picks[tuple(title.split(" vs "))]
+            assert len(re.findall(r"\d(?:st|nd|rd|th)", " ".join(row))) == len(picks)
+        assert "Separation" in self.panel.legend.text()
+        assert self.panel.legend.sizeHint().width() <= self.panel.legend.width()
 
     def test_narrowing(self):
         everything = self.headers()
         self.widget.controls.best_features.setValue(3)
         assert self.headers() == [*everything[:3], "Other picks"]
         assert f" {everything[3]}" in "".join(row[-1] for row in self.cells())
-        assert self.widget.sidebar.shown_label.text() == "3 of 9 shown"
         QTest.keyClicks(self.widget.sidebar.search_box, "mG")
         assert self.headers() == ["Mg", "Other picks"]
         self.widget.sidebar.class_box.setCurrentText("headlamp")
         assert ["headlamp" in title for title in self.headers(Qt.Vertical)] == [True] * 5
         QTest.keyClicks(self.widget.sidebar.search_box, "?")
-        assert self.widget.sidebar.shown_label.text() == "0 of 9 shown"
+        assert self.headers() == ["Other picks"]
         assert not self.widget.grab().isNull()
 
     def test_the_selection_is_saved_by_class_name(self):
@@ -224,16 +264,20 @@ class TestMap(widget_case.WidgetCase):
         assert self.result(self.outputs.mistakes) is None
         results = results_for("glass")
         self.feed(self.inputs.evaluation_results, results)
-        assert "Per-Pair SFS OVO SVM on held-out rows" in self.panel.source.text()
+        assert "for Per-Pair SFS OVO SVM in Evaluation Results, on 214 held-out" in self.headline()
         mixed_up = self.result(self.outputs.pairs).get_column("Mixed up").sum()
         assert mixed_up == np.sum(results.actual != results.predicted[1])
         mistakes, rows = map(self.result, (self.outputs.mistakes, self.outputs.selected_data))
-        assert f"got {len(rows) - len(mistakes)} of {len(rows)} rows right" in self.detail()
+        assert f"accuracy is {1 - len(mistakes) / len(rows):.0%}" in self.detail()
+        titles = self.headers(Qt.Vertical)
+        pair = self.result(self.outputs.pairs)[titles.index("vehicle float vs container")]
+        assert pair["Mixed up"] == 0
+        assert pair["Separation"] > 0.97
         self.widget.sidebar.learner_box.setCurrentText("majority")
-        assert "majority never predicts" in self.detail()
+        assert "Never predicted: " in self.headline()
         self.feed(self.inputs.evaluation_results, results_for("iris"))
         assert "not for the target 'type'" in self.messages(self.widget)
-        assert "model's own cross-validation" in self.panel.source.text()
+        assert "in cross-validation on 214 rows" in self.headline()
 
     def test_every_sampling_of_test_and_score(self):
         tester, data = self.create_widget(OWTestAndScore), subjects()
@@ -244,15 +288,15 @@ class TestMap(widget_case.WidgetCase):
         for sampling, words in [
             (tester.KFold, "too high"),
             (tester.FeatureFold, "held-out"),
-            (tester.ShuffleSplit, "summed over 10 repeats"),
+            (tester.ShuffleSplit, "too high"),
             (tester.LeaveOneOut, "too high"),
-            (tester.TestOnTrain, "own training rows"),
+            (tester.TestOnTrain, "learnt from 72 of these rows"),
             (tester.TestOnTest, "held-out"),
         ]:
             tester.controls.resampling.buttons[sampling].click()
             results = self.result(tester.Outputs.evaluations_results)
             self.feed(self.inputs.evaluation_results, results)
-            source = self.panel.source.text()
+            source = self.headline()
             assert words in source
             assert ("held-out" in source) == (words == "held-out")
             assert ("Data with Folds" in self.messages(self.widget)) == ("too high" in source)
@@ -266,7 +310,7 @@ class TestMap(widget_case.WidgetCase):
         self.feed(
             self.inputs.data, glass.transform(Domain(glass.domain[:1], glass.domain.class_var))
         )
-        assert "lacks the model's feature" in self.messages(self.widget)
+        assert "which the model needs" in self.messages(self.widget)
         assert self.result(self.outputs.selected_data) is None
         self.feed(self.inputs.model, MajorityLearner()(glass))
         assert self.messages(self.widget).startswith("This model has no pairs")
@@ -275,13 +319,13 @@ class TestMap(widget_case.WidgetCase):
 
     def test_a_loaded_model_shows_rows_once_it_gets_data(self):
         cells = self.cells()
-        self.feed(self.inputs.model, pickle.loads(pickle.dumps(fitted("glass"))))
+        self.feed(self.inputs.model, pickle.loads(pickle.dumps(validated("glass"))))
         assert self.cells() == cells
         assert " against " in self.detail()
         assert self.panel.detail.no_rows.isVisible()
         assert not self.widget.sidebar.stability_button.isEnabled()
         self.feed(self.inputs.data, load("glass")[::2].to_sparse())
-        assert self.panel.detail.rows.isVisible()
+        assert self.panel.detail.plot.isVisible()
         assert self.selected_classes() == self.classes_of_rows(0)
 
     def test_a_pair_that_nothing_tells_apart_says_so_in_every_view(self):
@@ -290,21 +334,80 @@ class TestMap(widget_case.WidgetCase):
         self.feed(self.inputs.model, PerPairSFSLearner(n_jobs=1)(table(X, np.arange(120) // 40)))
         assert self.detail().startswith("c0 vs c1")
         assert "No picks: no feature was found to tell them apart." in self.detail()
-        assert "1 pair has no picks" in self.panel.how_few.text()
         self.widget.controls.image_holds.setCurrentText("The map")
         for view, words in ("features", "no picks"), ("classes", "no picks"), ("list", "none"):
             self.panel.choose_view(view)
-            assert self.svg_words().replace("has no picks", "").count(words) == 1
+            assert self.svg_words().count(words) == 1
 
     def test_a_model_of_format_1_says_what_it_lacks(self):
+        self.widget.controls.details.click()
         self.feed(self.inputs.model, of_format_1())
-        assert "optimistic" in self.panel.source.text()
+        assert "was not tested" in self.headline()
+        assert "optimistic" in self.detail()
+        assert not re.search("Separation|\N{EN DASH}", self.headline() + self.detail())
         assert "▲" not in self.panel.legend.text() + repr(self.cells())
         assert "Connect the model's data" in self.detail()
-        assert "did not look for features that could stand in" in self.detail()
+        assert "did not look for features" in self.panel.detail.notes.toPlainText()
         assert "all features" in "".join(self.panel.detail.curve.plot.keys)
         self.feed(self.inputs.data, load("glass"))
         assert "1st ▲" in repr(self.cells())
+        assert "was not tested" in self.headline()
+
+    def test_a_model_without_a_validation_gets_one_in_the_background(self):
+        expected = sorted(each.value for each in validated("iris").validation.separation.values())
+        self.send_signal(self.inputs.model, fitted("iris"), widget=self.widget)
+        assert list(self.result(self.outputs.pairs).get_column("Separation")) == expected
+        assert fitted("iris").validation is None
+        self.feed(self.inputs.model, loaded(fitted("iris")))
+        assert "Connect the data that it learnt from" in self.headline()
+        self.feed(self.inputs.data, load("iris")[::2])
+        assert "not the table that it learnt from" in self.headline()
+        assert np.isnan(self.result(self.outputs.pairs).get_column("95% from")).all()
+        self.feed(self.inputs.data, load("iris"))
+        assert list(self.result(self.outputs.pairs).get_column("Separation")) == expected
+
+    def test_renamed_columns_work_as_in_predictions(self):
+        glass, detail = load("glass"), self.detail()
+        lower = [variable.copy(name=variable.name.lower()) for variable in glass.domain.attributes]
+        data = Table.from_numpy(Domain(lower, glass.domain.class_var), glass.X, glass.Y)
+        self.feed(self.inputs.data, data)
+        assert (self.messages(self.widget), self.detail()) == ("", detail)
+        rows = self.result(self.outputs.selected_data)
+        assert all(each in rows.domain for each in (*lower, *self.result(self.outputs.features)))
+        np.testing.assert_array_equal(self.result(self.outputs.reduced_data).X, glass.X)
+
+    def test_a_large_sql_table_is_refused_as_in_oranges_widgets(self):
+        large = load("glass")
+        large.approx_len = lambda: 10**8
+        with patch("Orange.widgets.utils.sql.SqlTable", Table):
+            self.feed(self.inputs.data, large)
+        assert "Download (and sample if necessary)" in self.messages(self.widget)
+
+    def test_a_feature_that_was_left_out_on_a_guess_is_named(self):
+        model = loaded(validated("iris"))
+        model.left_out = "cow_id"
+        self.feed(self.inputs.model, model)
+        assert "'cow_id' is not used as a feature" in self.messages(self.widget)
+
+    def test_a_spectrum_is_drawn_along_its_axis_and_zooms(self):
+        assert not self.panel.detail.kinds.isVisible()
+        data = simulate()
+        self.feed(self.inputs.model, validated_on(data))
+        self.click(self.headers(Qt.Vertical).index("plain vs fatty"))
+        plots = [self.panel.detail.plot.plot.getItem(row, 0) for row in range(3)]
+        places, difference = plots[1].curves[1].getData()
+        expected = data.X[data.Y == 0].mean(axis=0) - data.X[data.Y == 1].mean(axis=0)
+        np.testing.assert_allclose(difference, expected[::-1])
+        assert places[difference.argmin()] == 1740
+        plots[0].vb.scaleBy(x=0.1)
+        assert [np.ptp(plot.viewRange()[0]) for plot in plots] == pytest.approx([90] * 3, abs=2)
+        assert "Difference" in self.svg_words()
+        self.panel.detail.kinds.setCurrentIndex(1)
+        assert "The value at 17" in self.svg_words()
+        self.panel.detail.kinds.setCurrentIndex(0)
+        self.feed(self.inputs.model, loaded(self.widget.model))
+        kept = self.panel.detail.plot.plot.getItem(1, 0).curves[1].getData()[1]
+        assert np.nanmin(kept) == pytest.approx(difference.min())
 
     def test_scatter_plot_shows_a_subset_of_one(self):
         self.feed(self.inputs.model, fitted("car", max_features=1))
@@ -315,6 +418,7 @@ class TestMap(widget_case.WidgetCase):
         assert features[1].name == "Acceptability"
 
     def test_other_models(self):
+        self.feed(self.inputs.evaluation_results, results_for("glass"))  # spares validating each
         self.panel.choose_view("classes")
         self.feed(self.inputs.model, fitted("glass", coding="ova"))
         assert not self.panel.tabs.isTabEnabled(1)
@@ -325,18 +429,19 @@ class TestMap(widget_case.WidgetCase):
         assert f"container + tableware vs {others}" in self.headers(Qt.Vertical)
         self.feed(self.inputs.model, fitted("glass", selection="none"))
         assert {text for row in self.cells() for text in row} == {""}
-        assert "set to use all features" in self.panel.how_few.text()
+        assert "set to use all features" in self.detail()
         self.feed(self.inputs.model, fitted("glass", selection="shared", subset_size="compact"))
         assert len({tuple(cell[:3] for cell in row) for row in self.cells()}) == 1
         self.feed(self.inputs.model, fitted("glass", fixed_features=("Fe",), floating=True))
-        assert [row[0] for row in self.cells()] == ["■"] * 15
+        assert [row[0] for row in self.cells()] == ["kept"] * 15
+        self.widget.controls.details.click()
         for row in range(15):
             self.click(row)
-            assert "Always kept: Fe." in self.detail()
+            assert "Always kept: Fe." in self.panel.detail.notes.toPlainText()
 
     def test_stability(self):
         X, y, _ = planted(classes=3, noise=3)
-        self.feed(self.inputs.model, PerPairSFSLearner(max_features=1)(table(X, y)))
+        self.feed(self.inputs.model, validated_on(table(X, y), max_features=1))
         button = self.widget.sidebar.stability_button
         button.click()
         assert button.text() == "Stop checking"
@@ -345,7 +450,7 @@ class TestMap(widget_case.WidgetCase):
         button.click()
         assert list(self.result(self.outputs.pairs).get_column("Stability")) == [1, 1, 1]
         assert all("1st ▲ 20/20" in row for row in self.cells())
-        assert "picked in 16 of 20 resamples" in self.panel.legend.text()
+        assert "times picked again" in self.panel.legend.text()
         assert "Steady" in self.detail()
         often = self.result(self.outputs.feature_scores).get_column("Picked in resamples")
         np.testing.assert_allclose(often, [1 / 3] * 3 + [0] * 3)
@@ -359,6 +464,12 @@ class TestMap(widget_case.WidgetCase):
             self.feed(other.Inputs.model, model)
             assert ("Stability" in self.result(other.Outputs.pairs).domain) == kept
 
+        old = self.widget.settingsHandler.pack_data(self.widget) | {"__version__": 1}
+        del old["saved_stability"]["families"]
+        other = self.create_widget(OWPairwiseFeatureMap, stored_settings=old)
+        self.feed(other.Inputs.model, self.widget.model)
+        assert list(self.result(other.Outputs.pairs).get_column("Stability")) == [1, 1, 1]
+
         self.feed(self.inputs.data, table(X, y)[y < 2])
         assert "Steady" not in self.detail()
         button.click()
@@ -366,35 +477,34 @@ class TestMap(widget_case.WidgetCase):
         assert "no rows of 'c2'" in self.messages(self.widget)
 
     def test_saved_images_hold_the_map_the_pair_or_both_as_vectors(self):
-        self.feed(self.inputs.model, fitted("vowel", max_features=2))
         for writer in self.widget.graph_writers:
             writer.write(str(self.folder / f"map{writer.EXTENSIONS[0]}"), self.widget.scene)
-        assert QImage(str(self.folder / "map.png")).height() > 6 * self.panel.view.height()
+        assert QImage(str(self.folder / "map.png")).height() > 3 * 15 * self.panel.view.rowHeight(0)
         pdf = (self.folder / "map.pdf").read_bytes()
         assert pdf.startswith(b"%PDF")
         assert b"/Subtype /Image" not in pdf
-        for place, (pairs, panel) in enumerate([(56, True), (55, False), (1, True)]):
+        for place, (pairs, panel) in enumerate([(16, True), (15, False), (1, True)]):
             self.widget.controls.image_holds.setCurrentIndex(place)
             words = self.svg_words()
             assert words.count(" vs ") == pairs
-            assert ("more gain" in words) == (pairs > 1)
-            assert (
-                ("Search score" in words) == ("Recall" in words) == ("SVM fitted" in words) == panel
-            )
-            assert "held-out" in words
+            assert ("perfect" in words) == (pairs > 1)
+            assert ("Recall" in words) == panel
+            assert not re.search(r"Fe\b|Si\b|Picked|cross-validation| is ", words)
 
     def test_a_large_report_stays_within_what_oranges_window_shows(self):
         X, y = blobs(rows=24 * 40, features=40, classes=24)
         learner = PerPairSFSLearner.paper(max_features=1, cv=2, search_rows=10)
-        self.feed(self.inputs.model, learner(table(X, y)))
+        model = learner(table(X, y))
+        model.learner = None  # spares validating it
+        self.feed(self.inputs.model, model)
         self.widget.controls.best_features.setValue(40)
         self.panel.view.selectAll()
         self.widget.create_report_html()
         html = self.widget.report_html
         assert len(quote(html)) < 10**6  # of 2 MB, for all widgets' items
         grid, panels = (self.svg_words(b64decode(s)) for s in re.findall('xml;base64,(.*?)"', html))
-        assert f"The first {grid.count(' vs ')} of 276 rows" in grid
-        assert f"And {276 - panels.count('Search score')} more" in html
+        assert f"The first {grid.count(' vs ')} of 276 rows" in html
+        assert f"And {276 - panels.count('Recall')} more" in html
         assert self.svg_words().count(" vs ") == 276 + 1
 
     def test_a_compacted_svg_is_the_same_picture(self):
@@ -407,10 +517,10 @@ class TestMap(widget_case.WidgetCase):
                 QSvgRenderer(QByteArray(plain)).render(painter)
             return image
 
-        self.feed(self.inputs.model, of_format_1())  # its curve has dashes
+        self.feed(self.inputs.model, of_format_1())
         self.feed(self.inputs.data, load("glass"))
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(export, "compacted", lambda svg: svg)
+        with pytest.MonkeyPatch.context() as patched:
+            patched.setattr(export, "compacted", lambda svg: svg)
             whole = export.svg_of(self.widget.scene)
         small = export.compacted(whole)
         assert len(small) < 0.4 * len(whole)
@@ -422,8 +532,8 @@ class TestMap(widget_case.WidgetCase):
         self.widget.create_report_html()
         html = self.widget.report_html
         grid, panels = (self.svg_words(b64decode(s)) for s in re.findall('xml;base64,(.*?)"', html))
-        assert (grid.count(" vs "), panels.count("Search score")) == (15, 2)
-        assert all(words in html for words in ("gamma = ", "5 folds", "Youngjoo Lee"))
+        assert (grid.count(" vs "), panels.count("Recall")) == (15, 2)
+        assert all(words in html for words in ("gamma = ", "5 folds", "Youngjoo Lee", "Caption"))
 
     def test_few_classes_leave_their_room_to_the_plots(self):
         font = self.widget.font()
@@ -434,9 +544,9 @@ class TestMap(widget_case.WidgetCase):
         for name in ("glass", "iris"):
             self.feed(self.inputs.model, fitted(name))
             QTest.qWait(20)
-            heights.append(self.panel.detail.rows.height())
+            heights.append(self.panel.detail.plot.height())
             assert self.widget.height() == 736
-            assert not self.panel.detail.tables.horizontalScrollBar().isVisible()
+            assert not self.panel.detail.words.horizontalScrollBar().isVisible()
         assert heights[1] > 1.4 * heights[0]
         assert not self.panel.view.verticalScrollBar().isVisible()
 
@@ -448,7 +558,7 @@ class TestMap(widget_case.WidgetCase):
         )
         data = Table.from_numpy(Domain([long], heart.domain.class_var), heart.X[:, [2]], heart.Y)
         self.feed(self.inputs.model, PerPairSFSLearner(n_jobs=1)(data))
-        axis = self.panel.detail.rows.plot.getAxis("bottom")
+        axis = self.panel.detail.plot.plot.getAxis("left")
         assert "…" in axis.label.toPlainText()
         assert long.name in axis.toolTip()
         assert long.values[0] in axis.toolTip()
@@ -481,7 +591,7 @@ class TestMap(widget_case.WidgetCase):
         )
         self.click(self.headers(Qt.Vertical).index("<i>c</i> vs 유리"))
         assert "<i>c</i> vs 유리" in self.detail()
-        assert "<i>c</i>" in self.panel.detail.tables.toPlainText()
+        assert self.detail().count("<i>c</i>") > 1
         assert all(name in self.svg_words() for name in names[:3])
         self.widget.create_report_html()
         assert "<i>c</i>" not in self.widget.report_html
@@ -502,7 +612,8 @@ class TestMap(widget_case.WidgetCase):
             average = part.grab().toImage().scaled(1, 1, transformMode=Qt.SmoothTransformation)
             assert average.pixelColor(0, 0).lightness() < 100
         scene = self.widget.scene
-        assert scene.items()[0].defaultTextColor() == QColor("black")
+        texts = [item for item in scene.items() if isinstance(item, QGraphicsTextItem)]
+        assert texts[-1].defaultTextColor() == QColor("black")
 
 
 @pytest.mark.parametrize("window", ["white", "#202020"])
@@ -520,6 +631,7 @@ def test_names_break_between_their_words():
 
 
 EXPORT = """
+from scripts.spectra import simulate
 from scripts.headless import application, isolate
 isolate(); app = application()
 from AnyQt.QtGui import QColor

@@ -16,9 +16,11 @@ from orangecanvas.application.examples import workflows
 from orangecanvas.scheme import Scheme
 from orangecanvas.scheme.readwrite import PickleFallback
 
+from orangecontrib.pairsvm.explain.pairs import model_text
 from orangecontrib.pairsvm.explain.pairs.stability import RESAMPLES, STEADY, times
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from scripts.headless import example, opened, registry
+from scripts.spectra import simulate
 from tests.helpers.data import ROOT
 
 MAP, LEARNER = "Pairwise Feature Map", "Per-Pair SFS OVO SVM"
@@ -100,12 +102,12 @@ def test_the_tutorial_reads_the_map_as_it_is():
 
         barium = re.search("Ba is .*", panel_of("building non-float vs headlamp"))[0]
         hard = panel_of("building float vs vehicle float")
-        score, interval = re.search(r"balanced accuracy (\S+) \((.*?)\)", hard).groups()
+        score, interval = re.search(r"Separation (\S+) \((.*?)\)", hard).groups()
         assert_tutorial_says(
             barium,
-            f"Its balanced accuracy is {score},",
+            f"Its separation is {score},",
             f"in the range {interval}.",
-            re.search("measure .*? features", shown.panel.how_few.text())[0],
+            model_text.accuracy(shown.summary),
             f"on {RESAMPLES} random halves",
             f"{times(STEADY)}/{RESAMPLES} or more",
         )
@@ -126,10 +128,10 @@ def test_a_click_in_confusion_matrix_reaches_the_map_and_scatter_plot():
         pair = "building float", "building non-float"
         assert [each.names for each in shown.selected] == [pair]
         assert (plot.attr_x.name, plot.attr_y.name) == shown.model.picks[pair][:2]
-        assert 0 < len(plot.subset_data) == 70 + 76 - shown.selected[0].measures.right
+        assert 0 < len(plot.subset_data) == 70 + 76 - shown.selected[0].figures.counts.trace()
         assert plot.get_subset_mask().sum() == len(plot.subset_data)
         assert len(plot.data) == 70 + 76
-        assert "held-out" in shown.panel.source.text()
+        assert "held-out" in shown.panel.headline.text()
         click(3, 3)
         assert shown.Information.nothing_confused.is_shown()
         assert len(plot.data) == 70 + 76
@@ -149,6 +151,18 @@ def test_selection_helps_where_the_example_says_so():
         noise = np.random.default_rng(0).normal(size=(214, 20))
         np.testing.assert_allclose(with_noise.X, np.hstack([glass.X, noise.round(2)]))
         assert_tutorial_says(*(f"| {n} | {clean[n]:.3f} | {noisy[n]:.3f} |" for n in names))
+
+
+def test_the_spectra_are_simulated_and_their_raised_peak_is_found():
+    with opened(example("7-spectra")) as workflow:
+        assert workflow.errors() == []
+        np.testing.assert_allclose(workflow["Simulated Spectra"].data.X, simulate().X)
+        detail = workflow[MAP].panel.detail
+        band = re.search(
+            r"plain and fatty differ in the band (\d+) to (\d+)", detail.words.toPlainText()
+        )
+        assert 1680 < int(band[1]) < 1740 < int(band[2]) < 1800
+        assert not detail.kinds.isHidden()
 
 
 def saved(name, folder):
@@ -183,5 +197,5 @@ def test_a_workflow_of_format_2_opens_whole(tmp_path):
         assert learner.learner.params == expected.params
         assert (learner.kernel, learner.cost, learner.fixed_features) == ("laplacian", 3, ["Mg"])
         assert [pair.title for pair in shown.selected] == ["container vs headlamp"]
-        assert (shown.view, shown.image_holds) == ("list", "pair")
+        assert (shown.view, shown.image_holds, shown.details) == ("list", "pair", False)
         assert (why.selected, why.account.rival, why.most_features) == ([3, 200], "container", 4)

@@ -5,7 +5,7 @@ All of explain/ gives plain text: whoever shows it as HTML escapes it.
 
 import numpy as np
 
-from .pairs.measures import Share
+from ..validation import Figure
 
 SCORE_NAMES = {
     "margin": "Margin score",
@@ -23,8 +23,21 @@ def percent(share: float) -> str:
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
-def interval(share: Share) -> str:
-    return "" if np.isnan(share.value) else f"{percent(share.low)[:-1]}{TO}{percent(share.high)}"
+def interval(share: Figure) -> str:
+    return "" if np.isnan(share.low) else f"{percent(share.low)[:-1]}{TO}{percent(share.high)}"
+
+
+def decimal(share: float) -> str:
+    """For separation, which as a percentage would be taken for an accuracy."""
+    return "" if np.isnan(share) else f"{int(percent(share)[:-1]) / 100:.2f}"
+
+
+def decimal_range(share: Figure) -> str:
+    return "" if np.isnan(share.low) else f"{decimal(share.low)}{TO}{decimal(share.high)}"
+
+
+def decimal_figure(share: Figure) -> str:
+    return "" if np.isnan(share.value) else f"{decimal(share.value)} ({decimal_range(share)})"
 
 
 def counted(count: int, noun: str) -> str:

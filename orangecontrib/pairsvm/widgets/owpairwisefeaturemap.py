@@ -3,7 +3,6 @@
 from html import escape
 from typing import Any
 
-import numpy as np
 from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.base import Model
@@ -13,26 +12,36 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
 from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
-from ..explain.pairs import evaluation, model_text, stability, tables
+from .. import repeating
+from ..explain.pairs import evaluation, source_text, stability, tables
 from ..explain.pairs.labelled import LabelledRows
 from ..explain.pairs.pair import PairView
 from ..explain.pairs.summary import Summary
 from ..explain.wrapping import unwrap
 from ..model import PerPairSFSModel
+from ..tables.subjects import left_out_note
+from ..validation import Validation
 from .common.background import BackgroundMixin, progress_of
 from .common.export import ExportMixin
-from .common.style import Style
 from .common.text import text_message
 from .common.window import open_large
-from .featuremap import picture, report
+from .featuremap import report
 from .featuremap.panel import MapPanel
+from .featuremap.sheet import Narrowing
 from .featuremap.sidebar import Sidebar
 
+TESTING = "Testing the model on rows that it has not seen..."
 
-def check_stability(rows: LabelledRows, state: TaskState) -> np.ndarray:
-    return rows.model.stability(rows.data, progress_of(state))
+
+def check_stability(rows: LabelledRows, state: TaskState) -> stability.Stability:
+    return rows.model.stability_check(rows.data, progress_of(state))
+
+
+def validate(model: PerPairSFSModel, data: Table | None, state: TaskState) -> Validation:
+    return repeating.validate(model, data, progress_of(state))
 
 
 class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
@@ -64,6 +73,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
     class Warning(OWWidget.Warning):
         wrong_data = text_message("{}")
         wrong_results = text_message("{}")
+        left_out = text_message("{}")
         split_groups = text_message("{}")
         wrong_confused_data = text_message("{}")
 
@@ -73,8 +83,9 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
             "In Confusion Matrix, click a cell off the diagonal."
         )
 
-    settings_version = 1
+    settings_version = 2
     view = Setting("features")
+    details = Setting(False)
     best_features = Setting(20)
     image_holds = Setting("both")
     auto_commit = Setting(True)
@@ -97,7 +108,10 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
 
         self.model: PerPairSFSModel | None = None
         self.rows: LabelledRows | None = None
-        self.stability: np.ndarray | None = None
+        self.stability: stability.Stability | None = None
+        self.validation: Validation | None = None  # made here, for a model that has none
+        self._untested = ""  # why there is none
+        self._is_check_outdated = False
         self.summary: Summary | None = None
         self.selected: list[PairView] = []
         self._summary_is_sent = False
@@ -107,10 +121,15 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self.panel.view_chosen.connect(self._on_view)
         self.panel.pairs_selected.connect(self._on_selection)
         self.mainArea.layout().addWidget(self.panel)
-        self.sidebar = Sidebar(self, self._narrow, self._rescore, self.toggle_stability)
+        self.sidebar = Sidebar(self, self._narrow, self._show, self._rescore, self.toggle_stability)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
         self._summarise()
         open_large(self)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
+        if version < 2 and settings.get("saved_stability"):
+            settings["saved_stability"]["families"] = None  # so the check will be repeated
 
     def sizeHint(self) -> QSize:
         return QSize(1260, 820)
@@ -121,6 +140,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self._new.add("model")
 
     @Inputs.data
+    @check_sql_input
     def set_data(self, data: Table | None) -> None:
         self.given_data = data
         self._new.add("data")
@@ -131,6 +151,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self._new.add("results")
 
     @Inputs.confused_data
+    @check_sql_input
     def set_confused_data(self, data: Table | None) -> None:
         self.confused_data = data
         self._new.add("confused")
@@ -138,10 +159,8 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
     def handleNewSignals(self) -> None:
         if self._new & {"model", "data"}:
             self.cancel()
-            self.clear_messages()
             self._take_model()
             self._take_data()
-            self.stability = stability.unpack(self.saved_stability, self.rows)
         learner, mixed_up = self._read_confusions()
         follow = mixed_up and "confused" in self._new
         if follow and learner != self.sidebar.learner_box.currentData():
@@ -149,6 +168,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
             self._new.add("results")
         if self._new - {"confused"}:
             self._summarise()
+            self._start_work()
         if follow and self.summary:
             self.selection = [pair.key for pair in self.summary.pairs_between(mixed_up)[::-1]]
             self.sidebar.class_box.setCurrentIndex(0)
@@ -158,15 +178,23 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self.commit.now()
 
     def _take_model(self) -> None:
-        self.model = None
+        if "model" in self._new:
+            self.validation = None
+        self.model, self._untested = None, ""
+        self.Error.wrong_model.clear()
         if self.given_model is not None:
             try:
                 self.model = unwrap(self.given_model)
             except ValueError as fault:
                 self.Error.wrong_model(fault)
+        left_out = self.model and self.model.left_out
+        self.Warning.left_out(left_out and left_out_note(left_out), shown=bool(left_out))
 
     def _take_data(self) -> None:
-        self.rows, data = None, self.given_data
+        self.rows, self.stability, data = None, None, self.given_data
+        self._is_check_outdated = False
+        self.Warning.wrong_data.clear()
+        self.Error.stability_failed.clear()
         if data is None and self.model is not None:
             # Calibrated Learner may have trained our model on a part of its rows.
             data = getattr(self.given_model, "original_data", None) or self.model.original_data
@@ -175,6 +203,9 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
                 self.rows = LabelledRows(self.model, data)
             except ValueError as fault:
                 self.Warning.wrong_data(fault)
+        if (saved := self.saved_stability) and self.rows and stability.is_of(saved, self.rows):
+            self._is_check_outdated = saved["families"] is None
+            self.stability = stability.unpack(saved, self.rows.model)
 
     def _read_confusions(self) -> tuple[str, set[tuple[int, int]]]:
         self.Warning.wrong_confused_data.clear()
@@ -191,14 +222,34 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
 
     def _summarise(self) -> None:
         scores = self._evaluate()
-        self.summary = self.model and Summary(self.model, scores, self.stability, self.rows)
+        self.summary = self.model and Summary(
+            self.model, scores, self.stability, self.rows, self.validation, self._untested
+        )
         self._summary_is_sent = False
-        split = model_text.split_groups(self.summary) if self.summary else ""
+        split = source_text.split_units(self.summary) if self.summary else ""
         self.Warning.split_groups(split, shown=bool(split))
         self.sidebar.class_box.offer(self.summary.class_names if self.summary else [])
+        self._show()
+        self._update_stability_button()
+
+    def _start_work(self) -> None:
+        """Validate a model that has no scores, or repeat a saved check that lacks families."""
+        summary, data = self.summary, self.rows and self.rows.data
+        if summary and summary.validation is None and not self._untested:
+            self._untested = repeating.why_not_repeatable(summary.model, data) or TESTING
+            if self._untested == TESTING:
+                self.start(validate, summary.model, data)
+            self._summarise()
+        elif summary and summary.evaluation and self._untested == TESTING:
+            self.cancel()
+            self._untested = ""
+        if self._is_check_outdated and self.task is None:
+            self.toggle_stability()
+        self._update_stability_button()
+
+    def _show(self) -> None:
         self._narrow()
         self._restore_selection()
-        self._update_stability_button()
 
     def _rescore(self) -> None:
         self._summarise()
@@ -222,11 +273,8 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         if summary:
             place = self.sidebar.class_box.currentIndex() - 1
             pairs = summary.pairs_with(place) if place >= 0 else summary.hardest_first
-            features = summary.best_features(pairs, self.search)[: self.best_features]
-        self.panel.show_summary(summary, pairs, features)
-        self.sidebar.shown_label.setText(
-            f"{len(features):,} of {len(summary.feature_names):,} shown" if summary else ""
-        )
+            features = summary.columns(pairs, self.search, self.details)[: self.best_features]
+        self.panel.show_summary(summary, Narrowing(pairs, features, self.details))
         self._on_view(self.view)
 
     def _on_view(self, name: str) -> None:
@@ -243,6 +291,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
 
     def toggle_stability(self) -> None:
         self.Error.stability_failed.clear()
+        self._is_check_outdated = False
         if self.task is None:
             self.start(check_stability, self.rows)
             self.setInvalidated(False)  # the outputs stay valid, and follow clicks meanwhile
@@ -251,18 +300,24 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self._update_stability_button()
 
     def _update_stability_button(self) -> None:
-        button = self.sidebar.stability_button
-        button.setText("Check stability" if self.task is None else "Stop checking")
-        button.setEnabled(bool(self.summary and self.summary.searched and self.rows))
+        button, is_free = self.sidebar.stability_button, self._untested != TESTING
+        button.setText("Stop checking" if self.task and is_free else "Check stability")
+        button.setEnabled(bool(self.summary and self.summary.searched and self.rows and is_free))
 
-    def on_done(self, shares: np.ndarray) -> None:
-        assert self.rows is not None
-        self.stability, self.saved_stability = shares, stability.pack(shares, self.rows)
+    def on_done(self, result: Validation | stability.Stability) -> None:
+        if isinstance(result, Validation):
+            self.validation, self._untested = result, ""
+        elif self.rows:
+            self.stability, self.saved_stability = result, stability.pack(result, self.rows)
         self._rescore()
 
     def on_exception(self, ex: Exception) -> None:
-        self.Error.stability_failed(ex)
-        self._update_stability_button()
+        if self._untested == TESTING:
+            self._untested = str(ex)
+            self._rescore()
+        else:
+            self.Error.stability_failed(ex)
+            self._update_stability_button()
 
     @gui.deferred
     def commit(self) -> None:
@@ -285,24 +340,16 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
     @property
     def scene(self) -> QGraphicsScene | None:
         """For Save Image. With no pair selected, that is the map."""
+        if self.summary is None:
+            return None
         pairs = [] if self.image_holds == "map" else self.selected[-1:]
-        return self._picture(self.image_holds != "pair" or not pairs, pairs)
-
-    def _picture(
-        self, with_map: bool, pairs: list[PairView], most_rows: int = picture.MOST_ROWS
-    ) -> QGraphicsScene | None:
-        style = Style.on_paper(self.font())
-        sheet = self.panel.view.sheet_for(picture.ROOM, style) if with_map else None
-        return self.summary and picture.scene_of(self.summary, style, sheet, pairs, most_rows)
+        return self.panel.picture(self.image_holds != "pair" or not pairs, pairs).scene
 
     def send_report(self) -> None:
-        if (summary := self.summary) is None:
-            return
-        names = [("Model", summary.model.name), ("Target", summary.target.name)]
-        self.report_items([(label, escape(name)) for label, name in names])
-        self.report_raw(report.map_html(lambda rows: self._picture(True, [], rows)))
-        if pairs := self.selected[::-1]:
-            panels = report.panels_html(lambda most: self._picture(False, pairs[:most]), len(pairs))
-            self.report_raw("Selected", panels)
-        self.report_raw("Methods", report.methods_html(summary))
-        self.report_raw("Pairs", report.pairs_html(summary, summary.hardest_first))
+        if summary := self.summary:
+            names = [("Model", summary.model.name), ("Target", summary.target.name)]
+            self.report_items([(label, escape(name)) for label, name in names])
+            for title, html in report.sections(
+                summary, self.selected[::-1], self.panel.picture
+            ).items():
+                self.report_raw(title, html)

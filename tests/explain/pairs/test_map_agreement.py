@@ -1,11 +1,10 @@
 """Over many fitted models, a pair's sentences, curve, cells and tables all say the same."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QSize
+from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QFont, QTextDocument
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -15,17 +14,21 @@ from Orange.evaluation import CrossValidation
 
 from orangecontrib.pairsvm.core.options import PAPER
 from orangecontrib.pairsvm.explain.pairs.direction_text import spoken
+from orangecontrib.pairsvm.explain.pairs.scatter import scatter_of
 from orangecontrib.pairsvm.explain.pairs.tables import pairs_table
 from orangecontrib.pairsvm.explain.sentences import ordinal, percent
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.widgets.common.export import Paper
 from orangecontrib.pairsvm.widgets.common.style import Style
-from orangecontrib.pairsvm.widgets.featuremap.detail import detail_of
+from orangecontrib.pairsvm.widgets.featuremap.curve_plot import curve_plot
 from orangecontrib.pairsvm.widgets.featuremap.features_view import FeaturesSheet
 from orangecontrib.pairsvm.widgets.featuremap.list_view import ListSheet
+from orangecontrib.pairsvm.widgets.featuremap.pair_html import notes_html, words_html
+from orangecontrib.pairsvm.widgets.featuremap.rows_plot import rows_plot
 from orangecontrib.pairsvm.widgets.featuremap.sheet import Narrowing
 from orangecontrib.pairsvm.widgets.featuremap.style import badge
-from tests.helpers.data import fitted, load
-from tests.helpers.maps import of_format_1, summary_of
+from tests.helpers.data import load
+from tests.helpers.maps import of_format_1, summary_of, validated
 
 NUMBER = r"(-?[\d.]+(?:e[-+]\d+)?)"
 RECIPES = [
@@ -65,70 +68,39 @@ def plain(html):
     return document.toPlainText()
 
 
-def check_counts(pair, words, tables, output):
-    """Sentence, table, badge and output, all from the table's printed counts."""
-    rows = [re.search(rf"{mark} \D[^\n]*\n((?:\d+\n)+)(.*)\n(.*)", tables) for mark in "●■"]
+def check_counts(pair, words, output):
+    """Sentences, badge and output, against the table's printed counts."""
+    rows = [re.search(rf"{mark}\s\D[^\n]*\n((?:\d+\n)+)(.*)\n(.*)", words) for mark in "●■"]
     counts = [list(map(int, row[1].split())) for row in rows]
     right, total = counts[0][0] + counts[1][1], sum(map(sum, counts))
-    assert f"got {right} of {total} rows right" in words
+    assert f"accuracy is {percent(right / total)} and" in words
     assert output["Mixed up"] == counts[0][1] + counts[1][0]
-    if pair.too_small:
-        assert badge(pair) == "?"
-        assert "judge" in words
-        return
-    recalls = [counts[side][side] / sum(counts[side]) for side in (0, 1)]
     for side, row in enumerate(rows):
         named = counts[0][side] + counts[1][side]
-        assert row[2].startswith(f"{percent(recalls[side])} ")
+        assert row[2].startswith(f"{percent(counts[side][side] / sum(counts[side]))} ")
         assert row[3].startswith(percent(counts[side][side] / named) if named else "?")
-    score, low, high = re.search(r"balanced accuracy (\d+%) \((\d+)\D(\d+)%\)", words).groups()
-    assert score == badge(pair).rstrip(" !") == percent(np.mean(recalls))
-    assert output["Balanced accuracy"] == pytest.approx(np.mean(recalls))
-    assert int(low) <= int(score[:-1]) <= int(high)
-    if "guessing" in words:
-        assert badge(pair).endswith("!")
-        assert int(low) <= 50
+    if pair.too_small:
+        assert badge(pair) == "too few"
+        assert "Too few to judge" in words
+    elif said := re.search(r"Separation (\S+) \(([\d.]+)\D([\d.]+)\)", words):
+        assert said[1] == badge(pair).rstrip(" ?")
+        figure = [float(output[name]) for name in ("Separation", "95% from", "95% to")]
+        np.testing.assert_allclose(list(map(float, said.groups())), figure, atol=0.01)
+        assert ("may be chance" in words) == badge(pair).endswith("?") == (figure[1] <= 0.5)
+    else:
+        assert np.isnan(output["Separation"])
+        assert "optimistic" in words
+        assert not re.search(r"\d\N{EN DASH}\d", words)
 
 
-def check_lists(summary, pair, words, tables, output):
-    found = re.findall(r"(Picks alone|Whole subset)( \(used\))?\n(\d+)\n(\S+) .*\n(\d+)", tables)
-    assert sum(bool(each[1]) for each in found) == summary.searched
-    for name, used, features, score, wrong in found:
-        assert score == percent(float(output[name]))
-        assert bool(used) == (str(output["Model uses"]) == name.lower())
-        if used:
-            assert int(features) == len(pair.subset)
-            assert summary.evaluation or int(wrong) == output["Mixed up"]
-            assert not re.search(f"uses the {'whole' if name == 'Picks alone' else 'picks'}", words)
-    if len(found) == 2 and pair.picks:
-        alone, whole = (int(each[-1]) for each in found)
-        if "gave clearly better" in words:
-            assert alone <= whole
-        if not pair.uses_picks_alone and alone < whole:
-            assert "switches to the picks only if" in words
-
-
-def check_curve(summary, pair, words, chart):
+def check_curve(summary, pair, words):
     assert ("No picks" in words) == (not pair.picks)
-    if chart is None:
-        assert not pair.picks
-        return
-    taken, kept = [point for point in pair.curve if point.taken], []
-    for point in taken[1:]:
+    kept = []
+    for point in [point for point in pair.curve if point.taken][1:]:
         (kept.append if point.added else kept.remove)(point.feature)
     assert tuple(kept) == pair.picks
     if kept:
-        assert f"The search picked {summary.feature_names[kept[0]]}" in words
-    if max(point.score for point in pair.curve) > taken[-1].score + 0.01:
-        assert "curve" in words or "none raised the score" in words
-    if kept and not summary.shares_picks:
-        assert (taken[-1].score > taken[0].score) != ("none raised the score" in words)
-        for before, point in pairwise(taken):
-            if point.added and point.feature in kept and point.score < before.score - 0.01:
-                assert re.search("none raised|did not rise with|need not end", words)
-    if "The curve goes higher" in words:
-        assert taken[-1].score >= max(point.score for point in taken) - 0.01
-        assert max(point.score for point in pair.curve[len(taken) :]) > taken[-1].score
+        assert re.search(f"Picked.*: {summary.feature_names[kept[0]]}", words)
 
 
 def check_direction(data, pair, name, cell, words):
@@ -170,16 +142,21 @@ def check_direction(data, pair, name, cell, words):
 
 def check_all(model, data, results=None):
     summary, style = summary_of(model, data, results), Style.on_paper(QFont())
-    narrowing = Narrowing(summary.hardest_first, summary.best_features(summary.pairs))
+    narrowing = Narrowing(summary.hardest_first, summary.best_features(summary.pairs), True)
     grid, listing = (
         kind(summary, narrowing, style, QSize(900, 500)) for kind in (FeaturesSheet, ListSheet)
     )
     for row, (pair, output) in enumerate(zip(grid.pairs, pairs_table(summary), strict=True)):
-        detail = detail_of(grid.look, pair)
-        words, tables = plain(detail.words), plain(detail.tables)
-        check_counts(pair, words, tables, output)
-        check_lists(summary, pair, words, tables, output)
-        check_curve(summary, pair, words, detail.curve)
+        words = plain(words_html(grid.look, pair))
+        check_counts(pair, words, output)
+        check_curve(summary, pair, words)
+        assert f"from {len(pair.subset)} feature" in notes_html(grid.look, pair)
+        if not row and (scatter := scatter_of(summary, pair)):
+            paper = Paper()
+            for plot in filter(
+                None, (rows_plot(grid.look, pair, scatter), curve_plot(grid.look, pair))
+            ):
+                paper.add_plot(plot, QRect(0, 0, 300, 200))
         picks = summary.names(pair.picks)
         assert listing.text(row, 2) == (", ".join(picks) or "none")
         cells = {grid.column_name(c): grid.text(row, c) for c in range(len(grid.features))}
@@ -188,7 +165,7 @@ def check_all(model, data, results=None):
         for name in picks[:3]:
             check_direction(data, pair, name, cells[name], words)
         for name in (name for name, cell in cells.items() if cell == "≈"):
-            assert name in re.search("Would do as well: .*", words)[0]
+            assert name in re.search("As good as .*", words)[0]
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=str)
@@ -206,5 +183,5 @@ def test_simulated_tables(recipe, seed, sizes, shift, tested):
 
 
 def test_real_tables():
-    check_all(fitted("glass"), load("glass"))
+    check_all(validated("glass"), load("glass"))
     check_all(of_format_1(), load("glass"))

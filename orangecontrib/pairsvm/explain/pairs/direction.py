@@ -1,14 +1,15 @@
 """Which way two sides differ in one feature: from the rows or, with none, from the model."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.fitted.pair import FEWEST_ROWS_TO_VALIDATE
 from ...core.fitted.profiles import QUANTILES
+from ...core.validation.figures import Sides
 from ...model import PerPairSFSModel
-from .evaluation import Sides
-from .labelled import LabelledRows, encode
+from .labelled import BLANK, LabelledRows, encode
 
 # Of the chance that a row of one side is the higher, less the chance that it is the lower.
 LEAST_LEAN = 0.2
@@ -49,6 +50,7 @@ class Numbers(NamedTuple):
 
 
 class Categories(NamedTuple):
+    values: Sequence[str]
     shares: np.ndarray  # sides by values
     typical: tuple[int, int] | None  # for each side, the value that it has most in excess
 
@@ -59,13 +61,12 @@ Contrast = Numbers | Categories
 def contrast_of(
     model: PerPairSFSModel, rows: LabelledRows | None, sides: Sides, feature: int
 ) -> Contrast | None:
-    variable = model.features[feature]
     values = [] if rows is None else [rows.known_values(feature, side) for side in sides]
-    if not values or not all(map(len, values)):
+    if rows is None or not all(map(len, values)):
         return _from_profiles(model, sides, feature)
-    if variable.is_discrete:
+    if (variable := rows.variable(feature)).is_discrete:
         counts = [np.bincount(each.astype(int), minlength=len(variable.values)) for each in values]
-        return _categories(np.array([each / each.sum() for each in counts]))
+        return _categories(variable.values, np.array([each / each.sum() for each in counts]))
     first, second = (Spread(np.quantile(each, QUANTILES), each.mean()) for each in values)
     numbers = _numbers(first, second)
     if numbers.higher is None:
@@ -73,11 +74,11 @@ def contrast_of(
     return numbers._replace(cut=_best_cut(values[numbers.higher], values[1 - numbers.higher]))
 
 
-def _categories(shares: np.ndarray) -> Categories:
+def _categories(values: Sequence[str], shares: np.ndarray) -> Categories:
     excess = shares[0] - shares[1]
     differ = round(abs(excess).max(), 9) >= LEAST_SHARE_APART
     most, least = int(excess.round(9).argmax()), int(excess.round(9).argmin())
-    return Categories(shares, (most, least) if differ else None)
+    return Categories(values, shares, (most, least) if differ else None)
 
 
 def _numbers(first: Spread, second: Spread) -> Numbers:
@@ -128,6 +129,8 @@ def _from_profiles(model: PerPairSFSModel, sides: Sides, feature: int) -> Contra
         return None
     # Profiles describe the model's columns. Known values show what preprocessing did to them.
     probe = np.arange(len(variable.values) if variable.is_discrete else 3, dtype=float)
+    if len(probe) == 1:  # one value, or nothing
+        probe = np.append(probe, np.nan)
     columns, encoded = encode(model, [feature], probe[:, None])
     weights = [ensemble.class_shares[list(side)] for side in sides]
     means = np.array(
@@ -139,7 +142,7 @@ def _from_profiles(model: PerPairSFSModel, sides: Sides, feature: int) -> Contra
     if not np.isfinite(means).all():
         return None
     if variable.is_discrete:
-        return _unmix(encoded, means)
+        return _unmix((*variable.values, BLANK), encoded, means)
     offset, factor = encoded[0, 0], encoded[1, 0] - encoded[0, 0]
     if len(columns) > 1 or not factor > 0 or not np.allclose(np.diff(encoded[:, 0]), factor):
         return None  # more than a change of units, such as binning
@@ -167,7 +170,7 @@ def _pooled(quantiles: np.ndarray, shares: np.ndarray, mean: float) -> Spread:
     return Spread(np.quantile(points, QUANTILES), mean, exact=False)
 
 
-def _unmix(encoded: np.ndarray, means: np.ndarray) -> Categories | None:
+def _unmix(values: Sequence[str], encoded: np.ndarray, means: np.ndarray) -> Categories | None:
     """The shares of a category's values that give its columns these means."""
     seen = np.isfinite(encoded).all(axis=1)
     mixture = np.vstack([encoded[seen].T, np.ones(seen.sum())])
@@ -176,4 +179,4 @@ def _unmix(encoded: np.ndarray, means: np.ndarray) -> Categories | None:
         return None
     shares = np.zeros((2, len(encoded)))
     shares[:, seen] = solved.T.round(12).clip(0, 1)
-    return _categories(shares)
+    return _categories(values, shares)

@@ -12,42 +12,48 @@ WIDER = 2  # times, for one side to be said to vary more
 
 
 def spoken(pair: PairView, side: int) -> str:
-    """A side's name inside a sentence, where "1" or "no" alone would not read as a class."""
+    """A side's name inside a sentence."""
     name = pair.names[side]
     if side and pair.against_rest:
         return "the rest"
     if len(pair.sides[side]) > 1 and len(name) > LONGEST_SIDE_NAME:
         return f"the {('first', 'second')[side]} side"
+    return class_name(name)
+
+
+def class_name(name: str) -> str:
+    """Inside a sentence, "1" or "no" alone would not read as a class."""
     return name if len(name) > 3 and any(map(str.isalpha, name)) else f"class {name}"
 
 
 def which_way(summary: Summary, pair: PairView, feature: int) -> str:
     """Empty where neither the rows nor the model can tell."""
     contrast, variable = summary.contrast(pair, feature), summary.model.features[feature]
+    name = summary.title(feature)
     if contrast is None:
         rows = summary.rows
         for side, classes in enumerate(pair.sides):
             if rows and len(rows.of(classes)) and not len(rows.known_values(feature, classes)):
-                return f"{variable.name} is unknown in every row of {spoken(pair, side)}."
+                return f"{name} is unknown in every row of {spoken(pair, side)}."
         return ""
     if isinstance(contrast, Categories):
-        return _categories(pair, variable, contrast)
-    return _numbers(pair, variable, contrast)
+        return _categories(pair, name, contrast)
+    return _numbers(pair, name, variable, contrast)
 
 
-def _categories(pair: PairView, variable: Variable, contrast: Categories) -> str:
+def _categories(pair: PairView, name: str, contrast: Categories) -> str:
     if contrast.typical is None:
-        return f"Taken alone, {variable.name} has about the same values in both."
+        return f"Taken alone, {name} has about the same values in both."
     first, second = (
-        f"'{variable.values[value]}' in {spoken(pair, side)} "
+        f"'{contrast.values[value]}' in {spoken(pair, side)} "
         f"({percent(contrast.shares[side, value])} against "
         f"{percent(contrast.shares[1 - side, value])})"
         for side, value in enumerate(contrast.typical)
     )
-    return f"{variable.name} is more often {first}, and {second}."
+    return f"{name} is more often {first}, and {second}."
 
 
-def _numbers(pair: PairView, variable: Variable, contrast: Numbers) -> str:
+def _numbers(pair: PairView, name: str, variable: Variable, contrast: Numbers) -> str:
     widths = [spread.range[1] - spread.range[0] for spread in contrast.spreads]
 
     def shown(value: float, step: float) -> str:
@@ -61,17 +67,15 @@ def _numbers(pair: PairView, variable: Variable, contrast: Numbers) -> str:
         figures = centres(high, abs(contrast.centres[0] - contrast.centres[1]))
         more = "later" if variable.is_time else "higher"
         cut = "" if contrast.cut is None else _cut(pair, variable, contrast.cut, high)
-        return f"{variable.name} is {more} in {spoken(pair, high)} ({figures}){cut}."
+        return f"{name} is {more} in {spoken(pair, high)} ({figures}){cut}."
     wide = int(widths[1] > widths[0])
     if widths[wide] > WIDER * widths[1 - wide] and all(each.exact for each in contrast.spreads):
         own, other = (
             " to ".join(shown(end, widths[wide]) for end in contrast.spreads[side].range)
             for side in (wide, 1 - wide)
         )
-        return (
-            f"{variable.name} varies more in {spoken(pair, wide)} (mostly {own}, against {other})."
-        )
-    return f"{variable.name} is not clearly higher in either ({centres(0, max(widths))})."
+        return f"{name} varies more in {spoken(pair, wide)} (mostly {own}, against {other})."
+    return f"{name} is not clearly higher in either ({centres(0, max(widths))})."
 
 
 def _cut(pair: PairView, variable: Variable, cut: Cut, high: int) -> str:

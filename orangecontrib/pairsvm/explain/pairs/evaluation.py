@@ -7,46 +7,24 @@ from Orange.data import Table
 from Orange.evaluation import Results
 
 from ...model import PerPairSFSModel
-from ...tables.subjects import find_grouping, group_labels, group_names
-from .labelled import units_of
-from .measures import Measures
-
-Sides = tuple[tuple[int, ...], tuple[int, ...]]
+from ...tables.subjects import find_grouping, group_names
+from ...validation import Validation, units_of
 
 
 @dataclass(frozen=True)
 class Evaluation:
     learner: str
-    counts: np.ndarray  # actual by predicted class; the last of each is "none of the model's"
-    units: np.ndarray  # for each class, its tested rows or, with `group_by`, their groups
+    validation: Validation
     group_by: str | None
     rows: int  # that were tested, each counted once
     rounds: int  # of training and testing
     seen: int | None  # tested rows that the learner had learnt from; None if that is not known
-    splits_groups: bool  # whether a group had rows in both training and testing
+    splits_units: bool  # whether a group, or a row's copies, lay in both training and testing
     mistakes: Table | None  # the rows that got a wrong answer
 
     @property
     def is_summed(self) -> bool:
-        return bool(self.counts.sum() > self.rows)
-
-    def measures(self, sides: Sides) -> Measures:
-        counts = []
-        for side in sides:
-            answers = self.counts[list(side)].sum(axis=0).tolist()
-            within = [sum(answers[each] for each in named) for named in sides]
-            counts.append([*within, sum(answers) - sum(within)])
-        first, second = (int(self.units[list(side)].sum()) for side in sides)
-        return Measures(counts, (first, second))
-
-    def never_predicts(self, side: tuple[int, ...]) -> bool:
-        return not self.counts[:, list(side)].any()
-
-    def commonest_third(self, sides: Sides, side: int) -> int | None:
-        """The class outside the pair that took most of one side's rows."""
-        taken = self.counts[list(sides[side]), :-1].sum(axis=0)
-        taken[[*sides[0], *sides[1]]] = 0
-        return int(taken.argmax()) if taken.any() else None
+        return self.validation.tested_rows > self.rows
 
 
 def learner_names(results: Results) -> list[str]:
@@ -61,28 +39,29 @@ def learner_names(results: Results) -> list[str]:
 
 def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluation:
     actual, predicted = _answers(model, results, learner)
-    counts = np.zeros((len(model.classes) + 1,) * 2, int)
-    np.add.at(counts, (actual, predicted), 1)
     data, rows = results.data, np.asarray(results.row_indices)
     group_by = None if data is None else _grouping(model, data)
-    groups = None if data is None else group_labels(data, group_by)
+    units = np.arange(rows.max() + 1) if data is None else units_of(data, group_by)
+    weights = data.W.ravel()[rows] if data is not None and data.has_weights() else None
+    probabilities = _probabilities(model, results, learner)
     seen: int | None
     if results.folds is not None and results.folds[0] is not Ellipsis:
         tests = [rows[fold] for fold in results.folds]
-        rounds, seen, splits = len(tests), 0, groups is not None and _splits(groups, tests)
+        rounds, seen, splits = len(tests), 0, _splits(units, tests)
     else:
         # Test & Score sends the model that it trained; Predictions is taken to use ours.
         trained = model if results.models is None else results.models[0, learner]
         rounds, (seen, splits) = 1, _overlap(trained.original_data, data, group_by)
     return Evaluation(
         learner=learner_names(results)[learner],
-        counts=counts,
-        units=units_of(actual, rows if groups is None else groups[rows], len(model.classes)),
+        validation=Validation.of(
+            model.class_names, actual, probabilities, predicted, units[rows], weights
+        ),
         group_by=group_by,
         rows=len(np.unique(rows)),
         rounds=rounds,
         seen=seen,
-        splits_groups=splits,
+        splits_units=splits,
         mistakes=None if data is None else data[np.unique(rows[actual != predicted])],
     )
 
@@ -108,6 +87,16 @@ def _answers(
     return actual, model.places_of(other.values, results.predicted[learner])
 
 
+def _probabilities(model: PerPairSFSModel, results: Results, learner: int) -> np.ndarray:
+    """Rows by the model's classes. A learner that gives none is taken to be sure."""
+    values = results.domain.class_var.values
+    if results.probabilities is None:
+        given = np.eye(len(values))[results.predicted[learner].astype(int)]
+    else:
+        given = results.probabilities[learner]
+    return given @ np.array([[value == name for name in model.class_names] for value in values])
+
+
 def _grouping(model: PerPairSFSModel, data: Table) -> str | None:
     """Split subjects raise the scores, also for a model that did not keep them together."""
     if model.group_by is not None and model.group_by in data.domain:
@@ -115,10 +104,10 @@ def _grouping(model: PerPairSFSModel, data: Table) -> str | None:
     return find_grouping(data)
 
 
-def _splits(groups: np.ndarray, tests: list[np.ndarray]) -> bool:
+def _splits(units: np.ndarray, tests: list[np.ndarray]) -> bool:
     """Each round learns from the rows that it does not test."""
-    sizes = np.bincount(groups)
-    tested = (np.unique(groups[rows], return_counts=True) for rows in tests)
+    sizes = np.bincount(units)
+    tested = (np.unique(units[rows], return_counts=True) for rows in tests)
     return any((counts < sizes[labels]).any() for labels, counts in tested)
 
 

@@ -4,8 +4,11 @@ from importlib.metadata import version
 
 from ...core.fitted.ensemble import Ensemble
 from ...core.fitted.machine import SvmConfig
-from ..sentences import SCORE_NAMES, counted
-from . import model_text
+from ...core.selection.families import FAMILY_CORRELATION
+from ...model import PerPairSFSModel
+from ...tables.checks import usable_rows
+from ..sentences import SCORE_NAMES, counted, decimal, interval, percent
+from . import source_text
 from .stability import RESAMPLES
 from .summary import Summary
 
@@ -13,7 +16,7 @@ CITATION = (
     "Youngjoo Lee and Jeongjin Lee (2013). A Novel Feature Selection Method for Output Coding "
     "based Multiclass SVM. In Korean."
 )
-KERNELS = {"rbf": "RBF", "laplacian": "Laplacian"}
+KERNELS = {"rbf": "an RBF", "laplacian": "a Laplacian", "linear": "a linear"}
 CODINGS = {
     "ovo": "a one-against-one",
     "ova": "a one-against-all",
@@ -29,11 +32,16 @@ DECODINGS = {
 def methods(summary: Summary) -> str:
     sentences = [
         _software(summary),
+        _panel(summary.model),
         _preparation(summary.model.ensemble),
+        _gaps(summary),
         _class_weights(summary),
         _selection(summary),
         _machines(summary.model.ensemble),
-        _validation(summary),
+        _linear(summary),
+        _inner_folds(summary),
+        source_text.method(summary),
+        _result(summary),
     ]
     return " ".join(filter(None, sentences))
 
@@ -48,10 +56,29 @@ def _software(summary: Summary) -> str:
             f"two-class problems, which decide {DECODINGS[options.decoding]}"
         )
     return (
-        f"{len(summary.class_names)} classes of '{summary.target.name}' were predicted from "
-        f"{counted(len(summary.feature_names), 'feature')} with Orange3-PairSVM {release}, an "
-        f"add-on for Orange {version('Orange3')} that builds on the method of Lee and Lee (2013). "
-        f"The model is {machine}."
+        f"The training data had {counted(_training_rows(summary), 'row')} and "
+        f"{counted(len(summary.model.original_domain.attributes), 'feature')}, in "
+        f"{len(summary.class_names)} classes of '{summary.target.name}'. It was modelled with "
+        f"Orange3-PairSVM {release}, an add-on for Orange {version('Orange3')} that builds on the "
+        f"method of Lee and Lee (2013). The model is {machine}."
+    )
+
+
+def _training_rows(summary: Summary) -> int:
+    model, rows = summary.model, [sum(pair.rows) for pair in summary.pairs]
+    if model.validation:
+        return model.validation.table_rows
+    if model.original_data is not None:
+        return len(usable_rows(model.original_data))
+    return sum(rows) // (len(summary.class_names) - 1) if summary.is_pairwise else max(rows)
+
+
+def _panel(model: PerPairSFSModel) -> str:
+    if model.chosen_from is None:
+        return ""
+    return (
+        f"Feature Panel chose these features among {model.chosen_from:,}, by forward selection "
+        "for all pairs at once, and repeated its choice inside each fold of the validation."
     )
 
 
@@ -63,6 +90,16 @@ def _preparation(ensemble: Ensemble) -> str:
         "of the 10th to 90th percentile range, then z-scores), categories were one-hot encoded, "
         "and the two sides of each problem were balanced in training."
     )
+
+
+def _gaps(summary: Summary) -> str:
+    data = summary.model.original_data
+    if data is not None and not data.has_missing_attribute():
+        return "No value was missing."
+    text = "Missing values that no preprocessor had filled were set to the column's training mean"
+    if summary.linear_share:
+        text += ", but for the linear model estimated from the row's principal components"
+    return f"{text}."
 
 
 def _class_weights(summary: Summary) -> str:
@@ -92,7 +129,9 @@ def _selection(summary: Summary) -> str:
     alone = sum(pair.uses_picks_alone for pair in summary.pairs)
     if alone == len(summary.pairs):
         return f"{text} Every problem predicts from its picks alone."
-    others = "the picks and the features with most of the weight" if weighted else "a larger subset"
+    others = "the picks and the features with most of the weight" if weighted else "a longer list"
+    if summary.linear_share and options.max_features is None:
+        others = "all features"
     if not alone:
         return f"{text} Every problem predicts from {others}."
     return (
@@ -103,49 +142,72 @@ def _selection(summary: Summary) -> str:
 
 def _machines(ensemble: Ensemble) -> str:
     options, configs = ensemble.options, ensemble.configs
+    if ensemble.linear and not any(pair.machines for pair in ensemble.pairs):
+        search = f"Selection used an SVM with {_config(ensemble.search_config)}."
+        return "" if options.selection == "none" else search
     if ensemble.recipe.tunes and all(pair.uses_picks_alone for pair in ensemble.pairs):
         configs = (ensemble.search_config,)
     how = "as tuned on the training rows" if options.recipe.tunes else "as given"
     averaged = any(len(pair.machines) > 1 for pair in ensemble.pairs)
-    text = (
-        f"The SVMs' settings, {how}, were: {'; '.join(map(_config, configs))}."
-        + " A problem averages the decisions of these SVMs." * averaged
-    )
+    text = f"The SVMs, {how}, had {'; '.join(dict.fromkeys(map(_config, configs)))}."
+    text += " A problem averages their decisions." * averaged
     if options.selection != "none" and (ensemble.search_config,) != configs:
-        text += (
-            " The search, and problems that use their picks alone, had: "
-            f"{_config(ensemble.search_config)}."
-        )
+        text += f" Selection used {_config(ensemble.search_config)}."
     if any(
         each.relative and each.kernel != "linear" for each in (*configs, ensemble.search_config)
     ):
         spread = "summed spread" if ensemble.recipe.tunes else "number"
-        text += f" Here s is the {spread} of the scaled columns in use."
+        text += f" Each gamma was divided by the {spread} of the scaled columns in use."
     return text
 
 
+def _linear(summary: Summary) -> str:
+    linear, count = summary.model.ensemble.linear, sum(p.is_partly_linear for p in summary.pairs)
+    if linear is None or not count:
+        return ""
+    where = "each problem" if count == len(summary.pairs) else f"{count:,} of the problems"
+    return (
+        f"In {where}, a linear discriminant on z-scores, with the covariance pooled within classes "
+        f"and a ridge of {linear.ridge:g}, gave {percent(linear.share)} of the log odds"
+        f"{', and the SVMs the rest' * (linear.share < 1)}; ridge and share were chosen by "
+        "cross-validated logistic loss."
+    )
+
+
 def _config(config: SvmConfig) -> str:
-    parts = [f"{KERNELS.get(config.kernel, config.kernel)} kernel", f"C = {config.C:g}"]
+    parts = [f"C = {config.C:g}"]
     if config.kernel != "linear":
-        parts.append(f"gamma = {config.gamma:.4g}{'/s' * config.relative}")
+        parts.append(f"gamma = {config.gamma:.3g}")
     if config.rounds:
         parts.append(f"{counted(config.rounds, 'round')} of feature weighting")
-    return ", ".join(parts)
+    return f"{KERNELS[config.kernel]} kernel ({', '.join(parts)})"
 
 
-def _validation(summary: Summary) -> str:
+def _inner_folds(summary: Summary) -> str:
     ensemble, group_by = summary.model.ensemble, summary.model.group_by
-    text = f"Cross-validation inside the model had {counted(ensemble.folds, 'fold')}"
-    text += f", which kept rows with the same '{group_by}' together." if group_by else "."
+    text = f"Cross-validation within training had {counted(ensemble.folds, 'fold')}."
     if samples := [p.searched_rows for p in summary.pairs if p.is_sampled]:
         text += f" Of large problems it saw a sample of at most {max(samples):,} rows."
-    if summary.searched and ensemble.nested:
-        text += " Selection was repeated inside each fold, so that held-out rows had no say in it."
-    if summary.stability is not None:
-        text += f" Stability was checked by repeating the search on {RESAMPLES} random halves."
-    if (evaluation := summary.evaluation) and evaluation.rounds > 1:
-        text += f" Test & Score made {evaluation.rounds:,} splits into training and test rows."
-    return (
-        f"{text} {model_text.source(summary)} They are Wilson's, combined over the "
-        "two sides for balanced accuracy."
+    if group_by:
+        text += f" Rows with the same '{group_by}' stayed in one fold."
+    if summary.stability:
+        text += (
+            f" Stability was checked by repeating the selection on {RESAMPLES} random halves of "
+            "the rows, counting a feature when it, or one that correlates with it at "
+            f"{FAMILY_CORRELATION} or more, was picked."
+        )
+    return text
+
+
+def _result(summary: Summary) -> str:
+    if (validation := summary.validation) is None:
+        return ""
+    accuracy, balanced = (
+        f"{percent(figure.value)} ({interval(figure)})"
+        for figure in (validation.accuracy, validation.balanced_accuracy)
     )
+    text = f"Accuracy was {accuracy}, and balanced accuracy {balanced}."
+    if judged := [pair.separation.value for pair in summary.pairs if not pair.too_small]:
+        ends = dict.fromkeys(map(decimal, (min(judged), max(judged))))
+        text += f" Separation was {' to '.join(ends)}."
+    return f"{text} {source_text.doubt(summary)}".strip()

@@ -1,127 +1,92 @@
-"""Sentences about all pairs together."""
+"""The headline: sentences about all pairs together."""
 
 import numpy as np
 
+from ...core.fitted.pair import FEWEST_ROWS_TO_VALIDATE
 from ...tables.phrases import listed
-from ..sentences import counted, percent
-from .evaluation import Evaluation
+from ..sentences import counted, decimal, interval, percent
+from . import source_text
+from .direction_text import class_name
 from .summary import Summary
 
-
-def how_few(summary: Summary) -> str:
-    """How few features have to be measured, and what that costs."""
-    needed, everything = summary.short_list, len(summary.feature_names)
-    if not summary.searched:
-        return f"The model was set to use all features: it needs {len(needed):,} of {everything:,}."
-    if not needed:
-        return "No pair has picks, so there is no short list of features to measure."
-    amount = "all" if len(needed) == everything else f"{len(needed):,} of"
-    names = f": {listed(summary.names(needed), most=8)}" if len(needed) < everything else ""
-    kept = " and what is always kept" * bool(summary.fixed)
-    text = f"For every pair's picks{kept}, measure {amount} {counted(everything, 'feature')}"
-    text += f"{names}."
-    if without := sum(not pair.picks for pair in summary.pairs):
-        text += f" {counted(without, 'pair')} {'has' if without == 1 else 'have'} no picks."
-    scores = [
-        (pair.picks_alone.measures.balanced.value, pair.whole.measures.balanced.value)
-        for pair in summary.pairs
-        if pair.picks_alone and pair.whole and not pair.few_rows
-    ]
-    if scores:
-        alone, whole = map(percent, np.nanmean(scores, axis=0))
-        who = "the average pair" if len(summary.pairs) > 1 else "the pair"
-        who = f"In the model's own test, {who}" if summary.evaluation else who.capitalize()
-        text += f" {who} scores {alone} on its picks alone, and {whole} on its whole subset"
-        text += " (optimistic)." if summary.is_optimistic else "."
-    if (used := int(summary.used.any(axis=0).sum())) > len(needed):
-        text += f" The model uses {counted(used, 'feature')}."
-    return text
+SELDOM = 0.25  # times that a class is predicted, for each of its rows
+MOST_NAMED = 6  # of the features that the model needs
 
 
-def source(summary: Summary) -> str:
-    """Where the scores come from, and how far to trust them."""
-    if summary.evaluation:
-        text = _tested(summary, summary.evaluation)
-    elif summary.is_optimistic:
-        text = "Scores come from the search that chose the features, so they are optimistic."
-    elif name := summary.overlooked_groups:
-        text = f"Scores come from the model's own cross-validation. {_too_high(name)}"
-    else:
-        text = "Scores come from the model's own cross-validation, on held-out rows."
-    if name := summary.counted_by:
-        return f"{text} Ranges are 95% intervals that count each '{name}' once."
-    if name := summary.model.group_by:
-        return f"{text} Ranges are 95% intervals; without the column '{name}' they are too narrow."
-    return f"{text} Ranges are 95% intervals."
-
-
-def _tested(summary: Summary, evaluation: Evaluation) -> str:
-    start = f"Scores come from predictions of {evaluation.learner}"
-    if evaluation.seen is None:
-        text = f"{start}; they are optimistic if it learnt from the same rows."
-    elif evaluation.seen:
-        rows = "its own training rows"
-        if evaluation.seen < evaluation.rows:
-            rows = f"{evaluation.rows:,} rows, {evaluation.seen:,} of which it learnt from"
-        text = f"{start} on {rows}, so they are optimistic."
-    elif evaluation.splits_groups:
-        text = f"{start}. {_too_high(evaluation.group_by)}"
-    else:
-        text = f"{start} on held-out rows."
-    if evaluation.is_summed:
-        text += f" Counts are summed over {evaluation.rounds} repeats."
-    third = summary.is_pairwise and len(summary.class_names) > 2
-    return text + " A row given to a third class counts as wrong." * third
-
-
-def _too_high(group_by: str | None) -> str:
-    return f"They are too high: rows with the same '{group_by}' were both learnt from and tested."
-
-
-def advice(summary: Summary) -> str:
-    """How to get held-out scores, if these are not."""
-    evaluation = summary.evaluation
-    if evaluation and evaluation.seen:
-        return "Choose cross validation in Test & Score."
-    if evaluation:
-        return _score_by_subject(summary) * evaluation.splits_groups
-    if summary.is_optimistic:
-        return "Connect Test & Score for held-out scores."
-    name = summary.overlooked_groups
-    return f"Choose '{name}' under Keep together in the learner widget." if name else ""
-
-
-def _score_by_subject(summary: Summary) -> str:
-    # The learner widget sends folds only for the column that it keeps together.
-    first = f"choose '{summary.counted_by}' under Keep together in the learner widget, link its"
-    if summary.model.group_by == summary.counted_by:
-        first = "link the learner widget's"
-    return (
-        f"To score by subject, {first} Data with Folds output to Test & Score's Data input, and "
-        "choose Cross validation by feature there."
-    )
-
-
-def split_groups(summary: Summary) -> str:
-    """A warning, if Test & Score split rows that belong together."""
-    evaluation, name = summary.evaluation, summary.counted_by
-    if evaluation is None or evaluation.seen or not evaluation.splits_groups:
+def accuracy(summary: Summary) -> str:
+    if summary.validation is None:
         return ""
-    return (
-        f"The scores are too high: rows with the same '{name}' were split between training and "
-        f"testing, which rewards recognising the subject.\n{_score_by_subject(summary)}"
-    )
+    figure = summary.validation.accuracy
+    return f"Accuracy {percent(figure.value)} (95% interval {interval(figure)})"
 
 
-def short_source(summary: Summary) -> str:
-    evaluation = summary.evaluation
-    if evaluation is None:
-        own = "groups split, optimistic" if summary.overlooked_groups else "held-out"
-        return "search (optimistic)" if summary.is_optimistic else f"model ({own})"
-    if evaluation.seen is None:
-        kind = "perhaps training rows"
-    elif evaluation.seen:
-        kind = "training rows, optimistic"
-    else:
-        kind = "groups split, optimistic" if evaluation.splits_groups else "held-out"
-    return f"{evaluation.learner} ({kind}{', summed over repeats' * evaluation.is_summed})"
+def weak_spots(summary: Summary) -> str:
+    """The weakest class and the hardest pair."""
+    if (validation := summary.validation) is None:
+        return ""
+    units, recall = validation.class_units, validation.recall
+    tested = [name for name in units if units[name]]
+    judged = [name for name in tested if units[name] >= FEWEST_ROWS_TO_VALIDATE]
+    weakest, hardest = min(judged or tested, key=recall.__getitem__), summary.hardest_first[0]
+    found, sentences = recall[weakest], []
+    if found.value < 1:
+        sentences.append(
+            f"Weakest class: {weakest}, with {percent(found.value)} found ({interval(found)})."
+        )
+    if not hardest.too_small:
+        value = hardest.separation.value
+        if len(summary.pairs) == 1:
+            sentences.append(f"Separation: {decimal(value)}.")
+        elif value < 1 or hardest.mixed_up:
+            sentences.append(f"Hardest pair: {hardest.title}, separation {decimal(value)}.")
+        else:
+            sentences.append("No pair is hard to separate.")
+    return " ".join(sentences)
+
+
+def needs(summary: Summary) -> str:
+    needed, model = summary.needed, summary.model
+    everything = model.chosen_from or len(model.original_domain.attributes)
+    amount = "all" if len(needed) == everything > 1 else f"{len(needed):,} of"
+    text = f"The model needs {amount} {counted(everything, 'feature')}"
+    if 0 < len(needed) <= min(MOST_NAMED, everything - 1):
+        text += f" ({listed([variable.name for variable in needed], MOST_NAMED)})"
+    if len(needed) > 1 and any(pair.is_partly_linear for pair in summary.pairs):
+        text += ", and includes a linear model"
+    could_be_fewer = len(needed) > 1 and model.chosen_from is None
+    return f"{text}{'. Feature Panel finds the fewest to measure' * could_be_fewer}."
+
+
+def cautions(summary: Summary) -> list[str]:
+    parts = source_text.doubt, _majority, _overlooked_classes
+    return list(filter(None, (part(summary) for part in parts)))
+
+
+def _majority(summary: Summary) -> str:
+    """Where one class is large, a high accuracy can mean nothing."""
+    if (validation := summary.validation) is None:
+        return ""
+    shares = np.bincount(validation.actual, validation.weights) / validation.weights.sum()
+    if validation.accuracy.low > shares.max():
+        return ""
+    largest = class_name(summary.class_names[shares.argmax()])
+    return f"Always answering {largest} would score {percent(shares.max())}."
+
+
+def _overlooked_classes(summary: Summary) -> str:
+    if (validation := summary.validation) is None:
+        return ""
+    units, confusion = validation.class_units, validation.confusion
+    counts = zip(units, confusion.sum(axis=0), confusion.sum(axis=1), strict=True)
+    rare = {name: named for name, named, rows in counts if named < SELDOM * rows}
+    if not rare:
+        return ""
+    is_ours = not summary.evaluation or summary.evaluation.learner == summary.model.name
+    is_balanced = len(set(summary.model.ensemble.class_weights)) > 1
+    is_small = any(FEWEST_ROWS_TO_VALIDATE <= units[n] < max(units.values()) / 2 for n in rare)
+    cure = "Add rows or better features, or merge classes in Edit Domain."
+    if is_ours and is_small and not is_balanced:
+        cure = 'In the learner, tick "Give small classes equal weight".'
+    never, seldom = [n for n in rare if not rare[n]], [n for n in rare if rare[n]]
+    lists = {"Never": never, "Seldom": seldom}.items()
+    return "".join(f"{how} predicted: {listed(names)}. " for how, names in lists if names) + cure

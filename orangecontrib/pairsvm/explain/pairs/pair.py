@@ -5,17 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.fitted.pair import HeldOut, Pair
-from .evaluation import Evaluation
-from .measures import Measures
+from ...core.fitted.pair import FEWEST_ROWS_TO_VALIDATE, Pair
+from ...validation import UNKNOWN, Figure, PairFigures, Validation
 
-
-class Trial(NamedTuple):
-    """How a list of features did in the model's own cross-validation."""
-
-    features: int
-    measures: Measures
-    used: bool
+CHANCE = 0.5
 
 
 class Point(NamedTuple):
@@ -29,18 +22,16 @@ class Point(NamedTuple):
 
 class PairView:
     def __init__(
-        self,
-        index: int,
-        record: Pair,
-        class_names: Sequence[str],
-        evaluation: Evaluation | None,
-        groups_per_class: np.ndarray | None,
+        self, index: int, record: Pair, class_names: Sequence[str], validation: Validation | None
     ) -> None:
         self.index, self._record = index, record
         self.sides, self.rows, self.searched_rows = record.sides, record.rows, record.searched_rows
         self.picks, self.subset, self.converged = record.picks, record.subset, record.converged
         self.gains, self.is_sampled = record.gains, record.is_sampled
         self.uses_picks_alone = record.uses_picks_alone
+        self.is_partly_linear = record.coefficients is not None
+        # How the picks alone and all weighted features did while training, which is optimistic.
+        self.picks_alone, self.whole = record.picks_alone, record.whole
         self.stand_ins = dict(zip(record.picks, record.stand_ins or (), strict=False))
 
         members = [[class_names[each] for each in side] for side in self.sides]
@@ -50,25 +41,13 @@ class PairView:
         # Names the pair in a saved workflow, whatever the order of the classes.
         self.key = sorted(map(sorted, members))
 
-        self._units = self.rows
-        if groups_per_class is not None:
-            first, second = (int(groups_per_class[list(side)].sum()) for side in self.sides)
-            self._units = first or self.rows[0], second or self.rows[1]
-        self.picks_alone = self._trial(record.picks_alone, record.uses_picks_alone)
-        self.whole = self._trial(record.whole, not record.uses_picks_alone)
-        self.own = self._measures(record.confusion)
-        self.measures = evaluation.measures(self.sides) if evaluation else self.own
-        self.few_rows = record.too_small
-        self.too_small = self.few_rows or not self.measures.has_both_sides
-        self.is_guessing = not self.too_small and self.measures.is_guessing
-
-    def _measures(self, confusion: np.ndarray) -> Measures:
-        return Measures([[*row, 0] for row in confusion.tolist()], self._units)
-
-    def _trial(self, held_out: HeldOut | None, used: bool) -> Trial | None:
-        if held_out is None:
-            return None
-        return Trial(held_out.features, self._measures(held_out.confusion), used)
+        self.figures = validation.between(*self.sides) if validation else _in_training(record)
+        self.separation, counts = self.figures.separation, self.figures.counts
+        self.mixed_up, self.elsewhere = int(counts[0, 1] + counts[1, 0]), int(counts[:, 2].sum())
+        # Of a side's rows, how many went to the other side; the mean of the two.
+        self.mixed_share = np.mean(counts[[0, 1], [1, 0]] / counts.sum(axis=1).clip(1))
+        self.too_small = min(self.figures.units) < FEWEST_ROWS_TO_VALIDATE
+        self.may_be_chance = not self.too_small and self.separation.low <= CHANCE
 
     @property
     def by_weight(self) -> list[int]:
@@ -93,3 +72,18 @@ class PairView:
 
     def picks_replaced_by(self, feature: int) -> list[int]:
         return [pick for pick, others in self.stand_ins.items() if feature in others]
+
+
+def _in_training(record: Pair) -> PairFigures:
+    """For a model without a validation: optimistic counts, and so no intervals."""
+    counts = record.confusion
+
+    def bare(right: int, among: int) -> Figure:
+        return UNKNOWN._replace(value=right / among) if among else UNKNOWN
+
+    recall, precision = (
+        (bare(counts[0, 0], first), bare(counts[1, 1], second))
+        for first, second in (counts.sum(axis=1), counts.sum(axis=0))
+    )
+    accuracy, none_elsewhere = bare(counts.trace(), counts.sum()), np.pad(counts, [(0, 0), (0, 1)])
+    return PairFigures(none_elsewhere, record.rows, UNKNOWN, accuracy, recall, precision)

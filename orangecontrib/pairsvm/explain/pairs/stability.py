@@ -5,44 +5,52 @@ from typing import Any
 
 import numpy as np
 
-from ...core.selection.stability import RESAMPLES
+from ...core.selection.stability import RESAMPLES, Stability
+from ...model import PerPairSFSModel
 from .labelled import LabelledRows
 from .pair import PairView
 
-__all__ = ["RESAMPLES", "STEADY", "mean_stability", "pack", "steady_picks", "times", "unpack"]
+__all__ = [
+    "DOUBTFUL",
+    "RESAMPLES",
+    "STEADY",
+    "Stability",
+    "is_of",
+    "of_picks",
+    "pack",
+    "times",
+    "unpack",
+]
 
-STEADY = 0.8  # share of resamples from which a pick counts as steady
+# Shares of the resamples: from the first a pick is steady, and below the second doubtful.
+STEADY, DOUBTFUL = 0.8, 0.5
+
+
+def of_picks(stability: Stability, pair: PairView) -> float:
+    return float(stability.family[pair.index, list(pair.picks)].mean()) if pair.picks else np.nan
 
 
 def times(share: float) -> int:
     return round(share * RESAMPLES)
 
 
-def steady_picks(stability: np.ndarray, pair: PairView) -> list[int]:
-    return [pick for pick in pair.picks if stability[pair.index, pick] >= STEADY]
-
-
-def mean_stability(stability: np.ndarray, pair: PairView) -> float:
-    return float(stability[pair.index, list(pair.picks)].mean()) if pair.picks else np.nan
-
-
-def pack(stability: np.ndarray, rows: LabelledRows) -> dict[str, Any]:
+def pack(stability: Stability, rows: LabelledRows) -> dict[str, Any]:
     """Plain data, which Orange saves as text."""
-    places = np.flatnonzero(stability)
-    return {
-        "of": _fingerprint(rows),
-        "places": places.tolist(),
-        "shares": stability.flat[places].tolist(),
-    }
+    places = np.flatnonzero(stability.family)
+    own, family = (each.flat[places].tolist() for each in stability)
+    return {"of": _fingerprint(rows), "places": places.tolist(), "shares": own, "families": family}
 
 
-def unpack(saved: dict[str, Any] | None, rows: LabelledRows | None) -> np.ndarray | None:
-    """What `pack` kept, if the model and the rows are still the same."""
-    if saved is None or rows is None or saved["of"] != _fingerprint(rows):
+def is_of(saved: dict[str, Any], rows: LabelledRows) -> bool:
+    return bool(saved["of"] == _fingerprint(rows))
+
+
+def unpack(saved: dict[str, Any], model: PerPairSFSModel) -> Stability | None:
+    if saved["families"] is None:
         return None
-    stability = np.zeros((len(rows.model.ensemble.pairs), len(rows.model.features)))
-    stability.flat[saved["places"]] = saved["shares"]
-    return stability
+    own, family = np.zeros((2, len(model.ensemble.pairs), len(model.features)))
+    own.flat[saved["places"]], family.flat[saved["places"]] = saved["shares"], saved["families"]
+    return Stability(own, family)
 
 
 def _fingerprint(rows: LabelledRows) -> str:
@@ -54,7 +62,6 @@ def _fingerprint(rows: LabelledRows) -> str:
     ]
     names = model.class_names, [variable.name for variable in model.features]
     digest = sha256(repr((names, ensemble.search_config, searches)).encode())
-    values = map(rows.values, range(len(model.features)))
-    for array in (rows.classes, rows.data.W, () if rows.groups is None else rows.groups, *values):
+    for array in (rows.classes, rows.data.W, () if rows.groups is None else rows.groups, *rows.X.T):
         digest.update(np.asarray(array, np.float32).tobytes())
     return digest.hexdigest()

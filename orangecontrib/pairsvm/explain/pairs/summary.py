@@ -1,58 +1,64 @@
 """A model, as the map shows it."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from Orange.data import Variable
 
 from ...model import PerPairSFSModel
-from ...tables.subjects import find_grouping
+from ...tables.axis import NUMBER
+from ...validation import Validation
+from ..axis import axis_of
+from ..needs import needed_variables
 from .direction import Contrast, contrast_of
 from .evaluation import Evaluation
-from .labelled import LabelledRows, units_of
+from .families import Families
+from .labelled import LabelledRows
 from .pair import PairView
+from .stability import DOUBTFUL, Stability
+
+MOST_LEADING = 3
 
 
 class Summary:
-    """Its arrays are pairs by features, as `stability` is."""
+    """Its arrays are pairs by features.
+
+    `validation` stands in for the model's own, and `untested` says why there is none.
+    """
 
     def __init__(
         self,
         model: PerPairSFSModel,
         evaluation: Evaluation | None = None,
-        stability: np.ndarray | None = None,
+        stability: Stability | None = None,
         rows: LabelledRows | None = None,
+        validation: Validation | None = None,
+        untested: str = "",
     ) -> None:
         self.model, self.evaluation, self.stability, self.rows = model, evaluation, stability, rows
+        self.validation = evaluation.validation if evaluation else validation or model.validation
+        self.untested = untested
         ensemble, options = model.ensemble, model.ensemble.options
         self.class_names, self.target = model.class_names, model.domain.class_var
-        self.feature_names = [variable.name for variable in model.features]
+        self.axis, self.needed = axis_of(model), needed_variables(model)
+        self.feature_names = [
+            self.axis.label(feature) if self.axis and feature in self.axis else variable.name
+            for feature, variable in enumerate(model.features)
+        ]
         self.recipe, self.criterion, self.fixed = ensemble.recipe, options.criterion, options.fixed
         self.searched = options.selection != "none"
         self.shares_picks = options.selection == "shared"
-        self.short_lists = options.subset_size == "compact"
-        self.has_profiles = ensemble.profiles is not None
-        self.knows_directions = rows is not None or self.has_profiles
+        self.knows_directions = rows is not None or ensemble.profiles is not None
+        self.linear_share = ensemble.linear.share if ensemble.linear else 0
         self.all_features_scores = ensemble.all_features_scores
-        self.is_optimistic = self.searched and not ensemble.nested
-
-        groups = None
-        if rows is not None and rows.groups is not None:
-            groups = units_of(rows.classes, rows.groups, len(self.class_names))
-        # The column whose groups the intervals count, rather than rows.
-        self.counted_by = None if groups is None else model.group_by
-        if evaluation:
-            self.counted_by = evaluation.group_by
-        # A column that names subjects, whose rows the model's own folds did not keep together.
-        self.overlooked_groups = None
-        if rows is not None and model.group_by is None and rows.data.domain.has_discrete_class:
-            self.overlooked_groups = find_grouping(rows.data)
         self.pairs = [
-            PairView(index, record, self.class_names, evaluation, groups)
+            PairView(index, record, self.class_names, self.validation)
             for index, record in enumerate(ensemble.pairs)
         ]
         self.hardest_first = sorted(self.pairs, key=_ease)
         self.is_pairwise = all(len(side) == 1 for pair in self.pairs for side in pair.sides)
+        self.families = Families(self.pairs, rows, self.axis, stability)
 
         self.weight = model.weights
         self.used, self.stands_in = (np.zeros(self.weight.shape, bool) for _ in range(2))
@@ -68,37 +74,61 @@ class Summary:
     def names(self, features: Iterable[int]) -> list[str]:
         return [self.feature_names[feature] for feature in features]
 
+    def title(self, feature: int) -> str:
+        """As a sentence's subject or an axis's title, where a bare number would mislead."""
+        name = self.feature_names[feature]
+        if self.axis and feature in self.axis:
+            return f"The value at {name}"
+        return f"Column {name}" if NUMBER.fullmatch(name) else name
+
+    def is_doubtful(self, pair: PairView, pick: int) -> bool:
+        if self.stability:
+            return bool(self.stability.family[pair.index, pick] < DOUBTFUL)
+        return pair.may_be_chance
+
+    @cached_property
+    def is_rival(self) -> np.ndarray:
+        marks = np.zeros(self.weight.shape, bool)
+        for pair in self.pairs:
+            marks[pair.index, self.families.rivals(pair)] = True
+        return marks
+
     def contrast(self, pair: PairView, feature: int) -> Contrast | None:
         """How the two sides differ in a feature; None where neither rows nor model can tell."""
         if (key := (pair.index, feature)) not in self._contrasts:
             self._contrasts[key] = contrast_of(self.model, self.rows, pair.sides, feature)
         return self._contrasts[key]
 
-    def best_features(self, pairs: Sequence[PairView], search: str = "") -> list[int]:
+    def best_features(self, pairs: Sequence[PairView]) -> list[int]:
         """What these pairs use or could: fixed features, then by gain, picks and weight."""
         rows = [pair.index for pair in pairs]
         gain, weight = self.gain[rows].clip(0).sum(axis=0), self.weight[rows].sum(axis=0)
         picks, stand_ins = (self.order[rows] > 0).sum(axis=0), self.stands_in[rows].sum(axis=0)
-        wanted = search.strip().casefold()
-        found = [
-            feature
-            for feature in np.flatnonzero(self.used[rows].any(axis=0) | (stand_ins > 0)).tolist()
-            if wanted in self.feature_names[feature].casefold()
-        ]
         return sorted(
-            found,
+            np.flatnonzero(self.used[rows].any(axis=0) | (stand_ins > 0)).tolist(),
             key=lambda f: (f not in self.fixed, -gain[f], -picks[f], -stand_ins[f], -weight[f]),
         )
 
-    @property
-    def short_list(self) -> list[int]:
-        """What has to be measured for every pair to have its picks, best first."""
-        needed = (self.order if self.searched else self.used).sum(axis=0)
-        return [f for f in self.best_features(self.pairs) if needed[f] or f in self.fixed]
+    def columns(self, pairs: Sequence[PairView], search: str, unpicked: bool) -> list[int]:
+        """The first pair's picks first, so that the top rows of a wide map are not empty."""
+        found = [*self.fixed]
+        for pair in pairs:
+            found += [*pair.picks, *np.flatnonzero(self.is_rival[pair.index]).tolist()]
+        if (wanted := search.strip().casefold()) or unpicked or not found:
+            found += self.best_features(pairs)
+        return [
+            feature
+            for feature in dict.fromkeys(found)
+            if wanted in f"{self.feature_names[feature]}\n{self.model.features[feature]}".casefold()
+        ]
+
+    def leading(self, pair: PairView) -> list[int]:
+        """The first picks; with none, what the search tried first, and what differs most."""
+        features = pair.picks or dict.fromkeys([*pair.tried[:1], *self._by_difference(pair)])
+        return list(features)[:MOST_LEADING]
 
     def plotted(self, pair: PairView) -> list[int]:
-        """The first two picks; with none, what the search tried, or what differs most."""
-        return list(pair.picks or pair.tried or self._by_difference(pair))[:2]
+        return self.leading(pair)[:2]
 
     def _by_difference(self, pair: PairView) -> list[int]:
         """The subset, by the distance between the sides' means."""
@@ -147,8 +177,6 @@ class Summary:
 
 
 def _ease(pair: PairView) -> tuple[bool, float, float, float]:
-    """Most mixed up with each other first: a poor class lowers the score of all its pairs."""
-    measures = pair.measures
-    balanced = measures.balanced.value if measures.has_both_sides else 0
-    # Pairs that cannot be judged go last: their scores would put them first, by accident.
-    return pair.too_small, -measures.mixed_share, balanced, sum(pair.gains.values())
+    """Pairs that cannot be judged go last: their scores would put them first, by accident."""
+    separation = np.nan_to_num(pair.separation.value)
+    return pair.too_small, separation, -pair.mixed_share, sum(pair.gains.values())

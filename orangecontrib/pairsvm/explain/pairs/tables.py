@@ -6,52 +6,52 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
-from . import model_text, pair_text
-from .pair import PairView, Trial
-from .stability import mean_stability
+from . import feature_text, pair_text, source_text
+from .labelled import LabelledRows
+from .pair import PairView
+from .stability import of_picks
 from .summary import Summary
 
 
 def pairs_table(summary: Summary) -> Table:
     """A row for each pair, hardest first."""
     pairs = summary.hardest_first
-    measures = [pair.measures for pair in pairs]
+    figures = [pair.figures for pair in pairs]
     counts = {
         "Rows": [sum(pair.rows) for pair in pairs],
         "Features": [len(pair.subset) for pair in pairs],
-        "Mixed up": [each.mixed_up for each in measures],
+        "Mixed up": [pair.mixed_up for pair in pairs],
+        "Predicted as a third class": [pair.elsewhere for pair in pairs],
     }
-    if summary.evaluation:
-        counts["Predicted as a third class"] = [each.elsewhere for each in measures]
     shares = {
-        "Accuracy": [each.accuracy for each in measures],
-        "Balanced accuracy": [each.balanced.value for each in measures],
-        "95% from": [each.balanced.low for each in measures],
-        "95% to": [each.balanced.high for each in measures],
-        "F1": [each.f1 for each in measures],
+        "Separation": [pair.separation.value for pair in pairs],
+        "95% from": [pair.separation.low for pair in pairs],
+        "95% to": [pair.separation.high for pair in pairs],
+        "Accuracy": [each.accuracy.value for each in figures],
+        "Balanced accuracy": [np.mean([r.value for r in each.recall]) for each in figures],
+        "F1": [each.f1 for each in figures],
     }
     for side, letter in enumerate("AB"):
-        shares[f"Precision {letter}"] = [each.precision(side).value for each in measures]
-        shares[f"Recall {letter}"] = [each.recall(side).value for each in measures]
-    shares["Picks alone"] = [trial_score(pair.picks_alone) for pair in pairs]
-    shares["Whole subset"] = [trial_score(pair.whole) for pair in pairs]
-    if summary.stability is not None:
-        shares["Stability"] = [mean_stability(summary.stability, pair) for pair in pairs]
+        shares[f"Precision {letter}"] = [each.precision[side].value for each in figures]
+        shares[f"Recall {letter}"] = [each.recall[side].value for each in figures]
+    if summary.stability:
+        shares["Stability"] = [of_picks(summary.stability, pair) for pair in pairs]
     texts = {
         "Class A": [pair.names[0] for pair in pairs],
         "Class B": [pair.names[1] for pair in pairs],
-        "Picks": [", ".join(summary.names(pair.picks)) for pair in pairs],
-        "Stand-ins": [pair_text.swaps(summary, pair) for pair in pairs],
-        "Subset": [", ".join(summary.names(pair.subset)) for pair in pairs],
-        "Model uses": ["picks alone" if p.uses_picks_alone else "whole subset" for p in pairs],
+        "Picks": [", ".join(_names(summary, pair.picks)) for pair in pairs],
+        "Stand-ins": [feature_text.stand_ins(summary, pair) for pair in pairs],
+        "Subset": [", ".join(_names(summary, pair.subset)) for pair in pairs],
+        "Model uses": ["picks alone" if p.uses_picks_alone else "more features" for p in pairs],
         "Caution": [pair_text.caution(summary, pair) for pair in pairs],
-        "Scores from": [model_text.short_source(summary)] * len(pairs),
+        "Scores from": [source_text.short(summary)] * len(pairs),
     }
     return _table("Pairs", counts, shares, texts)
 
 
-def trial_score(trial: Trial | None) -> float:
-    return trial.measures.balanced.value if trial else np.nan
+def _names(summary: Summary, features: Sequence[int]) -> list[str]:
+    """In full, for other widgets to match."""
+    return [summary.model.features[feature].name for feature in features]
 
 
 def feature_scores_table(summary: Summary) -> Table:
@@ -68,18 +68,17 @@ def feature_scores_table(summary: Summary) -> Table:
         "Mean gain": summary.model.feature_gains()[order],
         "Mean weight": summary.weight.mean(axis=0)[order],
     }
-    if summary.stability is not None:
-        shares["Picked in resamples"] = summary.stability.mean(axis=0)[order]
-    return _table("Feature Scores", counts, shares, {"Feature": summary.names(order)})
+    if summary.stability:
+        shares["Picked in resamples"] = summary.stability.family.mean(axis=0)[order]
+    return _table("Feature Scores", counts, shares, {"Feature": _names(summary, order)})
 
 
 def reduced_data(summary: Summary) -> Table | None:
-    """The rows, with only the features that some pair picked."""
-    features = [summary.model.features[feature] for feature in summary.short_list]
-    if summary.rows is None or not features:
+    """The rows, with only the columns that the model needs."""
+    if summary.rows is None or not summary.needed:
         return None
-    data = _with_features(summary.rows.data, features)
-    names, domain = [variable.name for variable in features], data.domain
+    data = _with_features(summary.rows, summary.needed)
+    names, domain = dict.fromkeys(variable.name for variable in summary.needed), data.domain
     metas = [variable for variable in domain.metas if variable.name not in names]
     return data.transform(Domain([domain[name] for name in names], domain.class_vars, metas))
 
@@ -102,19 +101,19 @@ def selection_of(summary: Summary, pairs: Sequence[PairView]) -> Selection:
         mistakes = wrong[np.isin(summary.model.classes_in(wrong), classes)] or None
     if summary.rows is None:
         return Selection(features, mistakes=mistakes)
-    data = _with_features(summary.rows.data, features)
+    data = _with_features(summary.rows, features)
     # As this table has them, which is what other widgets look for.
     features = [data.domain[variable.name] for variable in features]
     return Selection(features, data, summary.rows.of(classes).tolist(), mistakes)
 
 
-def _with_features(data: Table, features: Sequence[Variable]) -> Table:
-    """Add the features that preprocessing made, such as PCA's, so that plots can show them."""
-    domain = data.domain
-    made = [v for v in features if v.name not in domain and v.compute_value is not None]
-    if not made:
+def _with_features(rows: LabelledRows, features: Sequence[Variable]) -> Table:
+    """The user's table, plus the features that it names otherwise or that preprocessing made."""
+    data = rows.given
+    if not (lacking := [variable for variable in features if variable.name not in data.domain]):
         return data
-    return data.transform(Domain([*domain.attributes, *made], domain.class_vars, domain.metas))
+    added = rows.data.transform(Domain(lacking))
+    return Table.concatenate([data, added], axis=1)
 
 
 def _table(name: str, counts: dict, shares: dict, texts: dict) -> Table:

@@ -11,7 +11,7 @@ from AnyQt.QtGui import QColor, QPainter, QPalette, QPen
 from AnyQt.QtWidgets import QGraphicsTextItem
 from numpy.typing import ArrayLike
 
-from .style import PAD, Style, coloured, faded, legend
+from .style import PAD, Style, coloured, faded, legend, mix
 from .text import tooltip
 
 GLYPHS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "x": "✕"}  # of pyqtgraph's symbols
@@ -39,7 +39,8 @@ class Plot(pg.PlotItem):
     def key(self, name: str, glyph: str = "", colour: QColor | None = None) -> None:
         if name:
             name = self.look.shortened(name, self.look.room_for_name(self.look.width("m" * 22)))
-            self.keys.append(f"{coloured(glyph, colour or self.look.ink)} {escape(name)}")
+            seen = mix(self.look.base, colour, colour.alphaF()) if colour else self.look.ink
+            self.keys.append(f"{coloured(glyph, seen)} {escape(name)}")
             self._keys.setHtml(legend(self.keys))
 
     def line(
@@ -135,7 +136,12 @@ class _Axis(pg.AxisItem):
         if self.names:
             every = int(np.ceil(self.look.line_height * len(self.names) / max(size, 1)))
             return [(1, list(range(0, len(self.names), every)))]
-        return super().tickValues(low, high, size)
+        # pyqtgraph's ticks are too few on a long axis, and may overlap on a short one.
+        spacing, values = super().tickValues(low, high, size * max(size / 250, 1))[0]
+        needed = self.look.line_height
+        if self.orientation == "bottom":
+            needed = max(map(self.look.width, self.tickStrings(values, 1, spacing)), default=0)
+        return [(spacing, values[:: int((needed + PAD) * abs(high - low) / spacing / size) + 1])]
 
     def tickStrings(self, values: list[float], _scale: float, _spacing: float) -> list[str]:
         if not self.names:

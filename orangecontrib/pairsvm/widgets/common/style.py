@@ -10,7 +10,7 @@ from html import escape
 from math import dist
 
 from AnyQt.QtCore import QRect, Qt
-from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette
+from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette, QTextDocument
 from Orange.data import DiscreteVariable
 
 PAD = 5
@@ -37,7 +37,7 @@ def brightness(colour: QColor) -> float:
 
 
 def coloured(html: str, colour: QColor) -> str:
-    return html and f'<span style="color: {colour.name(QColor.HexArgb)}">{html}</span>'
+    return html and f'<span style="color: {colour.name()}">{html}</span>'
 
 
 def legend(parts: Sequence[str]) -> str:
@@ -95,6 +95,12 @@ class Style:
 
     def width(self, text: str) -> int:
         return self.metrics.horizontalAdvance(text) + 1
+
+    def html_width(self, html: str) -> int:
+        document = QTextDocument()
+        document.setDefaultFont(self.font)
+        document.setHtml(html)
+        return round(document.idealWidth()) + 1
 
     def shortened(self, text: str, width: float) -> str:
         # Long names often differ at their ends only.

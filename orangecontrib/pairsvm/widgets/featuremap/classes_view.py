@@ -6,7 +6,7 @@ from AnyQt.QtGui import QPainter
 from ...explain.pairs.pair import PairView
 from ..common.style import PAD, mix
 from .sheet import HEADER_LINES, Narrowing, Sheet
-from .style import badge, flag
+from .style import badge
 
 
 class ClassesSheet(Sheet):
@@ -37,23 +37,17 @@ class ClassesSheet(Sheet):
         self.column_widths, self.header = [width] * count, QSize(left, top)
 
         self.shows = "colour"
-        if width >= min(max(map(self._first_name_width, self._places)), style.width("m" * 8)):
-            self.shows = "names"
-        elif width >= style.width("000") + PAD:
-            self.shows = "counts"
-        what = "picks" if summary.searched else "features"
-        cells = {"names": [f"Cells: {what}"], "counts": [f"Cells: number of {what}"], "colour": []}
-        self.legend = cells[self.shows] + self.look.hardness_legend()
+        if width >= style.width("m" * 7) and self.row_height >= 2 * style.line_height + PAD:
+            self.shows = "picks"
+        elif width >= style.width("0.00 ?") + 4:
+            self.shows = "scores"
+        self.legend = self.look.separation_legend()
+        self.legend += ["Names are the pair's picks."] * (
+            self.shows == "picks" and summary.searched
+        )
 
     def _header_lines(self, name: str, width: int) -> list[str]:
         return self.style.wrapped(name, width - 2 * PAD, HEADER_LINES)
-
-    def _features(self, pair: PairView) -> tuple[int, ...]:
-        return pair.picks if self.summary.searched else pair.subset
-
-    def _first_name_width(self, pair: PairView) -> int:
-        names = self.summary.names(self._features(pair)[:1])
-        return self.style.width("".join(names) + " +00 !") + PAD
 
     def pair_at(self, row: int, column: int) -> PairView | None:
         return self._pairs.get((row, column))
@@ -71,32 +65,27 @@ class ClassesSheet(Sheet):
         pair = self.pair_at(row, column)
         if pair is None:
             return ""
-        sign = flag(pair)
-        if self.shows != "names":
-            return (str(len(self._features(pair))) * (self.shows == "counts") + sign).strip()
-        if self.row_height < 2 * self.style.line_height + PAD:
-            return self._names(pair, sign)
-        score = f"{badge(pair)}, {pair.measures.mixed_up:,} mixed up"
-        fits = self.style.width(score) < self.column_widths[0] - PAD
-        return f"{self._names(pair, '')}\n{score if fits else badge(pair)}"
+        if self.shows == "colour":
+            return "?" * pair.may_be_chance
+        if self.shows == "scores":
+            return "" if pair.too_small else badge(pair)
+        return f"{badge(pair)}\n{self._picks(pair) * self.summary.searched}".strip()
 
-    def _names(self, pair: PairView, sign: str) -> str:
+    def _picks(self, pair: PairView) -> str:
         """As many names as fit, and how many more there are."""
-        names = self.summary.names(self._features(pair))
-        text = f"no picks{sign}"
+        names, text = self.summary.names(pair.picks), "no picks"
         for shown in range(min(len(names), 12), 0, -1):
-            more = f" +{len(names) - shown}" * (shown < len(names))
-            text = ", ".join(names[:shown]) + more + sign
+            text = ", ".join(names[:shown]) + f" +{len(names) - shown}" * (shown < len(names))
             if self.style.width(text) < self.column_widths[0] - PAD:
                 break
         return text.replace("\n", " ")
 
     def paint_cell(self, painter: QPainter, rect: QRect, row: int, column: int) -> None:
-        pair, style = self.pair_at(row, column), self.style
-        if pair is None:
-            return
-        ink, lines = self.look.score_tile(painter, rect, pair), self.text(row, column).split("\n")
-        style.lines(painter, rect.adjusted(2, 0, -2, 0), lines, ink)
+        if pair := self.pair_at(row, column):
+            style, tint, lines = self.style, self.look.pair_tint(pair), self.text(row, column)
+            style.tile(painter, rect, tint)
+            ink = style.faint if pair.separation.value == 1 else style.ink_on(tint)
+            style.lines(painter, rect.adjusted(2, 0, -2, 0), lines.split("\n"), ink)
 
     def paint_row_header(self, painter: QPainter, rect: QRect, row: int) -> None:
         self._fill_header(painter, rect, row + 1)

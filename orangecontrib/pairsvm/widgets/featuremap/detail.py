@@ -1,117 +1,94 @@
 """The panel that explains one pair."""
 
-from typing import NamedTuple
-
-from AnyQt.QtCore import QEvent, QRect, QSize, Qt
-from AnyQt.QtGui import QPalette
-from AnyQt.QtWidgets import QFrame, QLabel, QTextBrowser
-
-from ...explain.pairs.border import scatter_of
-from ...explain.pairs.pair import PairView
-from ...explain.pairs.summary import Summary
-from ..common.plot import Plot, PlotView
-from ..common.style import PAD, Style
-from .curve_plot import curve_plot
-from .pair_html import tables_html, words_html
-from .rows_plot import rows_plot
-from .style import MapStyle
-
-USUAL_LINES, TALL_LINES = 19, 25
-TABLES_TIP = (
-    "Recall: how many of a class's rows were found.\n"
-    "Precision: how often naming the class was right, among this pair's rows.\n"
-    "Balanced: balanced accuracy, the mean of the two recalls.\n"
-    "The small ranges are 95% intervals."
+from AnyQt.QtCore import QEvent, QSize, Qt
+from AnyQt.QtGui import QPalette, QTextOption
+from AnyQt.QtWidgets import (
+    QFrame,
+    QGraphicsWidget,
+    QHBoxLayout,
+    QLabel,
+    QTabBar,
+    QTextBrowser,
+    QVBoxLayout,
 )
 
+from ...explain.pairs.pair import PairView
+from ...explain.pairs.scatter import scatter_of
+from ...explain.pairs.summary import Summary
+from ..common.plot import PlotView
+from ..common.style import PAD, Style
+from .curve_plot import curve_plot
+from .pair_html import notes_html, words_html
+from .rows_plot import rows_plot
+from .spectrum_plot import spectrum_plot
+from .style import MapStyle
 
-class Detail(NamedTuple):
-    """What the screen and saved images both show of a pair."""
-
-    words: str
-    tables: str
-    curve: Plot | None
-    rows: Plot | None
-
-
-def detail_of(look: MapStyle, pair: PairView) -> Detail:
-    scatter = scatter_of(look.summary, pair)
-    return Detail(
-        words_html(look, pair, scatter),
-        tables_html(look, pair),
-        curve_plot(look, pair) if pair.curve else None,
-        rows_plot(look, pair, scatter) if scatter else None,
-    )
+USUAL_LINES, SPECTRUM_LINES = 19, 28
+WORDS_TIP = (
+    "Separation: take one row of each class; how often does the model rank them rightly (AUC)?\n"
+    "Recall: how many of a class's rows were found.\n"
+    "Precision: how often naming the class was right, among this pair's rows.\n"
+    "Ranges are 95% intervals."
+)
 
 
 class DetailPanel(QFrame):
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.StyledPanel, autoFillBackground=True)
         self.setBackgroundRole(QPalette.Base)
-        self.words, self.tables = (
-            QTextBrowser(self, frameShape=QFrame.NoFrame, openLinks=False) for _ in range(2)
+        self.words, self.notes = (
+            QTextBrowser(frameShape=QFrame.NoFrame, openLinks=False) for _ in range(2)
         )
-        self.tables.setToolTip(TABLES_TIP)
-        self.tables.setLineWrapMode(QTextBrowser.NoWrap)
-        self.tables.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-        self.curve, self.rows = PlotView(self), PlotView(self)
-        self.no_rows = QLabel("Connect Data to see this pair's rows.", self, wordWrap=True)
+        self.words.setToolTip(WORDS_TIP)
+        self.words.setWordWrapMode(QTextOption.WordWrap)
+        self.words.setMinimumWidth(310)  # for the confusion table
+        self.curve, self.plot = PlotView(), PlotView()
+        self.kinds = QTabBar(expanding=False, drawBase=False)
+        for kind in ("Spectrum", "Rows"):
+            self.kinds.addTab(kind)
+        self.no_rows = QLabel("Connect Data to see this pair's rows.", wordWrap=True)
         self.no_rows.setAlignment(Qt.AlignCenter)
-        self.no_rows.setEnabled(False)
+
+        layout = QHBoxLayout(self, spacing=2 * PAD)
+        layout.setContentsMargins(PAD, PAD, PAD, PAD)
+        for parts in [self.words], [self.notes, self.curve], [self.kinds, self.plot, self.no_rows]:
+            layout.addLayout(column := QVBoxLayout(spacing=0))
+            for part in parts:
+                column.addWidget(part, {self.kinds: 0, self.curve: 3}.get(part, 2))
         self.setMinimumSize(440, 120)
-        self.show_pair(None, None)
+        self.show_pair(None, None, False)
+        self.kinds.currentChanged.connect(lambda: self.show_pair(*self._shown))
 
     def sizeHint(self) -> QSize:
-        return QSize(900, USUAL_LINES * self.fontMetrics().lineSpacing())
+        lines = USUAL_LINES if self.kinds.isHidden() else SPECTRUM_LINES
+        return QSize(900, lines * self.fontMetrics().lineSpacing())
 
-    def show_pair(self, summary: Summary | None, pair: PairView | None) -> None:
-        self._shown = summary, pair
-        detail = Detail("Click a pair to see its details." if summary else "", "", None, None)
+    def plot_of(self, look: MapStyle, pair: PairView) -> QGraphicsWidget | None:
+        """Saved images show the same kind of plot as the screen."""
+        if look.summary.axis and not self.kinds.currentIndex():
+            return spectrum_plot(look, pair)
+        scatter = scatter_of(look.summary, pair)
+        return rows_plot(look, pair, scatter) if scatter else None
+
+    def show_pair(self, summary: Summary | None, pair: PairView | None, details: bool) -> None:
+        self._shown = summary, pair, details
+        words, notes = "Click a pair to see how it differs." * bool(summary), ""
+        curve = plot = None
         if summary and pair:
-            detail = detail_of(MapStyle(Style(self.palette(), self.font()), summary), pair)
-        self.words.setHtml(detail.words)
-        self.tables.setHtml(detail.tables)
-        self.curve.show_plot(detail.curve)
-        self.rows.show_plot(detail.rows)
-        self.no_rows.setVisible(bool(summary and pair and summary.rows is None))
-        self._arrange()
-
-    def _arrange(self) -> None:
-        """Three columns or, where there is height for it, text beside large plots."""
-        room = self.contentsRect().adjusted(PAD, PAD, -PAD, -PAD)
-        left, top, width, height = room.getRect()
-        document = self.tables.document()
-        needed = QSize(round(document.idealWidth()) + PAD, round(document.size().height()))
-        if height >= TALL_LINES * self.fontMetrics().lineSpacing():
-            text = min(max(needed.width(), int(0.42 * width)), int(0.6 * width))
-            self.words.setGeometry(left, top, text, height - needed.height())
-            said = min(int(self.words.document().size().height()) + PAD, self.words.height())
-            self.words.resize(text, said)
-            tables = QRect(left, top + said, text, needed.height())
-            plots = room.adjusted(text + 2 * PAD, 0, 0, 0)
-            under_text = room.bottom() - tables.bottom() >= 0.3 * height
-            if under_text or not self.curve.plot:
-                curve = QRect(
-                    left, tables.bottom() + PAD, text, room.bottom() - tables.bottom() - PAD
-                )
-            else:
-                curve = plots.adjusted(0, int(0.68 * height), 0, 0)
-                plots.setBottom(curve.top() - PAD)
-        else:
-            middle = min(max(needed.width(), int(0.34 * width)), int(0.5 * width))
-            text = int(0.52 * (width - middle))
-            self.words.setGeometry(left, top, text, height)
-            bar = self.tables.horizontalScrollBar().sizeHint().height() * (needed.width() > middle)
-            tables = QRect(left + text, top, middle, min(needed.height() + bar, height))
-            curve = tables.adjusted(PAD, tables.height(), -PAD, height - tables.height())
-            plots = room.adjusted(text + middle + PAD, 0, 0, 0)
-        self.tables.setGeometry(tables)
-        self.curve.setGeometry(curve)
-        self.rows.setGeometry(plots)
-        self.no_rows.setGeometry(plots)
-
-    def resizeEvent(self, _event: QEvent) -> None:
-        self._arrange()
+            look = MapStyle(Style(self.palette(), self.font()), summary, details)
+            words, plot = words_html(look, pair), self.plot_of(look, pair)
+            if details:
+                notes, curve = notes_html(look, pair), curve_plot(look, pair)
+        self.words.setHtml(words)
+        self.notes.setHtml(notes)
+        self.notes.setVisible(bool(notes))
+        self.curve.show_plot(curve)
+        self.plot.show_plot(plot)
+        self.kinds.setVisible(bool(summary and summary.axis and pair))
+        self.no_rows.setVisible(bool(summary and pair and not plot and summary.rows is None))
+        shares = 6, 4 * (not self.notes.isHidden()), 6 if self.kinds.isHidden() else 7
+        for column, share in enumerate(shares):
+            self.layout().setStretch(column, share)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

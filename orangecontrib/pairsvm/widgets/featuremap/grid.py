@@ -87,11 +87,10 @@ class GridView(QTableView):
     def sheet(self) -> Sheet | None:
         return self.model().sheet
 
-    def show_summary(
-        self, summary: Summary | None, pairs: list[PairView], features: list[int]
-    ) -> None:
-        self._summary = summary
-        self._narrowing = self._narrowing._replace(pairs=pairs, features=features)
+    def show_summary(self, summary: Summary | None, narrowing: Narrowing) -> None:
+        """The view keeps its own sorting."""
+        self._summary, own = summary, self._narrowing
+        self._narrowing = narrowing._replace(sort_column=own.sort_column, descending=own.descending)
         self._lay_out()
 
     def sheet_for(self, room: QSize, style: Style) -> Sheet | None:

@@ -1,26 +1,22 @@
 """The List view: each pair's scores, sortable."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 
-from ...explain.pairs.measures import Measures, Share
 from ...explain.pairs.pair import PairView
-from ...explain.pairs.stability import mean_stability
+from ...explain.pairs.stability import of_picks
 from ...explain.pairs.summary import Summary
-from ...explain.pairs.tables import trial_score
-from ...explain.sentences import interval, percent
+from ...explain.sentences import decimal_range, percent
 from ..common.style import PAD
 from ..common.text import tooltip
 from .sheet import Narrowing, RowSheet
 from .style import badge
 
-PAIR, PICKS, BALANCED = 0, 2, 3
-OWN = "balanced accuracy in the model's own cross-validation, between the two classes."
+PAIR, PICKS = 0, 2
 
 
 class Column(NamedTuple):
@@ -35,23 +31,17 @@ def _lines(heading: str) -> list[str]:
     return heading.split(" ", 1)
 
 
-def _share_column(name: str, tip: str, value: Callable[[PairView], float]) -> Column:
-    def text(pair: PairView) -> str:
-        return "" if np.isnan(value(pair)) else percent(value(pair))
-
-    return Column(name, tip, lambda pair: np.nan_to_num(value(pair), nan=np.inf), text)
+def _counts(name: str, tip: str, count: Callable[[PairView], int]) -> Column:
+    return Column(name, tip, count, lambda pair: f"{count(pair):,}")
 
 
-def _sides_column(name: str, tip: str, share: Callable[[Measures, int], Share]) -> Column:
-    def values(pair: PairView) -> list[float]:
-        return [share(pair.measures, side).value for side in (0, 1)]
-
+def _shares(name: str, tip: str, shares: Callable[[PairView], list[float]]) -> Column:
     return Column(
         name,
-        f"{tip}: for the first class, then the second.",
-        lambda pair: np.nan_to_num(values(pair)).min(),
-        lambda pair: ", ".join(map(percent, values(pair))),
-        widest="100%, 100% ",
+        tip,
+        lambda pair: np.nan_to_num(shares(pair)).min(),
+        lambda pair: ", ".join(map(percent, shares(pair))),
+        widest="100%, 100% " if name in ("Recall", "Precision") else "100%",
     )
 
 
@@ -59,42 +49,45 @@ def columns_of(summary: Summary) -> list[Column]:
     def picks(pair: PairView) -> str:
         return ", ".join(summary.names(pair.picks)) or "none"
 
-    def subset_size(pair: PairView) -> int:
-        return len(pair.subset)
-
-    balanced = _share_column(
-        "Balanced accuracy",
-        "The mean of the two classes' recalls.",
-        lambda pair: pair.measures.balanced.value,
-    )
-    trials = [
-        _share_column("Picks alone", f"The picks' {OWN}", lambda p: trial_score(p.picks_alone)),
-        _share_column("Whole subset", f"The subset's {OWN}", lambda p: trial_score(p.whole)),
-    ]
-    columns = [
-        Column("Pair", "", lambda pair: pair.title.casefold(), lambda pair: pair.title),
-        Column("Rows", "", lambda pair: sum(pair.rows), lambda pair: f"{sum(pair.rows):,}"),
-        Column("Picks", "In order of picking.", lambda pair: len(pair.picks), picks),
-        balanced._replace(text=badge),
+    scores = [
+        Column(
+            "Separation",
+            "How well the two classes are told apart: 0.5 is chance, and 1 is perfect.",
+            lambda pair: np.nan_to_num(pair.separation.value, nan=np.inf),
+            badge,
+        ),
         Column(
             "95% interval",
-            "The range in which the true balanced accuracy probably lies.",
-            lambda pair: np.nan_to_num(pair.measures.balanced.low),
-            lambda pair: "" if pair.too_small else interval(pair.measures.balanced),
-        ),
-        _sides_column("Recall", "How many of a class's rows are found", Measures.recall),
-        _sides_column("Precision", "How often naming a class is right", Measures.precision),
-        *(trials if summary.searched else []),
-        Column(
-            "Features used",
-            "How many features it predicts from.",
-            subset_size,
-            lambda p: f"{subset_size(p):,}",
+            "The range in which the true separation probably lies.",
+            lambda pair: np.nan_to_num(pair.separation.low),
+            lambda pair: "" if pair.too_small else decimal_range(pair.separation),
+            widest="0.00-0.00 ",
         ),
     ]
-    if summary.stability is not None:
-        tip = "How often the pair's picks came back on resampled rows, on average."
-        columns.append(_share_column("Stability", tip, partial(mean_stability, summary.stability)))
+    each = "for the first class, then the second."
+    columns = [
+        Column("Pair", "", lambda pair: pair.title.casefold(), lambda pair: pair.title),
+        _counts("Rows", "", lambda pair: sum(pair.rows)),
+        Column("Picks", "In order of picking.", lambda pair: len(pair.picks), picks),
+        *(scores if summary.validation else []),
+        _counts(
+            "Mixed up", "Rows of one class that were taken for the other.", lambda p: p.mixed_up
+        ),
+        _shares(
+            "Recall",
+            f"How many of a class's rows are found: {each}",
+            lambda p: [r.value for r in p.figures.recall],
+        ),
+        _shares(
+            "Precision",
+            f"How often naming a class is right: {each}",
+            lambda p: [r.value for r in p.figures.precision],
+        ),
+        _counts("Features used", "How many features it predicts from.", lambda p: len(p.subset)),
+    ]
+    if stability := summary.stability:
+        tip = "How often the pair's picks came back on other rows, on average."
+        columns.append(_shares("Stability", tip, lambda pair: [of_picks(stability, pair)]))
     return columns
 
 
@@ -120,7 +113,7 @@ class ListSheet(RowSheet):
             style.width("m" * 8), min(style.room_for_name(spare), max(picks, default=0))
         )
         self.column_widths, self.header = widths, QSize(0, 2 * style.line_height + PAD)
-        self.legend = self.look.hardness_legend()
+        self.legend = self.look.separation_legend()
 
     def text(self, row: int, column: int) -> str:
         return self.columns[column].text(self.pairs[row])
@@ -141,8 +134,8 @@ class ListSheet(RowSheet):
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), style.neutral)
         if column == PAIR:
             self.look.title(painter, rect, pair)
-        elif column == BALANCED:
-            self.look.score_tile(painter, rect, pair, self.text(row, column))
+        elif self.columns[column].text is badge:
+            style.tile(painter, rect, self.look.pair_tint(pair), badge(pair))
         else:
             self._aligned(painter, rect, column, self.text(row, column))
 

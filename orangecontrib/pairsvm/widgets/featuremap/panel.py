@@ -1,27 +1,37 @@
 """The map's main area: three views that share one selection, above the detail panel."""
 
 from collections.abc import Sequence
+from html import escape
 
 from AnyQt.QtCore import QEvent, Qt, QTimer, Signal
-from AnyQt.QtWidgets import QLabel, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QLabel, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from ...explain.pairs import model_text
+from ...explain.pairs import model_text, source_text
 from ...explain.pairs.pair import PairView
 from ...explain.pairs.summary import Summary
-from ..common.style import legend
+from ..common.style import Style, coloured, legend
 from .classes_view import ClassesSheet
 from .detail import DetailPanel
 from .features_view import FeaturesSheet
 from .grid import GridView
 from .list_view import ListSheet
+from .picture import MOST_ROWS, Picture, picture_of, room_for
+from .sheet import Narrowing
+from .style import MapStyle
 
 SHEETS = {"features": FeaturesSheet, "classes": ClassesSheet, "list": ListSheet}
 NO_MODEL = "Connect the Model output of Per-Pair SFS OVO SVM to see its map."
-HOW_FEW_TIP = (
-    "The Reduced Data output has just these features.\n"
-    "The scores are balanced accuracies in the model's own cross-validation.\n"
-    "To predict from the picks alone, set the learner's Method to Short lists."
-)
+
+
+def headline_html(summary: Summary, style: Style) -> str:
+    accuracy = model_text.accuracy(summary)
+    lines = [
+        accuracy and f"<b>{escape(accuracy)}</b> {escape(source_text.test(summary))}",
+        escape(model_text.weak_spots(summary)),
+        escape(model_text.needs(summary)),
+        coloured(escape(" ".join(model_text.cautions(summary))), style.orange),
+    ]
+    return "<br/>".join(filter(None, lines))
 
 
 class MapPanel(QSplitter):
@@ -31,12 +41,12 @@ class MapPanel(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
         self._summary: Summary | None = None
-        self._pairs: list[PairView] = []
-        self._features: list[int] = []
+        self._narrowing = Narrowing([], [])
         self._selected: list[PairView] = []
-        self.how_few = QLabel(textFormat=Qt.PlainText, wordWrap=True, toolTip=HOW_FEW_TIP)
-        self.source = QLabel(NO_MODEL, textFormat=Qt.PlainText, wordWrap=True)
-        self.legend = QLabel(textFormat=Qt.RichText, wordWrap=True)
+        self.headline = QLabel(NO_MODEL, textFormat=Qt.RichText, wordWrap=True)
+        self.headline.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        self.legend = QLabel(textFormat=Qt.RichText)
+        self.legend.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.tabs, self.detail = QTabWidget(documentMode=True), DetailPanel()
         self.views = {name: GridView(kind) for name, kind in SHEETS.items()}
         for name, view in self.views.items():
@@ -48,7 +58,7 @@ class MapPanel(QSplitter):
         top = QWidget()
         layout = QVBoxLayout(top, spacing=3)
         layout.setContentsMargins(0, 0, 0, 2)
-        for part in (self.how_few, self.tabs, self.legend, self.source):
+        for part in (self.headline, self.tabs, self.legend):
             part.setMinimumWidth(300)
             layout.addWidget(part, int(part is self.tabs))
         self.addWidget(top)
@@ -66,23 +76,17 @@ class MapPanel(QSplitter):
         enabled = self.tabs.isTabEnabled(self.tabs.indexOf(view))
         self.tabs.setCurrentWidget(view if enabled else self.views["features"])
 
-    def show_summary(
-        self, summary: Summary | None, pairs: list[PairView], features: list[int]
-    ) -> None:
+    def show_summary(self, summary: Summary | None, narrowing: Narrowing) -> None:
         triangle, pairwise = self.views["classes"], summary is None or summary.is_pairwise
         if not pairwise and self.view is triangle:
             self.choose_view("features")
         tab = self.tabs.indexOf(triangle)
         self.tabs.setTabEnabled(tab, pairwise)
         self.tabs.setTabToolTip(tab, "" if pairwise else "Only for one-against-one models.")
-        if summary is not self._summary:
-            self.how_few.setText(model_text.how_few(summary) if summary else "")
-            self.source.setText(
-                f"{model_text.source(summary)} {model_text.advice(summary)}"
-                if summary
-                else NO_MODEL
-            )
-        self._summary, self._pairs, self._features = summary, pairs, features
+        style = Style(self.palette(), self.font())
+        self.headline.setText(headline_html(summary, style) if summary else NO_MODEL)
+        self.headline.setToolTip(f"<p>{escape(source_text.method(summary))}</p>" if summary else "")
+        self._summary, self._narrowing = summary, narrowing
         self._fill_view()
 
     def select_pairs(self, pairs: Sequence[PairView]) -> None:
@@ -90,15 +94,23 @@ class MapPanel(QSplitter):
         self.view.select_pairs(pairs)
         self._show_detail()
 
+    def picture(self, with_map: bool, pairs: list[PairView], most_rows: int = MOST_ROWS) -> Picture:
+        assert self._summary is not None
+        style = Style.on_paper(self.font())
+        sheet = self.view.sheet_for(room_for(style, self.view.sheet), style) if with_map else None
+        look = MapStyle(style, self._summary, self._narrowing.details)
+        return picture_of(look, sheet, pairs, self.detail.plot_of, most_rows)
+
     def _fill_view(self) -> None:
         """Hidden views stay empty: with thousands of pairs, each takes a while to lay out."""
         for view in self.views.values():
             shown = self._summary if view is self.view else None
-            view.show_summary(shown, self._pairs, self._features)
+            view.show_summary(shown, self._narrowing)
         self._sharing.start()
 
     def _show_detail(self) -> None:
-        self.detail.show_pair(self._summary, self._selected[-1] if self._selected else None)
+        pair = self._selected[-1] if self._selected else None
+        self.detail.show_pair(self._summary, pair, self._narrowing.details)
 
     def _on_selection(self, pairs: list[PairView]) -> None:
         self._selected = pairs
@@ -111,12 +123,18 @@ class MapPanel(QSplitter):
         self.view_chosen.emit(list(self.views)[tab])
 
     def _update_legend(self) -> None:
-        self.legend.setText(legend(self.view.sheet.legend) if self.view.sheet else "")
+        """One line. What a narrow window has no room for is in its tooltip."""
+        sheet = self.view.sheet
+        entries = list(sheet.legend if sheet else ())
+        self.legend.setToolTip("<br/>".join(entries))
+        while sheet and entries[1:] and sheet.style.html_width(legend(entries)) > self.view.width():
+            entries.pop()
+        self.legend.setText(legend(entries))
 
     def _share_height(self) -> None:
         """The map takes what its rows need, and the pair's panel the rest."""
         height = sum(self.sizes())
-        above = height - min(self.detail.sizeHint().height(), int(0.45 * height))
+        above = height - min(self.detail.sizeHint().height(), height // 2)
         if self.view.sheet:
             around = self.sizes()[0] - self.view.height()
             above = min(above, around + self.view.whole_height())

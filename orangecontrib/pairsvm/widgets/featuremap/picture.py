@@ -1,71 +1,87 @@
-"""The map and a pair's panel as a scene, for Save Image and reports."""
+"""A figure for a journal: the map above pairs' tables and plots, all of one width, and no prose."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from itertools import accumulate
+from typing import NamedTuple
 
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
+from AnyQt.QtWidgets import QGraphicsWidget
 
-from ...explain.pairs import model_text
+from ...explain.pairs import captions
 from ...explain.pairs.pair import PairView
-from ...explain.pairs.summary import Summary
+from ...explain.sentences import decimal_figure
 from ..common.export import Paper
 from ..common.painted import Painted
+from ..common.plot import Plot
 from ..common.style import Style, legend
-from .detail import detail_of
+from .features_view import FeaturesSheet
+from .pair_html import table_html
 from .sheet import Sheet
 from .style import MapStyle
 
-ROOM = QSize(1100, 900)
+# In lines of text. The width is about that of a journal's two columns.
+WIDTH, PAIR_WIDTH, PLOT_HEIGHT = 50, 36, 25
 MOST_ROWS = 500  # no page holds more, and they would take minutes
 GAP = 16
-UNWRAPPED = -1  # as a text's width
-# In lines of text.
-TEXT_WIDTH, PLOT_SIZE, CURVE_HEIGHT = 31, 28, 10
 
 
-def scene_of(
-    summary: Summary, style: Style, sheet: Sheet | None, pairs: Sequence[PairView], most_rows: int
-) -> Paper:
-    """The sheet, if there is one, then a panel for each of `pairs`, then where scores come from."""
-    scene, top = Paper(), 0
+class Picture(NamedTuple):
+    scene: Paper
+    caption: str
+
+
+def room_for(style: Style, on_screen: Sheet | None) -> QSize:
+    """Enough for the legend to fit one line."""
+    usual, entries = WIDTH * style.line_height, on_screen.legend if on_screen else []
+    return QSize(max(usual, style.html_width(legend(entries)) + GAP), usual)
+
+
+def picture_of(
+    look: MapStyle,
+    sheet: Sheet | None,
+    pairs: Sequence[PairView],
+    plot_of: Callable[[MapStyle, PairView], QGraphicsWidget | None],
+    most_rows: int,
+) -> Picture:
+    style, summary, scene, top, caption = look.style, look.summary, Paper(), 0, []
+    width = PAIR_WIDTH * style.line_height
     if sheet:
-        top = _add_sheet(scene, sheet, most_rows) + GAP
+        rows = min(sheet.row_count, most_rows)
+        size = sheet.header + QSize(sum(sheet.column_widths), rows * sheet.row_height)
+        width = max(width, size.width())
+        scene.addItem(
+            Painted(QRect(0, 0, size.width(), size.height()), partial(_paint, sheet, rows))
+        )
+        top = _add_text(scene, style, legend(sheet.legend), size.height() + GAP // 4, width) + GAP
+        features = sheet.features if isinstance(sheet, FeaturesSheet) else None
+        caption.append(captions.of_map(summary, features, rows, sheet.row_count))
     for pair in pairs:
-        top = _add_pair(scene, MapStyle(style, summary), pair, top) + GAP
-    source = (
-        f'<span style="color: {style.faint.name()}">{escape(model_text.source(summary))}</span>'
-    )
-    _add_text(scene, style, source, top - GAP, round(scene.itemsBoundingRect().width()))
-    return scene
+        score = "" if pair.too_small else decimal_figure(pair.separation)
+        title = f"<b>{escape(pair.title)}</b>{score and f', separation {score}'}"
+        top = _add_text(scene, style, title + table_html(look, pair), top, width)
+        if plot := plot_of(look, pair):
+            scene.add_plot(plot, QRect(0, top, width, PLOT_HEIGHT * style.line_height))
+            top += PLOT_HEIGHT * style.line_height
+            caption.append(captions.ROWS if isinstance(plot, Plot) else captions.SPECTRUM)
+        top += GAP
+    parts = [*dict.fromkeys(caption), captions.TABLE * bool(pairs), captions.of_scores(summary)]
+    return Picture(scene, " ".join(filter(None, parts)))
 
 
-def _add_text(scene: Paper, style: Style, html: str, top: int, width: int) -> QRect:
+def _add_text(scene: Paper, style: Style, html: str, top: int, width: int) -> int:
+    """Returns its bottom."""
     item = scene.addText("", style.font)
     item.setDefaultTextColor(style.ink)
     item.setHtml(html)
     item.setTextWidth(width)
     item.setY(top)
-    return item.sceneBoundingRect().toAlignedRect()
+    return item.sceneBoundingRect().toAlignedRect().bottom()
 
 
-def _add_sheet(scene: Paper, sheet: Sheet, most_rows: int) -> int:
-    """Returns its bottom."""
-    style, rows = sheet.style, min(sheet.row_count, most_rows)
-    width = sheet.header.width() + sum(sheet.column_widths)
-    text_width = max(width, (TEXT_WIDTH + PLOT_SIZE) * style.line_height)
-    top = _add_text(scene, style, escape(model_text.how_few(sheet.summary)), 0, text_width).bottom()
-    rect = QRect(0, top, width, sheet.header.height() + rows * sheet.row_height)
-    scene.addItem(Painted(rect, partial(_paint_sheet, sheet, rows)))
-    entries = [*sheet.legend, *sheet.left_out()]
-    if rows < sheet.row_count:
-        entries.append(f"The first {rows:,} of {sheet.row_count:,} rows are shown.")
-    return _add_text(scene, style, legend(entries), rect.bottom() + GAP // 2, text_width).bottom()
-
-
-def _paint_sheet(sheet: Sheet, rows: int, painter: QPainter, rect: QRect) -> None:
+def _paint(sheet: Sheet, rows: int, painter: QPainter, rect: QRect) -> None:
     header, height = sheet.header, sheet.row_height
     lefts = accumulate(sheet.column_widths, initial=header.width())
     columns = list(enumerate(zip(lefts, sheet.column_widths, strict=False)))
@@ -77,20 +93,3 @@ def _paint_sheet(sheet: Sheet, rows: int, painter: QPainter, rect: QRect) -> Non
         sheet.paint_row_header(painter, QRect(0, top, header.width(), height), row)
         for column, (left, width) in columns:
             sheet.paint_cell(painter, QRect(left, top, width, height), row, column)
-
-
-def _add_pair(scene: Paper, look: MapStyle, pair: PairView, top: int) -> int:
-    """Returns its bottom."""
-    detail, line = detail_of(look, pair), look.style.line_height
-    text = _add_text(scene, look.style, detail.words, top, TEXT_WIDTH * line)
-    text |= _add_text(scene, look.style, detail.tables, text.bottom(), UNWRAPPED)
-    bottom = text.bottom()
-    if detail.curve:
-        rect = QRect(0, bottom, text.width(), CURVE_HEIGHT * line)
-        scene.add_plot(detail.curve, rect)
-        bottom = rect.bottom()
-    if detail.rows:
-        rect = QRect(text.right() + GAP, top + GAP // 4, PLOT_SIZE * line, PLOT_SIZE * line)
-        scene.add_plot(detail.rows, rect)
-        bottom = max(bottom, rect.bottom())
-    return bottom

@@ -6,43 +6,57 @@ Orange's report window goes blank once all its items together exceed 2 MB, so ea
 from collections.abc import Callable, Sequence
 from html import escape
 
-from AnyQt.QtWidgets import QGraphicsScene
-
+from ...explain.pairs import model_text, pair_text, source_text
 from ...explain.pairs.methods import CITATION, methods
 from ...explain.pairs.pair import PairView
 from ...explain.pairs.summary import Summary
 from ..common.export import picture_html
 from .list_view import columns_of
+from .picture import Picture
 
 MOST_PANELS, MOST_ROWS = 10, 100
-MAP_SIZE, PANELS_SIZE = 500_000, 250_000  # in characters
+PICTURE_SIZE = 400_000  # in characters
 # Orange's cells do not wrap, and would run off the printed page.
 TABLE_STYLE = "<style>.pairs td, .pairs th {white-space: normal; font-size: 80%}</style>"
 
 
-def map_html(scene_of: Callable[[int], QGraphicsScene]) -> str:
-    """`scene_of` takes the most rows to show."""
-    return _fitting(scene_of, MOST_ROWS, MAP_SIZE)[0]
+def sections(
+    summary: Summary, selected: list[PairView], draw: Callable[..., Picture]
+) -> dict[str, str]:
+    """`draw` takes whether to show the map, the pairs to show, and the most rows."""
+    headline = [
+        model_text.accuracy(summary),
+        source_text.test(summary),
+        model_text.weak_spots(summary),
+        model_text.needs(summary),
+        *model_text.cautions(summary),
+    ]
+    the_map, _ = _figure_html(lambda rows: draw(True, [], rows), MOST_ROWS)
+    found = {"Map": _paragraph(headline) + the_map}
+    if selected:
+        most = min(len(selected), MOST_PANELS)
+        panels, shown = _figure_html(lambda count: draw(False, selected[:count]), most)
+        stories = (
+            _paragraph([f"{p.title}.", *pair_text.story(summary, p)]) for p in selected[:shown]
+        )
+        found["Selected"] = "".join(stories) + panels + _more_html(len(selected) - shown)
+    found["Methods"] = _paragraph([methods(summary)]) + _paragraph([CITATION])
+    return found | {"Pairs": _pairs_html(summary)}
 
 
-def panels_html(scene_of: Callable[[int], QGraphicsScene], selected: int) -> str:
-    """`scene_of` takes the most pairs to show."""
-    html, shown = _fitting(scene_of, min(selected, MOST_PANELS), PANELS_SIZE)
-    return html + _more_html(selected - shown)
+def _paragraph(sentences: Sequence[str]) -> str:
+    return f"<p>{escape(' '.join(filter(None, sentences)))}</p>"
 
 
-def _fitting(scene_of: Callable[[int], QGraphicsScene], count: int, size: int) -> tuple[str, int]:
-    while len(html := picture_html(scene_of(count))) > size and count > 1:
-        count = max(1, min(count - 1, count * size // len(html)))
-    return html, count
+def _figure_html(draw: Callable[[int], Picture], count: int) -> tuple[str, int]:
+    """A picture of `count` rows or pairs, or of as many as fit, with its caption."""
+    while len(html := picture_html((picture := draw(count)).scene)) > PICTURE_SIZE and count > 1:
+        count = max(1, min(count - 1, count * PICTURE_SIZE // len(html)))
+    return html + _paragraph(["Caption:", picture.caption]), count
 
 
-def methods_html(summary: Summary) -> str:
-    return f"<p>{escape(methods(summary))}</p><p>{escape(CITATION)}</p>"
-
-
-def pairs_html(summary: Summary, pairs: Sequence[PairView]) -> str:
-    columns = columns_of(summary)
+def _pairs_html(summary: Summary) -> str:
+    columns, pairs = columns_of(summary), summary.hardest_first
     rows = ["".join(f"<th>{column.name}</th>" for column in columns)]
     rows += [
         "".join(f"<td>{escape(column.text(pair))}</td>" for column in columns)

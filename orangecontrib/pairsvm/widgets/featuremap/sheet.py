@@ -20,6 +20,7 @@ class Narrowing(NamedTuple):
 
     pairs: list[PairView]
     features: list[int]
+    details: bool = False
     sort_column: int = -1
     descending: bool = False
 
@@ -32,10 +33,11 @@ class Sheet:
     row_height: int
     column_widths: list[int]
     header: QSize  # the row headers' width, and the column headers' height
-    legend: list[str]  # HTML entries
+    legend: list[str]  # HTML entries, the most needed first
 
     def __init__(self, summary: Summary, narrowing: Narrowing, style: Style, room: QSize) -> None:
-        self.summary, self.style, self.look = summary, style, MapStyle(style, summary)
+        self.summary, self.style = summary, style
+        self.look = MapStyle(style, summary, narrowing.details)
         self.lay_out(narrowing, room)
 
     def lay_out(self, narrowing: Narrowing, room: QSize) -> None:
@@ -68,10 +70,6 @@ class Sheet:
     def paint_corner(self, painter: QPainter, rect: QRect) -> None:
         pass
 
-    def left_out(self) -> list[str]:
-        """What a picture of the sheet must admit to, as it comes without the controls."""
-        return []
-
     def cell_tip(self, row: int, column: int) -> str:
         pair = self.pair_at(row, column)
         return "" if pair is None else self.pair_tip(pair)
@@ -83,8 +81,10 @@ class Sheet:
         return tooltip(self.column_name(column))
 
     def pair_tip(self, pair: PairView) -> str:
-        parts = pair_text.score, pair_text.caution, pair_text.headline
-        return tooltip(pair.title, *(part(self.summary, pair) for part in parts))
+        parts = pair_text.mix_ups, pair_text.caution, pair_text.picked
+        return tooltip(
+            pair.title, pair_text.score(pair), *(part(self.summary, pair) for part in parts)
+        )
 
 
 class RowSheet(Sheet):

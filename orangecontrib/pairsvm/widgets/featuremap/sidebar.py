@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QLabel
 from Orange.widgets import gui
 
 from ...explain.pairs.stability import RESAMPLES
@@ -18,10 +17,16 @@ class Sidebar:
         self,
         master: Any,
         narrow: Callable[[], None],
+        show_details: Callable[[], None],
         rescore: Callable[[], None],
         toggle_stability: Callable[[], None],
     ) -> None:
         area = master.controlArea
+        gui.checkBox(
+            gui.vBox(area, True), master, "details", "Details", callback=show_details,
+            tooltip="Also show the features that were not picked, and how the picks were made.",
+        )  # fmt: skip
+
         self._pairs_box = gui.vBox(area, "Pairs")
         self.class_box = NameBox(master, "class_filter", narrow, anything="All classes")
         self.class_box.setToolTip("Show only the pairs with this class.")
@@ -29,15 +34,13 @@ class Sidebar:
 
         self._features_box = box = gui.vBox(area, "Features")
         gui.spin(
-            box, master, "best_features", 1, 9999, label="Show the best:", callback=narrow,
-            alignment=Qt.AlignRight, tooltip="The features that gain most, over the shown pairs.",
+            box, master, "best_features", 1, 9999, label="Show at most:", callback=narrow,
+            alignment=Qt.AlignRight, tooltip="The hardest pairs' picks come first.",
         )  # fmt: skip
         self.search_box = gui.lineEdit(
             box, master, "search", callback=narrow, callbackOnType=True,
             placeholderText="Search...", clearButtonEnabled=True,
         )  # fmt: skip
-        self.shown_label = QLabel(toolTip="Features that no shown pair uses are hidden.")
-        box.layout().addWidget(self.shown_label)
 
         self.learner_box = NameBox(master, "learner", rescore)
         self.learner_box.setToolTip("Connect Test & Score to choose among its learners.")

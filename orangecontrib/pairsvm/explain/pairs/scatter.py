@@ -21,7 +21,7 @@ FAR_OUT = 10  # in widths of the middle 90%; such a value would squeeze all othe
 GRID = 56
 
 
-class Axis(NamedTuple):
+class Scale(NamedTuple):
     variable: Variable
     low: float
     high: float
@@ -40,13 +40,10 @@ class Axis(NamedTuple):
 
 @dataclass(frozen=True)
 class Scatter:
-    axes: list[Axis]
+    features: list[int]
+    axes: list[Scale]
     positions: np.ndarray  # rows by axes
     sides: np.ndarray
-    wrong: np.ndarray  # whether each row is on the other side's part of the border
-    # The SVM's decision at GRID even steps from each axis's low to its high; positive for the
-    # first side. None if a side has no rows.
-    decisions: np.ndarray | None
     left_out: int  # rows that are unknown, far out, or too many
 
 
@@ -56,7 +53,7 @@ def scatter_of(summary: Summary, pair: PairView) -> Scatter | None:
     members = [rows.of(side) for side in pair.sides]
     sides = np.repeat([0, 1], [len(each) for each in members])
     values = np.column_stack([rows.values(f)[np.concatenate(members)] for f in features])
-    variables = [rows.model.features[feature] for feature in features]
+    variables = [rows.variable(feature) for feature in features]
     order = np.random.default_rng(0).permutation(np.flatnonzero(_plottable(values, variables)))
     shown = order[_first_of_each(sides[order], MOST_SHOWN)]
     if not len(shown):
@@ -64,20 +61,25 @@ def scatter_of(summary: Summary, pair: PairView) -> Scatter | None:
     left_out, values, sides = len(sides) - len(shown), values[shown], sides[shown]
     axes = [_axis(variable, each) for variable, each in zip(variables, values.T, strict=True)]
     positions = np.column_stack([a.positions(v) for a, v in zip(axes, values.T, strict=True)])
-    if len(set(sides)) < 2:
-        return Scatter(axes, positions, sides, np.zeros(len(sides), bool), None, left_out)
+    return Scatter(features, axes, positions, sides, left_out)
 
+
+def decisions_of(model: PerPairSFSModel, scatter: Scatter) -> np.ndarray | None:
+    """The SVM's, at GRID even steps from each axis's low to its high."""
+    axes, sides = scatter.axes, scatter.sides
+    if len(set(sides)) < 2 or any(axis.variable not in model.features for axis in axes):
+        return None
+    learnt = _first_of_each(sides, MOST_LEARNT)
+    values = [a.values(each) for a, each in zip(axes, scatter.positions[learnt].T, strict=True)]
     steps = [axis.values(np.linspace(axis.low, axis.high, GRID)) for axis in axes]
     grid = np.stack(np.meshgrid(*steps, indexing="ij"), axis=-1)
-    points = _scaled(rows.model, features, np.vstack([values, grid.reshape(-1, len(axes))]))
-    learnt = np.flatnonzero(_first_of_each(sides, MOST_LEARNT))
-    at_rows, at_grid = np.split(
-        _fit(rows.model, points[learnt], sides[learnt])(points), [len(sides)]
+    points, at_grid = (
+        _scaled(model, scatter.features, each)
+        for each in (np.column_stack(values), grid.reshape(-1, len(axes)))
     )
-    wrong = (at_rows > 0) != (sides == 0)
-    if all(axis.stepped for axis in axes):
-        at_grid = np.sign(at_grid)  # so that the border runs midway between two steps
-    return Scatter(axes, positions, sides, wrong, at_grid.reshape(grid.shape[:-1]), left_out)
+    decisions = _fit(model, points, sides[learnt])(at_grid).reshape(grid.shape[:-1])
+    # Between two steps, the border runs midway.
+    return np.sign(decisions) if all(axis.stepped for axis in axes) else decisions
 
 
 def _first_of_each(sides: np.ndarray, most: int) -> np.ndarray:
@@ -94,15 +96,15 @@ def _plottable(values: np.ndarray, variables: list[Variable]) -> np.ndarray:
     return keep
 
 
-def _axis(variable: Variable, values: np.ndarray) -> Axis:
+def _axis(variable: Variable, values: np.ndarray) -> Scale:
     if variable.is_discrete:
         categories = np.unique(values)
-        return Axis(variable, -0.5, len(categories) - 0.5, True, categories)
+        return Scale(variable, -0.5, len(categories) - 0.5, True, categories)
     low, high = values.min(), values.max()
     if (values % 1 == 0).all() and high - low < MOST_WHOLE_NUMBERS:
-        return Axis(variable, low - 0.5, high + 0.5, True, None)
+        return Scale(variable, low - 0.5, high + 0.5, True, None)
     margin = 0.06 * (high - low or abs(high))
-    return Axis(variable, low - margin, high + margin, False, None)
+    return Scale(variable, low - margin, high + margin, False, None)
 
 
 def _scaled(model: PerPairSFSModel, features: list[int], values: np.ndarray) -> np.ndarray:
