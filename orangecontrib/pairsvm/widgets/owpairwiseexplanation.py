@@ -1,9 +1,7 @@
 """The explanation widget."""
 
-import zlib
 from functools import partial
 
-import numpy as np
 from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.base import Model
@@ -38,11 +36,6 @@ def explain_all(model: Model, data: Table, state: TaskState) -> AllReasons:
     rows = ExplainedRows(model, data, progress)
     publish(state, rows)
     return rows.all_reasons(progress)
-
-
-def fingerprint(data: Table) -> int:
-    """A saved selection holds for the same rows only."""
-    return zlib.crc32(np.asarray(data.X.sum(axis=1), np.float32).tobytes())
 
 
 class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
@@ -168,7 +161,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         self.row_list.show_columns(self._columns(), len(rows.data) if rows else 0)
         if rows is not None:
             self._on_sought()
-            if self.selection_of != fingerprint(rows.data):
+            if self.selection_of != rows.fingerprint:
                 self.selection, self.selection_of, self.rival = [], None, ""
             chosen = self.selection_of is not None
             self.selected = self.selection if chosen else self.row_list.rows.order[:1].tolist()
@@ -205,8 +198,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     def _remember(self, selected: list[int], rival: str) -> None:
         assert self.rows is not None
         self.selected, self.selection, self.rival = selected, selected, rival
-        if self.selection_of is None:
-            self.selection_of = fingerprint(self.rows.data)
+        self.selection_of = self.rows.fingerprint
         self._explain_selected()
 
     def _on_selection(self, selected: list[int]) -> None:

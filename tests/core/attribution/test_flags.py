@@ -61,6 +61,17 @@ def test_rows_flagged_for_gaps_are_wrong_more_often(in_training):
     assert wrong[has_flag].mean() > 2 * wrong[~has_flag].mean()
 
 
+def test_a_code_that_training_often_had_is_a_gap_like_any_other():
+    X, y = blobs(rows=200, classes=2, features=3, shift=0)
+    X += 3 * y[:, None]
+    X[::5, 0] = -999
+    data = table(X, y)
+    model = fit(data, kernel="rbf", selection="none")
+    coded, empty = (model.explain(with_values(data[:30], 0, gap)) for gap in (-999, np.nan))
+    assert [record.flags for record in coded] == [record.flags for record in empty]
+    assert flagged(model, with_values(data[:30], 1, -999), "outside") == 1
+
+
 def test_one_wild_value_among_hundreds_that_hardly_count_is_no_cause_for_doubt():
     data = table(*blobs(features=300))
     assert flagged(with_all(data), with_values(data[:2], 5, 50), "outside") == 0

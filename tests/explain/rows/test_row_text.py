@@ -54,7 +54,7 @@ def test_warnings_name_the_values():
     )
     assert "Out of range: Na is 17, where training had 11 to 15.12." in row_text.warnings(outside)
     assert "Missing values: knowing Na could change the answer." in row_text.warnings(unknown)
-    assert "(50%)" in row_text.headline(blank)
+    assert row_text.headline(blank) == "Nothing is known of this row"
     assert "only by how common" in row_text.reason(blank)
 
 

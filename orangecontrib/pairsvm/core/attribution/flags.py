@@ -52,13 +52,14 @@ def decisive_gaps(
     classify: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     """Rows by features: a row's gaps, if the rival's usual values there would change its class."""
-    missing = ensemble.by_feature(np.isnan(X))
+    gaps = ensemble.scaling.unknown(X)
+    missing = ensemble.by_feature(gaps)
     decisive, rows = ensemble.blank_rows(X), np.flatnonzero(missing.any(axis=1))
     if ensemble.profiles is None:
         decisive |= missing @ ensemble.largest_weights >= RELIED_WEIGHT
     elif len(rows):
         usual = ensemble.profiles.quantiles[rivals[rows], QUANTILES.index(0.5)]
-        decisive[rows] |= classify(np.where(np.isnan(X[rows]), usual, X[rows])) != predicted[rows]
+        decisive[rows] |= classify(np.where(gaps[rows], usual, X[rows])) != predicted[rows]
     return missing & decisive[:, None]
 
 
@@ -66,6 +67,9 @@ def out_of_range(comparison: Comparison, X: np.ndarray) -> np.ndarray:
     """Rows by features: values past the training range, and codes, that matter."""
     ensemble = comparison.ensemble
     beyond, codes = _beyond_range(ensemble, X), ensemble.scaling.unknown(X) & ~np.isnan(X)
+    if ensemble.profiles is not None:  # where training often had gaps, a code is just another
+        ordinary = codes & ensemble.profiles.often_unknown
+        beyond[ordinary], codes[ordinary] = 0, False
     wild = ensemble.by_feature((beyond > FAR_OUTSIDE) | codes)
     outside = _relied_on(comparison, wild | ensemble.by_feature(beyond > OUTSIDE))
     # A wild value may be what made these two classes meet, so other pairs' weights count too.

@@ -25,7 +25,7 @@ class Account:
     rival: str
     factors: list[Factor]  # strongest first
     readings: dict[int, Reading]  # by feature
-    lumped: int  # how many more features were taken together
+    lumped: int  # how many more features have no factor
     from_features: float  # all contributions, lumped ones too
     base: float
     head_start: float  # the log odds of the two classes' shares of the training rows
@@ -74,7 +74,7 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
         rival=names[second],
         factors=factors,
         readings=readings,
-        lumped=0 if any(factor.band for factor in factors) else int(reasons.together.sum()),
+        lumped=int(reasons.used.sum()) - sum(factor.size for factor in factors),
         from_features=from_features,
         base=base,
         head_start=float(np.log(ensemble.class_shares[first] / ensemble.class_shares[second])),

@@ -1,5 +1,6 @@
 """A model's answers for a table, as Pairwise Explanation shows them."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -65,6 +66,8 @@ class ExplainedRows:
         self.data, self.class_names, self.target = data, model.class_names, model.domain.class_var
         self.axis, self.gauges = axis_of(model), gauges_of(model)
         self.players = players_of(self.axis, set(self.gauges), len(model.features))
+        # A saved selection holds for the same rows only.
+        self.fingerprint = zlib.crc32(np.asarray(data.X.sum(axis=1), np.float32).tobytes())
         self.actual = _texts(data, self.target.name)  # empty where the data does not say
         self.label = next((variable for variable in data.domain.metas if variable.is_string), None)
 

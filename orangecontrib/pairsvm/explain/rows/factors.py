@@ -20,6 +20,7 @@ class Factor(NamedTuple):
     feature: int  # of a band, its strongest
     contribution: float  # in log odds; positive for the predicted class
     band: str = ""  # such as "1728 to 1755"
+    size: int = 1  # in features
 
 
 def players_of(axis: Axis | None, read: set[int], features: int) -> np.ndarray | None:
@@ -38,16 +39,18 @@ def players_of(axis: Axis | None, read: set[int], features: int) -> np.ndarray |
 
 
 def factors_of(reasons: Reasons, place: int, axis: Axis | None) -> list[Factor]:
-    """Of one row, strongest first. Features that were taken together have none, outside bands."""
+    """Of one row, strongest first. Outside bands, the weakest of many features have none."""
     contributions, used = reasons.contributions[place], reasons.used[place]
     factors, alone = [], used & ~reasons.together[place]
     for band in _bands(axis, used, contributions) if axis else ():
         features = list(band.features)
         total = float(contributions[features].sum())
         strongest = features[np.argmax(np.sign(total) * contributions[features])]
-        factors.append(Factor(strongest, total, band.name if features[1:] else ""))
+        factors.append(Factor(strongest, total, band.name if features[1:] else "", len(features)))
         alone[features] = False
-    factors += [Factor(int(each), float(contributions[each])) for each in np.flatnonzero(alone)]
+    singles = np.flatnonzero(alone)
+    singles = singles[np.argsort(-abs(contributions[singles]), kind="stable")[:MOST_PLAYERS]]
+    factors += [Factor(each, float(contributions[each])) for each in singles.tolist()]
     return sorted(factors, key=lambda factor: -abs(factor.contribution))
 
 

@@ -38,8 +38,10 @@ class HandOver:
         self.name, self.model = given.name, unwrap(given)
         self._is_wrapped = given is not self.model
         # A wrapper gives other answers than those that were tested.
-        self.validation = None if self._is_wrapped else self.model.validation
+        own = self.model.validation
+        self.validation = own if own and own.tested_rows and not self._is_wrapped else None
         self.promise = self.model.promise(coverage) if self.validation else None
+        self.needed = needed_variables(self.model)
         self.has_ranges = self.model.ensemble.profiles is not None
 
     @property
@@ -70,7 +72,7 @@ class HandOver:
         names = [f"'{name}'" for name in self.promise.unpromised]
         names = ["any class"] if len(names) == len(self.model.classes) else names
         unit = "subjects" if self.model.group_by else "rows"
-        needed = f"that takes {self.promise.fewest_units} training {unit} of a class"
+        needed = f"that takes {self.promise.fewest_units} tested {unit} of a class"
         return f"No promise for {listed(names)}: {needed}." if names else ""
 
     def about(self) -> list[str]:
@@ -81,8 +83,8 @@ class HandOver:
             f"Orange3-PairSVM {ensemble.release}."
         ]
         if ensemble.linear:
-            share = percent(ensemble.linear.share)
-            found[0] += f" A linear model makes {share} of each answer, and SVMs any rest."
+            beside = " beside its SVMs" * (ensemble.linear.share < 1)
+            found[0] += f" It uses a linear model{beside}, which compares the columns' values."
         if np.ptp(ensemble.class_weights) and not self._is_wrapped:
             found.append(TILTED)
         if self.validation is not None:
@@ -124,7 +126,7 @@ class HandOver:
             for k, name in enumerate(names)
         ]
 
-    def column_table(self) -> list[list[str]]:
+    def column_table(self, most: int | None = None) -> list[list[str]]:
         """With its headings first."""
         gauges = {gauge.variable: gauge for gauge in gauges_of(self.model).values()}
 
@@ -132,5 +134,5 @@ class HandOver:
             known = gauges[variable].training_values if variable in gauges else ""
             return known or NOT_RECORDED
 
-        needed = needed_variables(self.model)
+        needed = self.needed[:most]
         return [["Column", "Values in training"], *([v.name, values_of(v)] for v in needed)]

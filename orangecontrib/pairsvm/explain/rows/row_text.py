@@ -37,9 +37,11 @@ def headline(account: Account) -> str:
     """The verdict. A probability assumes a row like the training rows, so doubt of that leads."""
     if "unlike" in account.flags:
         return _capitalised(UNLIKE)
+    if account.blank:
+        return "Nothing is known of this row"
     plausible = [each for each in account.standings if each.plausible]
-    if "outside" in account.flags:
-        return f"Out of range, but probably {either([called(each.name) for each in plausible])}"
+    if any(not reading.ignored for reading, _ in account.outside):
+        return f"Out of range, so in doubt: {either([called(each.name) for each in plausible])}"
     return _capitalised(either([f"{called(s.name)} ({chance(s.chance)})" for s in plausible]))
 
 
@@ -57,7 +59,7 @@ def reason(account: Account) -> str:
 def _why(account: Account, best: list[Factor]) -> str:
     rival = called(account.rival)
     if account.blank:
-        return "only by how common the classes were in training: nothing is known of this row"
+        return "only by how common the classes were in training"
     if account.base + account.from_features < 0:
         return f"only because {ADJUSTERS[account.adjusted_by]}: one to one, {rival} is ahead"
     if account.from_features <= 0 or not best:
@@ -136,7 +138,7 @@ def _outside(account: Account) -> str:
 
 def _missing(account: Account) -> str:
     names = [
-        reading.name + f" ({reading.text} was not seen in training)" * (reading.text != MISSING)
+        reading.name + f" (the model cannot use {reading.text})" * (reading.text != MISSING)
         for reading in account.missing
     ]
     return f"Missing values: knowing {listed(names)} could change the answer."

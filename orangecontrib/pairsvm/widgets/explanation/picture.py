@@ -37,7 +37,7 @@ class _Picture:
         self.called = [called(name) for name in self.names]
         own, other = (look.class_colour(target, name) for name in self.names)
         self.colours = own, look.apart_from(own, other)
-        most += len(account.factors) == most + 1  # one feature is no sum
+        most += len(account.factors) + account.lumped == most + 1  # one feature is no sum
         self.shown, self.sums = account.factors[:most], _sums(account, most)
         self.scene, self.top = QGraphicsScene(), 0
 
@@ -57,7 +57,7 @@ class _Picture:
     def draw(self, title: str) -> QGraphicsScene:
         account, look = self.account, self.look
         self._paragraph(title, look.faint)
-        doubted = {"unlike", "outside"} & set(account.flags)
+        doubted = account.blank or {"unlike", "outside"} & set(account.flags)
         self._paragraph(row_text.headline(account), look.orange if doubted else look.ink, True)
         for warning in row_text.warnings(account):
             self._paragraph(warning, look.orange)
@@ -193,7 +193,7 @@ class _Picture:
 def _sums(account: Account, most: int) -> list[tuple[str, float, str]]:
     """The bars that stand for no single feature: each one's label, value and meaning."""
     shown, rest, sums = account.factors[:most], account.factors[most:], []
-    if count := len(rest) + account.lumped:
+    if count := sum(factor.size for factor in rest) + account.lumped:
         value = account.from_features - sum(factor.contribution for factor in shown)
         label = "The rest" if any(f.band for f in rest) else counted(count, "other feature")
         sums.append((label, value, "What they add together."))

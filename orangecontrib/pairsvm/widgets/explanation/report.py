@@ -17,7 +17,7 @@ from ..common.export import picture_html
 from ..common.style import Style
 from .row_list import Column
 
-MOST_ROWS, MOST_COLUMNS = 50, 5000
+MOST_ROWS, MOST_COLUMNS, COLUMNS_ON_SCREEN = 50, 5000, 300
 ABREAST, LONG_TABLE = 3, 30  # a long list of columns is set in several, side by side
 # Orange's cells do not wrap, and would run off the printed page.
 STYLE = (
@@ -30,15 +30,15 @@ CLASS_NOTE = (
 )
 
 
-def sheet_html(sheet: HandOver) -> str:
-    heading, *columns = sheet.column_table()
+def sheet_html(sheet: HandOver, most_columns: int = MOST_COLUMNS) -> str:
+    heading, *columns = sheet.column_table(most_columns)
     return "".join([
         STYLE,
         _heading(sheet.name), _paragraphs(sheet.about()),
         _heading("The promise"), _paragraphs(sheet.promise_text()),
         _table(sheet.class_table()), _paragraphs([CLASS_NOTE] * bool(sheet.promise)),
-        _heading(f"Columns that it needs: {len(columns):,}"),
-        _table(_abreast(heading, columns[:MOST_COLUMNS])), _more(len(columns) - MOST_COLUMNS),
+        _heading(f"Columns that it needs: {len(sheet.needed):,}"),
+        _table(_abreast(heading, columns)), _more(len(sheet.needed) - most_columns),
     ])  # fmt: skip
 
 
@@ -47,7 +47,7 @@ def sheet_scene(sheet: HandOver, look: Style, width: int) -> QGraphicsScene:
     item = scene.addText("", look.font)
     item.setDefaultTextColor(look.ink)
     item.setTextWidth(width)
-    item.setHtml(sheet_html(sheet))
+    item.setHtml(sheet_html(sheet, COLUMNS_ON_SCREEN))
     return scene
 
 
