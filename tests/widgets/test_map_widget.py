@@ -19,7 +19,7 @@ from AnyQt.QtGui import QColor, QImage, QPainter, QPalette, QTextDocumentFragmen
 from AnyQt.QtSvg import QSvgRenderer
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QGraphicsTextItem
-from Orange.classification import MajorityLearner, NaiveBayesLearner
+from Orange.classification import CalibratedClassifier, MajorityLearner, NaiveBayesLearner
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.evaluation import CrossValidation
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
@@ -365,6 +365,15 @@ class TestMap(widget_case.WidgetCase):
         assert np.isnan(self.result(self.outputs.pairs).get_column("95% from")).all()
         self.feed(self.inputs.data, load("iris"))
         assert list(self.result(self.outputs.pairs).get_column("Separation")) == expected
+
+    def test_a_model_of_two_rows_cannot_be_tested(self):
+        self.feed(self.inputs.model, validated_on(load("iris")[[0, 50]]))
+        assert "too few rows to test" in self.headline()
+
+    def test_a_calibrated_model_is_said_to_be_tested_before_calibration(self):
+        model = CalibratedClassifier(validated("iris"), None)
+        self.feed(self.inputs.model, model)
+        assert "on 150 rows, before calibration" in self.headline()
 
     def test_renamed_columns_work_as_in_predictions(self):
         glass, detail = load("glass"), self.detail()

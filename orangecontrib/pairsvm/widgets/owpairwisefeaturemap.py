@@ -11,40 +11,27 @@ from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
-from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
-from .. import repeating
-from ..explain.pairs import evaluation, source_text, stability, tables
+from ..explain.pairs import evaluation, source_text, tables
 from ..explain.pairs.labelled import LabelledRows
 from ..explain.pairs.pair import PairView
 from ..explain.pairs.summary import Summary
 from ..explain.wrapping import unwrap
 from ..model import PerPairSFSModel
 from ..tables.subjects import left_out_note
-from ..validation import Validation
-from .common.background import BackgroundMixin, progress_of
 from .common.export import ExportMixin
 from .common.text import text_message
 from .common.window import open_large
 from .featuremap import report
+from .featuremap.checks import ChecksMixin
 from .featuremap.panel import MapPanel
 from .featuremap.sheet import Narrowing
 from .featuremap.sidebar import Sidebar
 
-TESTING = "Testing the model on rows that it has not seen..."
 
-
-def check_stability(rows: LabelledRows, state: TaskState) -> stability.Stability:
-    return rows.model.stability_check(rows.data, progress_of(state))
-
-
-def validate(model: PerPairSFSModel, data: Table | None, state: TaskState) -> Validation:
-    return repeating.validate(model, data, progress_of(state))
-
-
-class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
+class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
     name = "Pairwise Feature Map"
     description = "See which features tell each two classes apart, and which classes get confused."
     icon = "icons/PairwiseFeatureMap.svg"
@@ -98,7 +85,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
     saved_stability: dict[str, Any] | None = Setting(None, schema_only=True)
 
     def __init__(self) -> None:
-        BackgroundMixin.__init__(self)
+        ChecksMixin.__init__(self)
         OWWidget.__init__(self)
         self.given_model: Model | None = None
         self.given_data: Table | None = None
@@ -108,10 +95,6 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
 
         self.model: PerPairSFSModel | None = None
         self.rows: LabelledRows | None = None
-        self.stability: stability.Stability | None = None
-        self.validation: Validation | None = None  # made here, for a model that has none
-        self._untested = ""  # why there is none
-        self._is_check_outdated = False
         self.summary: Summary | None = None
         self.selected: list[PairView] = []
         self._summary_is_sent = False
@@ -121,7 +104,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self.panel.view_chosen.connect(self._on_view)
         self.panel.pairs_selected.connect(self._on_selection)
         self.mainArea.layout().addWidget(self.panel)
-        self.sidebar = Sidebar(self, self._narrow, self._show, self._rescore, self.toggle_stability)
+        self.sidebar = Sidebar(self, self._narrow, self._show, self.rescore, self.toggle_stability)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
         self._summarise()
         open_large(self)
@@ -158,9 +141,9 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
 
     def handleNewSignals(self) -> None:
         if self._new & {"model", "data"}:
-            self.cancel()
             self._take_model()
             self._take_data()
+            self.reset_checks()
         learner, mixed_up = self._read_confusions()
         follow = mixed_up and "confused" in self._new
         if follow and learner != self.sidebar.learner_box.currentData():
@@ -168,7 +151,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
             self._new.add("results")
         if self._new - {"confused"}:
             self._summarise()
-            self._start_work()
+            self.start_checks()
         if follow and self.summary:
             self.selection = [pair.key for pair in self.summary.pairs_between(mixed_up)[::-1]]
             self.sidebar.class_box.setCurrentIndex(0)
@@ -180,7 +163,7 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
     def _take_model(self) -> None:
         if "model" in self._new:
             self.validation = None
-        self.model, self._untested = None, ""
+        self.model = None
         self.Error.wrong_model.clear()
         if self.given_model is not None:
             try:
@@ -191,10 +174,8 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self.Warning.left_out(left_out and left_out_note(left_out), shown=bool(left_out))
 
     def _take_data(self) -> None:
-        self.rows, self.stability, data = None, None, self.given_data
-        self._is_check_outdated = False
+        self.rows, data = None, self.given_data
         self.Warning.wrong_data.clear()
-        self.Error.stability_failed.clear()
         if data is None and self.model is not None:
             # Calibrated Learner may have trained our model on a part of its rows.
             data = getattr(self.given_model, "original_data", None) or self.model.original_data
@@ -203,9 +184,6 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
                 self.rows = LabelledRows(self.model, data)
             except ValueError as fault:
                 self.Warning.wrong_data(fault)
-        if (saved := self.saved_stability) and self.rows and stability.is_of(saved, self.rows):
-            self._is_check_outdated = saved["families"] is None
-            self.stability = stability.unpack(saved, self.rows.model)
 
     def _read_confusions(self) -> tuple[str, set[tuple[int, int]]]:
         self.Warning.wrong_confused_data.clear()
@@ -223,35 +201,21 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
     def _summarise(self) -> None:
         scores = self._evaluate()
         self.summary = self.model and Summary(
-            self.model, scores, self.stability, self.rows, self.validation, self._untested
-        )
+            self.model, scores, self.stability, self.rows, self.validation, self.untested,
+            is_calibrated=self.model is not self.given_model,
+        )  # fmt: skip
         self._summary_is_sent = False
         split = source_text.split_units(self.summary) if self.summary else ""
         self.Warning.split_groups(split, shown=bool(split))
         self.sidebar.class_box.offer(self.summary.class_names if self.summary else [])
         self._show()
-        self._update_stability_button()
-
-    def _start_work(self) -> None:
-        """Validate a model that has no scores, or repeat a saved check that lacks families."""
-        summary, data = self.summary, self.rows and self.rows.data
-        if summary and summary.validation is None and not self._untested:
-            self._untested = repeating.why_not_repeatable(summary.model, data) or TESTING
-            if self._untested == TESTING:
-                self.start(validate, summary.model, data)
-            self._summarise()
-        elif summary and summary.evaluation and self._untested == TESTING:
-            self.cancel()
-            self._untested = ""
-        if self._is_check_outdated and self.task is None:
-            self.toggle_stability()
-        self._update_stability_button()
+        self.update_stability_button()
 
     def _show(self) -> None:
         self._narrow()
         self._restore_selection()
 
-    def _rescore(self) -> None:
+    def rescore(self) -> None:
         self._summarise()
         self.commit.deferred()
 
@@ -289,36 +253,6 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         self.selected, self.selection = pairs, [pair.key for pair in pairs]
         self.commit.deferred()
 
-    def toggle_stability(self) -> None:
-        self.Error.stability_failed.clear()
-        self._is_check_outdated = False
-        if self.task is None:
-            self.start(check_stability, self.rows)
-            self.setInvalidated(False)  # the outputs stay valid, and follow clicks meanwhile
-        else:
-            self.cancel()
-        self._update_stability_button()
-
-    def _update_stability_button(self) -> None:
-        button, is_free = self.sidebar.stability_button, self._untested != TESTING
-        button.setText("Stop checking" if self.task and is_free else "Check stability")
-        button.setEnabled(bool(self.summary and self.summary.searched and self.rows and is_free))
-
-    def on_done(self, result: Validation | stability.Stability) -> None:
-        if isinstance(result, Validation):
-            self.validation, self._untested = result, ""
-        elif self.rows:
-            self.stability, self.saved_stability = result, stability.pack(result, self.rows)
-        self._rescore()
-
-    def on_exception(self, ex: Exception) -> None:
-        if self._untested == TESTING:
-            self._untested = str(ex)
-            self._rescore()
-        else:
-            self.Error.stability_failed(ex)
-            self._update_stability_button()
-
     @gui.deferred
     def commit(self) -> None:
         summary, outputs = self.summary, self.Outputs
@@ -349,7 +283,6 @@ class OWPairwiseFeatureMap(BackgroundMixin, ExportMixin, OWWidget):
         if summary := self.summary:
             names = [("Model", summary.model.name), ("Target", summary.target.name)]
             self.report_items([(label, escape(name)) for label, name in names])
-            for title, html in report.sections(
-                summary, self.selected[::-1], self.panel.picture
-            ).items():
+            sections = report.sections(summary, self.selected[::-1], self.panel.picture)
+            for title, html in sections.items():
                 self.report_raw(title, html)

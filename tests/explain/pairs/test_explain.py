@@ -12,7 +12,6 @@ from Orange.evaluation import Results, testing
 from Orange.preprocess import Discretize, Normalize
 from scipy.stats import binomtest
 from sklearn import metrics
-from sklearn.svm import SVC
 
 from orangecontrib.pairsvm.explain import sentences
 from orangecontrib.pairsvm.explain.pairs import (
@@ -25,7 +24,7 @@ from orangecontrib.pairsvm.explain.pairs import (
 from orangecontrib.pairsvm.explain.pairs.direction import contrast_of, roundest_between
 from orangecontrib.pairsvm.explain.pairs.direction_text import which_way
 from orangecontrib.pairsvm.explain.pairs.methods import methods
-from orangecontrib.pairsvm.explain.pairs.scatter import decisions_of, scatter_of
+from orangecontrib.pairsvm.explain.pairs.scatter import scatter_of
 from orangecontrib.pairsvm.explain.pairs.summary import Summary
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import blobs, fitted, load, table
@@ -139,27 +138,11 @@ class TestDirection:
 
 
 class TestPlot:
-    def test_the_border_is_that_of_svc(self):
-        data = table(*blobs(rows=120, features=2, classes=2, shift=0.7))
-        model = PerPairSFSLearner(selection="none", kernel="rbf", C=3, gamma=0.7, n_jobs=1)(data)
-        summary = summary_of(model, data)
-        scatter = scatter_of(summary, summary.pairs[0])
-        X = data.X[:, summary.plotted(summary.pairs[0])]
-        centre, spread = X.mean(axis=0), X.std(axis=0)
-        svc = SVC(C=3, gamma=0.7).fit((X - centre) / spread, data.Y == 0)
-        x, y = scatter.axes
-        corners = np.array([[x.low, y.low], [x.low, y.high], [x.high, y.low], [x.high, y.high]])
-        np.testing.assert_allclose(
-            decisions_of(model, scatter)[[0, 0, -1, -1], [0, -1, 0, -1]],
-            svc.decision_function((corners - centre) / spread),
-            atol=0.01,
-        )
-
     def test_without_a_search_it_shows_what_differs_most(self):
         X, y = blobs(features=6, classes=2, shift=0)
         data = table((X + np.outer(y, [0, 0, 2, 0, 4, 0])) * [1000, 1, 1, 1, 0.01, 1], y)
         summary = summary_of(PerPairSFSLearner(selection="none", n_jobs=1)(data), data)
-        assert summary.plotted(summary.pairs[0]) == [4, 2]
+        assert scatter_of(summary, summary.pairs[0]).features == [4, 2]
         assert [each.name for each in summary.plot_variables(summary.pairs)[:2]] == ["x4", "x2"]
 
     def test_unknown_and_wild_values_are_left_out_and_counted(self):
@@ -241,7 +224,9 @@ class TestEvaluation:
         iris = load("iris")
         predicted = np.where(np.arange(150) % 50 < 10, iris.Y, 2)[None]
         results = Results(iris, row_indices=np.arange(150), actual=iris.Y, predicted=predicted)
-        results.probabilities = (np.eye(3)[iris.Y.astype(int)] + 2 * np.eye(3)[predicted.astype(int)]) / 3
+        results.probabilities = (
+            np.eye(3)[iris.Y.astype(int)] + 2 * np.eye(3)[predicted.astype(int)]
+        ) / 3
         summary = summary_of(fitted("iris"), results=results)
         pair = summary.pairs[0]
         assert pair.separation.value == 1

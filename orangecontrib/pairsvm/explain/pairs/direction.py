@@ -131,7 +131,7 @@ def _from_profiles(model: PerPairSFSModel, sides: Sides, feature: int) -> Contra
     probe = np.arange(len(variable.values) if variable.is_discrete else 3, dtype=float)
     if len(probe) == 1:  # one value, or nothing
         probe = np.append(probe, np.nan)
-    columns, encoded = encode(model, [feature], probe[:, None])
+    columns, encoded = list(ensemble.features[feature]), encode(model, feature, probe)
     weights = [ensemble.class_shares[list(side)] for side in sides]
     means = np.array(
         [

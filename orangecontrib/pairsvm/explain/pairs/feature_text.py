@@ -12,13 +12,13 @@ from .summary import Summary
 
 def places(summary: Summary, pair: PairView, features: Sequence[int]) -> str:
     """Along an axis, as in "in the band 1728 to 1755 (20 of 20) and at 1030"."""
-    phrases: dict[str, str] = {}  # two picks may lie in one band
-    for feature in features:
+    phrases, named = [], set[int]()  # two picks may lie in one band
+    for feature in (each for each in features if each not in named):
         band = summary.families.band(pair, feature)
-        phrase = band.phrase if band else f"in {summary.feature_names[feature]}"
+        named.update(band.features if band else ())
         count = f" ({_times(summary, pair, feature)})" if summary.stability else ""
-        phrases.setdefault(phrase, count)
-    return listed([phrase + count for phrase, count in phrases.items()])
+        phrases.append((band.phrase if band else f"in {summary.feature_names[feature]}") + count)
+    return listed(phrases)
 
 
 def _times(summary: Summary, pair: PairView, feature: int) -> str:

@@ -58,11 +58,8 @@ class LabelledRows:
         return values[np.isfinite(values)]
 
 
-def encode(
-    model: PerPairSFSModel, features: Sequence[int], values: np.ndarray
-) -> tuple[list[int], np.ndarray]:
-    """The model's columns for these features, and what it makes of rows of their values."""
-    columns = [column for feature in features for column in model.ensemble.features[feature]]
-    rows = Table.from_numpy(Domain([model.features[feature] for feature in features]), values)
-    encoded = transformed(rows, Domain([model.all_columns.attributes[each] for each in columns]))
-    return columns, encoded.to_dense().X
+def encode(model: PerPairSFSModel, feature: int, values: np.ndarray) -> np.ndarray:
+    """What the model makes of a feature's values: rows by the feature's columns."""
+    rows = Table.from_numpy(Domain([model.features[feature]]), values[:, None])
+    columns = [model.all_columns.attributes[each] for each in model.ensemble.features[feature]]
+    return transformed(rows, Domain(columns)).to_dense().X

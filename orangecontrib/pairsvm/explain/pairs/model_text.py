@@ -47,8 +47,8 @@ def weak_spots(summary: Summary) -> str:
 def needs(summary: Summary) -> str:
     needed, model = summary.needed, summary.model
     everything = model.chosen_from or len(model.original_domain.attributes)
-    amount = "all" if len(needed) == everything > 1 else f"{len(needed):,} of"
-    text = f"The model needs {amount} {counted(everything, 'feature')}"
+    amount = f"{len(needed):,} of " if len(needed) < everything else "all " * (everything > 1)
+    text = f"The model needs {amount}{counted(everything, 'feature')}"
     if 0 < len(needed) <= min(MOST_NAMED, everything - 1):
         text += f" ({listed([variable.name for variable in needed], MOST_NAMED)})"
     if len(needed) > 1 and any(pair.is_partly_linear for pair in summary.pairs):

@@ -3,7 +3,8 @@
 from ...core.fitted.pair import FEWEST_ROWS_TO_VALIDATE
 from ...tables.phrases import listed
 from ..sentences import counted, decimal_figure, percent
-from . import feature_text
+from . import feature_text, source_text
+from .direction import Numbers
 from .direction_text import class_name, spoken, which_way
 from .pair import PairView
 from .summary import MOST_LEADING, Summary
@@ -56,12 +57,15 @@ def caution(summary: Summary, pair: PairView) -> str:
 
 def picked(summary: Summary, pair: PairView) -> str:
     """What tells the two sides apart."""
-    if pair.picks and summary.axis and not (pair.may_be_chance or pair.too_small):
-        where = feature_text.places(summary, pair, pair.picks)
+    # A pick that only helps another, as a baseline does, is no place of difference.
+    clear = [pick for pick in pair.picks if _has_direction(summary, pair, pick)]
+    if summary.axis and clear and not (pair.may_be_chance or pair.too_small):
+        where = feature_text.places(summary, pair, clear)
         return f"{spoken(pair, 0)} and {spoken(pair, 1)} differ {where}."
     if picks := summary.names(pair.picks):
         why = ", perhaps by luck" if pair.may_be_chance or pair.too_small else " to tell them apart"
-        return f"Picked{why}: {picks[0]}{f', then {listed(picks[1:], 6)}' * bool(picks[1:])}."
+        at = "the value at " * bool(summary.axis and pair.picks[0] in summary.axis)
+        return f"Picked{why}: {at}{picks[0]}{f', then {listed(picks[1:], 6)}' * bool(picks[1:])}."
     if not summary.searched:
         return "No picks: the model was set to use all features."
     if summary.fixed:
@@ -77,8 +81,13 @@ def picked(summary: Summary, pair: PairView) -> str:
     return "No picks: no short list of features was clearly enough. These came closest."
 
 
+def _has_direction(summary: Summary, pair: PairView, feature: int) -> bool:
+    contrast = summary.contrast(pair, feature)
+    return isinstance(contrast, Numbers) and contrast.higher is not None
+
+
 def _is_a_pattern(summary: Summary, pair: PairView) -> bool:
-    return pair.is_partly_linear and summary.linear_share > 0.5
+    return summary.searched and pair.is_partly_linear and summary.linear_share > 0.5
 
 
 def findings(summary: Summary, pair: PairView) -> list[str]:
@@ -87,8 +96,8 @@ def findings(summary: Summary, pair: PairView) -> list[str]:
     directions = [which_way(summary, pair, feature) for feature in described]
     if not all(directions) and summary.rows is None:
         directions.append("Connect the model's data to see which way they differ.")
-    if not described and summary.rows and summary.plotted(pair):
-        directions.append("The plot of the rows shows what came closest, which may be luck.")
+    if not described and summary.rows and summary.leading(pair):
+        directions.append("The rows are plotted on the likeliest features, which may be luck.")
     found = [
         picked(summary, pair),
         *directions,
@@ -142,4 +151,4 @@ def notes(summary: Summary, pair: PairView) -> list[str]:
         found.append(f"Picking saw a sample: {pair.searched_rows:,} of {sum(pair.rows):,} rows.")
     if not pair.converged:
         found.append("Training stopped at its step limit; a smaller cost (C) may help.")
-    return found
+    return [*found, source_text.method(summary)]

@@ -25,11 +25,9 @@ def curves_of(summary: Summary, pair: PairView) -> list[Curve]:
 def _curve(summary: Summary, side: tuple[int, ...]) -> np.ndarray:
     model, rows = summary.model, summary.rows
     curve = np.full((3, len(model.features)), np.nan)
-    if rows is not None:
-        values = np.ma.masked_invalid(rows.X[rows.of(side)])
-        if len(values):
-            curve[0] = values.mean(axis=0).filled(np.nan)
-            curve[1:] = column_quantiles(values.filled(np.nan), (QUANTILES[0], QUANTILES[-1]))
+    if rows is not None and len(values := rows.X[rows.of(side)]):
+        curve[0] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
+        curve[1:] = column_quantiles(values, (QUANTILES[0], QUANTILES[-1]))
     elif (profiles := model.ensemble.profiles) and len(side) == 1:
         # Profiles describe the model's columns, which preprocessing may have changed.
         known = np.vstack([profiles.means[side[0]], profiles.quantiles[side[0], [0, -1]]])

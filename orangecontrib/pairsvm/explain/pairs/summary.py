@@ -35,10 +35,13 @@ class Summary:
         rows: LabelledRows | None = None,
         validation: Validation | None = None,
         untested: str = "",
+        is_calibrated: bool = False,
     ) -> None:
         self.model, self.evaluation, self.stability, self.rows = model, evaluation, stability, rows
         self.validation = evaluation.validation if evaluation else validation or model.validation
-        self.untested = untested
+        self.untested, self.is_calibrated = untested, is_calibrated
+        if self.validation and not self.validation.tested_rows:
+            self.validation, self.untested = None, "There are too few rows to test this model."
         ensemble, options = model.ensemble, model.ensemble.options
         self.class_names, self.target = model.class_names, model.domain.class_var
         self.axis, self.needed = axis_of(model), needed_variables(model)
@@ -127,9 +130,6 @@ class Summary:
         features = pair.picks or dict.fromkeys([*pair.tried[:1], *self._by_difference(pair)])
         return list(features)[:MOST_LEADING]
 
-    def plotted(self, pair: PairView) -> list[int]:
-        return self.leading(pair)[:2]
-
     def _by_difference(self, pair: PairView) -> list[int]:
         """The subset, by the distance between the sides' means."""
         ensemble = self.model.ensemble
@@ -149,7 +149,7 @@ class Summary:
         places = sorted(
             (place, turn, feature)
             for turn, pair in enumerate(pairs)
-            for place, feature in enumerate((*(pair.picks or self.plotted(pair)), *pair.by_weight))
+            for place, feature in enumerate((*(pair.picks or self.leading(pair)), *pair.by_weight))
         )
         variables = [self.model.features[f] for f in dict.fromkeys(f for *_, f in places)]
         # Scatter Plot ignores a list of one, and plots a feature against the class.

@@ -15,7 +15,7 @@ from .style import PAD, Style, coloured, faded, legend, mix
 from .text import tooltip
 
 GLYPHS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "x": "✕"}  # of pyqtgraph's symbols
-EDGE = 15  # pixels by which a tick's label may pass the end of its axis
+EDGE = 20  # pixels by which a tick's label may pass the end of its axis
 NAME_WIDTH, NAME_LINES = 9, 3  # of a tick's name: beside the plot in letters m, and under it
 
 

@@ -75,7 +75,7 @@ class DetailPanel(QFrame):
         words, notes = "Click a pair to see how it differs." * bool(summary), ""
         curve = plot = None
         if summary and pair:
-            look = MapStyle(Style(self.palette(), self.font()), summary, details)
+            look = MapStyle(Style(self.palette(), self.font()), summary)
             words, plot = words_html(look, pair), self.plot_of(look, pair)
             if details:
                 notes, curve = notes_html(look, pair), curve_plot(look, pair)

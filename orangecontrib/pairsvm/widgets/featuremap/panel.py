@@ -98,7 +98,7 @@ class MapPanel(QSplitter):
         assert self._summary is not None
         style = Style.on_paper(self.font())
         sheet = self.view.sheet_for(room_for(style, self.view.sheet), style) if with_map else None
-        look = MapStyle(style, self._summary, self._narrowing.details)
+        look = MapStyle(style, self._summary)
         return picture_of(look, sheet, pairs, self.detail.plot_of, most_rows)
 
     def _fill_view(self) -> None:

@@ -1,10 +1,9 @@
 """A pair's rows: on two features as points, and on one as overlapping histograms."""
 
 import numpy as np
-from pyqtgraph import isocurve
 
 from ...explain.pairs.pair import PairView
-from ...explain.pairs.scatter import Scale, Scatter, decisions_of
+from ...explain.pairs.scatter import Scatter
 from ...explain.sentences import counted
 from ..common.plot import Plot
 from ..common.style import faded
@@ -70,15 +69,3 @@ def _add_points(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) ->
         own = scatter.sides == side
         marks = plot.marks(x[own], y[own], colour, pair.names[side], SYMBOLS[side], opacity=0.45)
         marks.setZValue(-own.sum())  # the smaller class on top
-    if look.details and (decisions := decisions_of(look.summary.model, scatter)) is not None:
-        x, y = _zero_lines(decisions, scatter.axes).T
-        plot.line(x, y, look.style.ink, "fitted border (optimistic)", width=1.1)
-
-
-def _zero_lines(decisions: np.ndarray, axes: list[Scale]) -> np.ndarray:
-    """Points by x and y, with unknown ones between two lines."""
-    low, high = np.array([(axis.low, axis.high) for axis in axes]).T
-    lines = isocurve(decisions, 0, connected=True)
-    points = np.reshape([point for line in lines for point in (*line, (np.nan, np.nan))], (-1, 2))
-    # pyqtgraph puts a value at the middle of its cell.
-    return low + (points - 0.5) * (high - low) / (np.array(decisions.shape) - 1)

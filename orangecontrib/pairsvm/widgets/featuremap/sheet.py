@@ -36,8 +36,7 @@ class Sheet:
     legend: list[str]  # HTML entries, the most needed first
 
     def __init__(self, summary: Summary, narrowing: Narrowing, style: Style, room: QSize) -> None:
-        self.summary, self.style = summary, style
-        self.look = MapStyle(style, summary, narrowing.details)
+        self.summary, self.style, self.look = summary, style, MapStyle(style, summary)
         self.lay_out(narrowing, room)
 
     def lay_out(self, narrowing: Narrowing, room: QSize) -> None:

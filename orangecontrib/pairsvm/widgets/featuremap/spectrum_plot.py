@@ -39,7 +39,7 @@ def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
         means.key(name, glyph, colour)
     if picks := [pick for pick in pair.picks if pick in axis]:
         places = [axis.places[pick] for pick in picks]
-        difference.marks(places, apart[picks], style.ink, symbol="d", size=9)
+        difference.marks(places, np.nan_to_num(apart[picks]), style.ink, symbol="d", size=9)
         means.key("pick", "◆", style.ink)
         means.key("its band", "█", tint)
     if np.isnan(apart[list(axis.places)]).any() and summary.rows is None:

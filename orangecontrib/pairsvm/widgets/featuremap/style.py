@@ -17,10 +17,10 @@ TOO_FEW = "too few"
 
 
 class MapStyle:
-    """One model's colours in one theme, and whether details are shown."""
+    """One model's colours in one theme."""
 
-    def __init__(self, style: Style, summary: Summary, details: bool = False) -> None:
-        self.style, self.summary, self.details = style, summary, details
+    def __init__(self, style: Style, summary: Summary) -> None:
+        self.style, self.summary = style, summary
         self.class_colours = [style.class_colour(summary.target, n) for n in summary.class_names]
 
     def pick_tint(self, order: int) -> QColor:
