@@ -134,9 +134,10 @@ WRITERS = [
 ]
 
 
-def picture_html(scene: QGraphicsScene) -> str:
-    """For `report_raw`: the scene as vectors, no wider than the page."""
-    source = f"data:image/svg+xml;base64,{b64encode(svg_of(scene)).decode()}"
+def picture_html(scene: QGraphicsScene, as_pixels: bool = False) -> str:
+    """For `report_raw`: the scene, no wider than the page."""
+    kind, encode = ("png", png_of) if as_pixels else ("svg+xml", svg_of)
+    source = f"data:image/{kind};base64,{b64encode(encode(scene)).decode()}"
     return f'<div><img style="max-width: 100%; max-height: none" src="{source}"/></div>'
 
 

@@ -52,6 +52,8 @@ def _figure_html(draw: Callable[[int], Picture], count: int) -> tuple[str, int]:
     """A picture of `count` rows or pairs, or of as many as fit, with its caption."""
     while len(html := picture_html((picture := draw(count)).scene)) > PICTURE_SIZE and count > 1:
         count = max(1, min(count - 1, count * PICTURE_SIZE // len(html)))
+    if len(html) > PICTURE_SIZE:  # as with the curves of thousands of columns
+        html = picture_html(picture.scene, as_pixels=True)
     return html + _paragraph(["Caption:", picture.caption]), count
 
 
