@@ -13,7 +13,7 @@ from ..runtime.workers import Workers
 from ..svm.criteria import CRITERIA
 from ..svm.jit import NO_LIMIT
 from ..svm.problems import FitRows, Solving
-from ..svm.race import Judging, Races, Results, Rules, run_races
+from ..svm.race import Judging, Racer, Races, Results, Rules
 from .forward import Question, Scores, Subset
 
 
@@ -34,8 +34,8 @@ class Scorer:
         # By pair and by a subset's last feature; the empty subset has the last place.
         self._last_losses = np.zeros((len(samples), features.count + 1))
         recipe, by_margin = options.recipe, options.criterion == "margin"
-        self._rows = FitRows.of(features.table, samples, slice(None))
-        self._judging = Judging(
+        rows = FitRows.of(features.table, samples, slice(None))
+        judging = Judging(
             loss_weights=samples.fit_weights if by_margin else samples.weights,
             units=samples.own_units,
             feature_dims=features.dims,
@@ -45,12 +45,13 @@ class Scorer:
         self.solving = Solving.of(
             config.kernel, config.gamma, recipe.tolerance(options.criterion), workers.stop
         )
-        self._rules = Rules(
+        rules = Rules(
             cost=config.C,
             criterion=CRITERIA[options.criterion],
             undecided=by_margin and recipe.balances_sides,
             give_up=min(float(recipe.give_up_standard_errors), NO_LIMIT),
         )
+        self._racer = Racer(rows, judging, self.solving, rules)
 
     def __call__(self, questions: Sequence[Question]) -> list[Scores]:
         winners, losses, row_losses, _ = self._race(questions)
@@ -78,7 +79,7 @@ class Scorer:
         newest = pairs[question_of], flat[np.where(sizes > 0, ends[1:] - 1, -1)]
         order = np.lexsort((self._last_losses[newest], question_of))
         races = Races(pairs, np.cumsum([0, *counts]), order, flat[:-1], ends)
-        results = run_races(self._rows, self._judging, self.solving, self._rules, races)
+        results = self._racer(races)
         self._workers.check()
         self._last_losses[newest] = results.losses
         self.converged[pairs[~results.converged]] = False

@@ -75,32 +75,40 @@ class PairFolds(NamedTuple):
     stride: int  # from one fold to the next
 
 
-def run_races(
-    rows: FitRows, judging: Judging, solving: Solving, rules: Rules, races: Races
-) -> Results:
-    sizes, dims, count = np.diff(rows.starts), len(rows.table), len(races.pairs)
-    rows.check()
-    check_shape(judging.loss_weights, len(rows.rows))
-    check_shape(judging.units, len(rows.rows))
-    check_places(judging.units, sizes.max())
-    check_shape(judging.dispersions, len(judging.dispersions) and len(sizes), dims)
-    check_shape(judging.feature_dims, judging.feature_starts[-1])
-    check_shape(races.starts, count + 1)
-    check_shape(races.order, races.starts[-1])
-    check_shape(races.subset_starts, len(races.order) + 1)
-    check_shape(races.members, races.subset_starts[-1])
-    check_places(judging.feature_dims, dims)
-    check_places(races.members, len(judging.feature_starts) - 1)
-    check_places(races.pairs, len(sizes))
-    results = Results(
-        winners=np.zeros(count, np.int64),
-        losses=np.zeros(len(races.order)),
-        row_losses=np.zeros(sizes[races.pairs].sum()),
-        converged=np.ones(count, bool),
-    )
-    with workspace(int(sizes.max()), dims) as buffer:
-        _run_races(rows, judging, solving, rules, races, buffer, results)
-    return results
+class Racer:
+    """Checks the rows once, for the many races that a search runs on them."""
+
+    def __init__(self, rows: FitRows, judging: Judging, solving: Solving, rules: Rules) -> None:
+        self._rows, self._judging, self._solving, self._rules = rows, judging, solving, rules
+        self._sizes, dims = np.diff(rows.starts), len(rows.table)
+        self._room = int(self._sizes.max()), dims
+        rows.check()
+        check_shape(judging.loss_weights, len(rows.rows))
+        check_shape(judging.units, len(rows.rows))
+        check_shape(judging.dispersions, len(judging.dispersions) and len(self._sizes), dims)
+        check_shape(judging.feature_dims, judging.feature_starts[-1])
+        check_places(judging.units, self._room[0])
+        check_places(judging.feature_dims, dims)
+
+    def __call__(self, races: Races) -> Results:
+        count = len(races.pairs)
+        check_shape(races.starts, count + 1)
+        check_shape(races.order, races.starts[-1])
+        check_shape(races.subset_starts, len(races.order) + 1)
+        check_shape(races.members, races.subset_starts[-1])
+        check_places(races.members, len(self._judging.feature_starts) - 1)
+        check_places(races.pairs, len(self._sizes))
+        results = Results(
+            winners=np.zeros(count, np.int64),
+            losses=np.zeros(len(races.order)),
+            row_losses=np.zeros(self._sizes[races.pairs].sum()),
+            converged=np.ones(count, bool),
+        )
+        with workspace(*self._room) as buffer:
+            _run_races(
+                self._rows, self._judging, self._solving, self._rules, races, buffer, results
+            )
+        return results
 
 
 @compiled(entry=True)
