@@ -21,7 +21,7 @@ from .selection.linear_fitter import LinearFitter
 from .selection.pair_data import PairData
 from .selection.refit import fit_pairs
 from .selection.strategies import Chooser
-from .selection.tuning import tune, untuned_if_outclassed
+from .selection.tuning import tune
 from .selection.weights import Weigher
 from .svm import jit
 
@@ -46,17 +46,14 @@ def train(
     lines, places = neutral(code, rows.class_order.tolist())
     data = PairData(rows, Features(scaled, features, workers), class_weights, lines, options)
     fit, allowance = Fitter.of(data, options, workers), Allowance(data.features, options)
+    linear = None
+    if options.kernel == "auto" and len(data.features.usable):
+        linear = LinearFitter(data, fit.scheduler, rows.X, scaling, allowance.allows_all)
+    weigher = Weigher(data, fit, allowance, shared=options.selection == "shared")
+    searched = _share_before_training(data)
 
     with one_blas_thread:
-        linear = None
-        if options.kernel == "auto" and len(data.features.usable):
-            linear = LinearFitter(data, fit.scheduler, rows.X, scaling, allowance.allows_all)
-        weigher = Weigher(data, fit, allowance, shared=options.selection == "shared")
-        searched, tuned = _share_before_training(data), None
-        if linear and allowance.allows_all:
-            workers.stage("Fitting the linear model", 0.1 * searched)
-            tuned = untuned_if_outclassed(weigher, options, linear.on_all_features.log_odds)
-        tuned = tuned or tune(weigher, options, weighed_at=0.3 * searched, until=0.55 * searched)
+        tuned = tune(weigher, linear, options, until=0.55 * searched)
         workers.stage("Choosing features: {done} of {total} pairs", searched, len(code))
         choice = Chooser(data, fit, allowance, options, tuned, linear).choose()
         dims = choice.dims_in_use

@@ -1,7 +1,7 @@
 """Cross-validate the pairs' linear models on the SVMs' folds, and choose their ridge and slope."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,29 +34,31 @@ class LinearFitter:
     ) -> None:
         """`lends` is as `ZScores` takes it."""
         self.data, self.scheduler, self._lends = data, scheduler, lends
-        self._z_scores, self.Z = ZScores.of(X, scaling, data.features.columns, lends)
+        self._standardise = cache(partial(ZScores.of, X, scaling, data.features.columns, lends))
+        self._on_all: LinearFit | None = None
 
     def record(self, fit: LinearFit, dims: np.ndarray) -> Linear:
         """On the marked dimensions."""
-        z_scores, Z, data = self._z_scores.only(dims), self.Z[:, dims], self.data
+        (z_scores, Z), data = self._standardise(), self.data
+        z_scores, Z = z_scores.only(dims), Z[:, dims]
         if self._lends:
             z_scores = z_scores.with_components(Z)
         members = (data.classes == each for each in range(data.code.shape[1]))
         means = [np.average(Z[each], axis=0, weights=data.weights[each]) for each in members]
         return Linear(fit.share, fit.ridge, z_scores, np.array(means, np.float32))
 
-    @cached_property
     def on_all_features(self) -> LinearFit:
-        return self(np.ones((1, 1, self.data.features.count), bool))
+        self._on_all = self._on_all or self(np.ones((1, 1, self.data.features.count), bool))
+        return self._on_all
 
     def __call__(self, marks: np.ndarray) -> LinearFit:
         """`marks` is pairs by training sets by features; a single pair or set stands for all."""
-        data, samples = self.data, self.data.samples
+        data, samples, (_, Z) = self.data, self.data.samples, self._standardise()
         allowed = marks.take(data.features.owner, -1)
         allowed = np.broadcast_to(allowed, (len(allowed), data.sets, allowed.shape[2]))
         final, by_fold = self.scheduler.both(
-            lambda: list(self._discriminants(allowed[:, -1], slice(None))),
-            lambda: self.scheduler.map(partial(self._held_out, allowed), range(data.sets - 1)),
+            lambda: list(self._discriminants(Z, allowed[:, -1], slice(None))),
+            lambda: self.scheduler.map(partial(self._held_out, Z, allowed), range(data.sets - 1)),
         )
         scores = np.zeros((len(RIDGES), len(samples.rows)), np.float32)
         for places, values in by_fold:
@@ -76,26 +78,28 @@ class LinearFitter:
             float(RIDGES[ridge]), slope * coefficients, slope * offsets + priors, log_odds
         )
 
-    def _held_out(self, allowed: np.ndarray, training_set: int) -> tuple[np.ndarray, np.ndarray]:
+    def _held_out(
+        self, Z: np.ndarray, allowed: np.ndarray, training_set: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """A fold's tested places, and their scores under each ridge."""
         samples = self.data.samples
         places = np.flatnonzero(samples.tests[training_set])
         scores = np.zeros((len(RIDGES), len(places)), np.float32)
         trains = np.unique(samples.rows[samples.trains[training_set]])
-        for pairs, dims, fitted in self._discriminants(allowed[:, training_set], trains):
+        for pairs, dims, fitted in self._discriminants(Z, allowed[:, training_set], trains):
             own = np.isin(samples.pair_of[places], pairs)
             rows, row_of = np.unique(samples.rows[places[own]], return_inverse=True)
             pair_of = np.searchsorted(pairs, samples.pair_of[places[own]])
-            scores[:, own] = fitted.scores(self.Z[rows].take(dims, 1), row_of, pair_of)
+            scores[:, own] = fitted.scores(Z[rows].take(dims, 1), row_of, pair_of)
         return places, scores
 
     def _discriminants(
-        self, allowed: np.ndarray, rows: np.ndarray | slice
+        self, Z: np.ndarray, allowed: np.ndarray, rows: np.ndarray | slice
     ) -> Iterator[tuple[np.ndarray, np.ndarray, Discriminants]]:
         """Pairs with the same dimensions share one decomposition."""
         # Float sums depend on their order, so classes are numbered as they first appear.
         first, classes = kinds(self.data.classes)
-        code, Z = self.data.code[:, self.data.classes[first]], self.Z[rows]
+        code, Z = self.data.code[:, self.data.classes[first]], Z[rows]
         firsts, kind = row_kinds(allowed)
         for each, pair in enumerate(firsts):
             self.scheduler.workers.check()

@@ -165,7 +165,7 @@ class Chooser:
         """With a linear model on the marked features, or on all, as far as held-out rows say."""
         if self.linear is None:
             return svms
-        linear = self.linear.on_all_features if marks is None else self.linear(marks)
+        linear = self.linear.on_all_features() if marks is None else self.linear(marks)
         alone = svms.outcomes
         if not (share := best_share(self.data, alone.log_odds, linear.log_odds)):
             return svms

@@ -14,6 +14,7 @@ from ..svm.kernels import AUTOMATIC_KERNELS, KERNELS
 from .allowance import Allowance, dispersion_of, scales_of
 from .fitter import Fitter
 from .held_out import Outcomes
+from .linear_fitter import LinearFit, LinearFitter
 from .mixing import unit_losses
 from .weights import RANKING_ROUND, Round, Trial, Weigher, even_round
 
@@ -57,7 +58,19 @@ class _LossOfMean:
         return {trial.config: (self(trial.values), trial) for trial in trials}
 
 
-def tune(weigher: Weigher, options: Options, weighed_at: float, until: float) -> Tuned:
+def tune(weigher: Weigher, linear: LinearFitter | None, options: Options, until: float) -> Tuned:
+    """Meanwhile fits the linear model on all features, if the pairs may use them all."""
+    scheduler, in_full = weigher.fit.scheduler, partial(_tune_in_full, weigher, options, until)
+    if linear is None or not weigher.allowance.allows_all:
+        return in_full()
+    if scheduler.work < COSTLY or options.selection == "none":
+        # Python does much of the one's work, and compiled code the other's, so they share well.
+        return scheduler.both(in_full, linear.on_all_features)[0]
+    scheduler.workers.stage("Fitting the linear model", 0.1 * until)
+    return _untuned_if_outclassed(weigher, options, linear.on_all_features(), until) or in_full()
+
+
+def _tune_in_full(weigher: Weigher, options: Options, until: float) -> Tuned:
     fit, allowance, scheduler = weigher.fit, weigher.allowance, weigher.fit.scheduler
     kernels = AUTOMATIC_KERNELS if options.kernel == "auto" else (options.kernel,)
     even = [even_round(allowance.features, _middling(options, kernel)) for kernel in kernels]
@@ -67,7 +80,7 @@ def tune(weigher: Weigher, options: Options, weighed_at: float, until: float) ->
     loss, grids = _LossOfMean(fit.samples), [] if allowance.cap else list(even)
     weighted: Scored = {}
     if options.selection != "none":
-        scheduler.workers.stage("Weighing features", weighed_at, len(even))
+        scheduler.workers.stage("Weighing features", 0.6 * until, len(even))
         for tried in scheduler.map(lambda start: loss.of_each(weigher.learn(start)), even):
             grids.append(min(tried.values(), key=lambda each: each[0])[1].weighting)
             weighted |= tried
@@ -90,17 +103,15 @@ def tune(weigher: Weigher, options: Options, weighed_at: float, until: float) ->
     )
 
 
-def untuned_if_outclassed(weigher: Weigher, options: Options, linear: np.ndarray) -> Tuned | None:
-    """One round of weighting, where more would take long and the linear model is far ahead.
-
-    `linear` is its held-out log odds.
-    """
+def _untuned_if_outclassed(
+    weigher: Weigher, options: Options, linear: LinearFit, until: float
+) -> Tuned | None:
+    """One round of weighting, if the linear model is far ahead even then."""
     data, config = weigher.data, _middling(options, AUTOMATIC_KERNELS[0])
-    if weigher.fit.scheduler.work < COSTLY or options.selection == "none":
-        return None
-    (trial,) = weigher.learn(even_round(data.features, config), [1], work=0)
+    weigher.fit.scheduler.workers.stage("Weighing features", 0.3 * until)
+    (trial,) = weigher.learn(even_round(data.features, config), [1])
     svms = Outcomes.of(data, trial.values, np.ones(len(data.pairs)), by_decision=False).log_odds
-    if unit_losses(data, linear).sum() > FAR_AHEAD * unit_losses(data, svms).sum():
+    if unit_losses(data, linear.log_odds).sum() > FAR_AHEAD * unit_losses(data, svms).sum():
         return None
     relevance, rounds = trial.weighting.relevance, (trial.weighting,)
     return Tuned((trial.config,), rounds, trial.values, config, relevance, trial.converged)
