@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 from Orange.data import Variable
 
@@ -38,11 +39,15 @@ ID = re.compile(
 
 
 def naming_of(variable: Variable) -> Naming:
-    name = variable.name
+    return _naming(variable.name, variable.is_continuous)
+
+
+@lru_cache(maxsize=2**15)  # every fold of a gene table asks about thousands of names
+def _naming(name: str, is_numeric: bool) -> Naming:
     patient, subject, sample = (each.fullmatch(name) for each in (PATIENT, SUBJECT, SAMPLE))
     if not (match := patient or subject or sample):
         return Naming.KIND if KIND.search(name) else Naming.ID if ID.search(name) else Naming.OTHER
-    if match["plural"] and variable.is_continuous:
+    if match["plural"] and is_numeric:
         return Naming.ID if ID.search(name) else Naming.OTHER  # a count, as 'Individuals'
     if sample:
         return Naming.SAMPLE
