@@ -10,8 +10,9 @@ from ..core.data.scaling import Scaling
 from ..core.fitted.ensemble import Ensemble
 from ..core.fitted.linear import Linear
 from ..core.fitted.machine import Machine, SvmConfig
+from ..core.fitted.novelty import Novelty
 from ..core.fitted.pair import HeldOut, Pair, Step
-from ..core.fitted.profiles import Novelty, Profiles, Typical
+from ..core.fitted.profiles import Profiles, Typical
 from ..core.linear.z_scores import ZScores
 from ..core.options import CHOICES, Options
 from ..core.recipes import RECIPES
@@ -146,7 +147,20 @@ LINEAR = Form(
     class_means="class_means",
 )
 TYPICAL = Form(Typical, rows="rows", classes="classes", shares="shares")
-NOVELTY = Form(Novelty, centres="centres", spread="spread", reach="threshold")
+NOVELTY = Form(
+    Novelty,
+    origin="origin",
+    spread="spread",
+    axes="axes",
+    variances="variances",
+    whitener="whitener",
+    centres="centres",
+    noise="noise",
+    ridge="ridge",
+    class_means="class_means",
+    centre_limits="centre_limits",
+    mean_limit="mean_limit",
+)
 PROFILES = Form(
     Profiles,
     quantiles="quantiles",

@@ -93,9 +93,30 @@ def _from_format_2(old: Plain) -> Plain:
         "tables": tuple(tables),
         "linear": None,
         "typical": profiles["typical"] if profiles else _typical_support_vectors(old),
-        "novelty": profiles and profiles["territory"],
+        "novelty": profiles and _novelty(profiles["territory"]),
         "recipe": "plain" if first else old["recipe"],
         "release": "0.1.0" if first else "0.2.0",
+    }
+
+
+def _novelty(old: Plain) -> Plain | None:
+    """Its distance was a mean over the columns, to centres that were not whitened."""
+    centres, width = old["centres"], len(old["spread"])
+    if not width:
+        return None
+    axes = np.linalg.qr(centres.T)[0].T
+    return {
+        "origin": np.zeros(width, np.float32),
+        "spread": old["spread"],
+        "axes": axes,
+        "variances": np.zeros(len(axes)),
+        "whitener": np.eye(len(axes), dtype=np.float32),
+        "centres": centres @ axes.T,
+        "noise": 1.0,
+        "ridge": 0.0,
+        "class_means": np.zeros((1, 0)),
+        "centre_limits": np.full(len(centres), width * max(old["reach"], 1e-6)),
+        "mean_limit": 1.0,
     }
 
 

@@ -1,137 +1,168 @@
-"""Summarise each class by the means of small cells of similar rows.
+"""Learn where the training rows lie, so that a row of an unknown kind can be told from them."""
 
-A class is halved along its longest direction, again and again. The means of its quarters are its
-typical rows, and those of its smallest cells are what new rows are measured against.
-"""
-
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..data.equals import kinds, row_kinds
-from ..data.scaling import Scaling
-from ..fitted.profiles import Novelty, Typical, nearest
+from ..fitted.ensemble import Ensemble
+from ..fitted.novelty import Novelty, squared_distances
+from ..linear.whitening import principal_axes
 
-FEWEST_IN_CELL = 3  # so that a mean gives no row away
-MOST_ROWS = 384  # of a class; they make 128 cells
-TYPICAL_HALVINGS = 2
-FOLDS = 3
 FALSE_ALARMS = 0.05
+# Halves are cheapest to hold out. But of a short, wide table a half is too unlike the whole.
+FOLDS, FOLDS_IF_SHORT, SHORT_ROWS, SHORT_ROWS_PER_COLUMN = 2, 5, 150, 3
+ENOUGH_HELD_OUT = 150
+# A fold's rows lie further apart than all do. Limits go by this power of the usual distance
+# between neighbours: 2 would be in proportion, but gives false alarms on clustered rows.
+SPACING = 1.5
+NEIGHBOURS = 3  # rows in a centre: it is no row itself, and one stray row vouches for nothing
 LEAST_VARIANCE = 0.05  # within classes; scaled columns have about 1 in all
+RIDGE, LEAST_NOISE = 0.2, 1e-3
+MOST_AXES = 16  # of the variation within classes; more catch no more
+BETWEEN_CLASSES = 0.3  # the class means' directions gain this share of all variation
+# A loose class gets wider limits than a tight one, by this power of its rows' squared distances.
+# At 1, one class that is spread thin would take in every stranger.
+LOOSENESS, LOOSENESS_PRIOR_ROWS = 0.3, 5
+# The distance to the means has a long tail, so it may be so much further past its usual values.
+USUAL, MEAN_SLACK = 0.9, 2
+TINY = 1e-6
 
 
-class _Cells(NamedTuple):
-    members: np.ndarray  # rows, cell by cell
-    starts: np.ndarray  # where each cell begins among them
+def novelty_scores(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:
+    """How far each row is from the training rows. Above 1, it is unlike them."""
+    if ensemble.novelty is None:
+        return np.zeros(len(X))
+    most, read = np.full(X.shape[1], np.inf), ensemble.read_columns
+    unclipped = replace(ensemble.scaling, clip_from=-most, clip_to=most)
+    scaled = unclipped.apply(X)[:, read].astype(float)
+    return ensemble.novelty.scores(scaled, ~unclipped.unknown(X)[:, read])
 
 
-def survey(
-    X: np.ndarray,
-    classes: np.ndarray,
-    groups: np.ndarray | None,
-    scaling: Scaling,
-    used: np.ndarray,
-) -> tuple[Typical, Novelty]:
-    sample = _sample(classes)
-    scaled = scaling.apply(X[sample]).take(used, 1)
-    first, copies = _distinct(scaled, classes[sample])
-    sample, scaled = sample[first], scaled[first]
-    # Float sums depend on their order, so the columns get one that follows from their values.
-    order = np.argsort((scaled * np.sqrt(np.arange(len(scaled)) + 1)[:, None]).sum(axis=0))
-    scaled, back, labels = scaled.take(order, 1), np.argsort(order), classes[sample]
-    known = ~scaling.unknown(X[sample]).take(used[order], 1)
-    spread = np.sqrt(np.square(_deviations(scaled, _starts(labels))).mean(axis=0) + LEAST_VARIANCE)
-    rows = scaled / spread
-
-    # Layer k leaves fold k out, and the last has all rows. They are halved together, for speed.
-    owners = np.arange(len(rows)) if groups is None else kinds(np.asarray(groups)[sample])[1]
-    folds = owners % FOLDS
-    layers, members = np.nonzero(folds != np.arange(FOLDS + 1)[:, None])
-    whole = _Cells(members, _starts(layers * len(classes) + labels[members]))
-    # The folds' cells are not kept. With fewer rows each, they are as many as the kept ones.
-    levels = _halvings(rows, whole, FEWEST_IN_CELL - (layers < FOLDS))
-
-    centres, _ = _means(rows, copies, levels[-1])
-    layer, held_out = layers[levels[-1].starts], []
-    for fold in range(FOLDS):
+def fit_novelty(
+    rows: np.ndarray, known: np.ndarray, classes: np.ndarray, units: np.ndarray
+) -> Novelty | None:
+    """Of scaled, distinct rows that stand class by class. None if none can be held out."""
+    is_short = len(rows) < min(SHORT_ROWS, SHORT_ROWS_PER_COLUMN * rows.shape[1])
+    folds, held_out = FOLDS_IF_SHORT if is_short else FOLDS, []
+    for fold in range(folds):
+        trains = units % folds != fold
         # A row whose whole class was left out is not one of the training rows' kind.
-        stays = np.bincount(labels, folds != fold) > 0
-        if (tested := (folds == fold) & stays[labels]).any():
-            held_out += nearest(rows[tested], known[tested], centres[layer == fold]).tolist()
-    novelty = Novelty(centres[layer == FOLDS].take(back, 1), spread[back], _threshold(held_out))
-
-    members, starts = levels[min(TYPICAL_HALVINGS, len(levels) - 1)]
-    starts = starts[layers[starts] == FOLDS]
-    means, sizes = _means(scaled, copies, _Cells(members[starts[0] :], starts - starts[0]))
-    of_class = labels[members[starts]]
-    shares = sizes / np.bincount(of_class, sizes)[of_class]
-    return Typical(means.take(back, 1), of_class, shares), novelty
-
-
-def _sample(classes: np.ndarray) -> np.ndarray:
-    """Rows class by class, in an order that does not depend on how the classes are numbered."""
-    shuffled = np.random.default_rng(0).permutation(len(classes))
-    ranks = kinds(classes)[1][shuffled]
-    order = np.argsort(ranks, kind="stable")
-    ranks = ranks[order]
-    return shuffled[order[np.arange(len(ranks)) - np.searchsorted(ranks, ranks) < MOST_ROWS]]
+        tested = ~trains & (np.bincount(classes, trains) > 0)[classes]
+        if tested.any():
+            outline = _outline(rows[trains], known[trains], classes[trains])
+            held_out.append(outline.both_scores(rows[tested], known[tested]))
+        if sum(each.shape[1] for each in held_out) >= ENOUGH_HELD_OUT:
+            break
+    if not held_out:
+        return None
+    distances = np.concatenate(held_out, axis=1)
+    limits = _exceeded_by(distances, 1 - USUAL) * [1, MEAN_SLACK]
+    limits *= _exceeded_by((distances / limits[:, None]).max(axis=0), FALSE_ALARMS)
+    outline = _outline(rows, known, classes)
+    return replace(
+        outline,
+        centres=np.asarray(outline.centres, np.float16),
+        centre_limits=(outline.centre_limits * limits[0]).astype(np.float32),
+        mean_limit=float(outline.mean_limit * limits[1]),
+    )
 
 
-def _distinct(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first of each set of equal rows, and its size. A copy would be its own neighbour."""
-    first, kind = row_kinds(np.column_stack([rows, labels.astype(np.float32)]))
-    return first, np.bincount(kind).astype(np.float32)
+def _exceeded_by(held_out: np.ndarray, chance: float) -> np.ndarray:
+    """Along the last axis, the value that a new one exceeds with this chance, or the largest."""
+    count = held_out.shape[-1]
+    place = min(int(np.ceil((count + 1) * (1 - chance))), count) - 1
+    return np.partition(held_out, place)[..., place].astype(float).clip(TINY)
 
 
-def _starts(labels: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.concatenate([[True], labels[1:] != labels[:-1]]))
+def _outline(rows: np.ndarray, known: np.ndarray, classes: np.ndarray) -> Novelty:
+    """With limits that are right only against each other."""
+    sizes = np.bincount(classes)
+    members, sizes = (
+        (classes == np.flatnonzero(sizes)[:, None]).astype(np.float32),
+        sizes[sizes > 0],
+    )
+    means = members @ rows / (members @ known).clip(1)  # an unknown value is zero
+    residuals = (rows - means.repeat(sizes, axis=0)) * known
+    spread = np.sqrt(np.einsum("rc,rc->c", residuals, residuals) / len(rows) + LEAST_VARIANCE)
+    residuals /= spread
+    origin = means.mean(axis=0)
+    means = (means - origin) / spread
+
+    axes, variances, rest = _axes(residuals, means)
+    whitener, span = _whitener(means @ axes.T, variances + RIDGE, rest, len(spread))
+    along = residuals @ axes.T + (means @ axes.T).repeat(sizes, axis=0)
+    centres, looseness, spacing = _centres(along, whitener, sizes)
+    return Novelty(
+        origin=origin,
+        spread=spread,
+        axes=axes,
+        variances=(variances + np.square(means @ axes.T).mean(axis=0) - rest).clip(0),
+        whitener=whitener,
+        centres=centres,
+        noise=max(rest, LEAST_NOISE),
+        ridge=RIDGE,
+        class_means=means @ axes.T @ whitener[:, :span],
+        centre_limits=looseness * np.float32(spacing**SPACING + TINY),
+        mean_limit=float(np.square(whitener[:, :span]).sum() + TINY),
+    )
 
 
-def _sizes(starts: np.ndarray, total: int) -> np.ndarray:
-    return np.concatenate([starts[1:], [total]]) - starts
+def _axes(residuals: np.ndarray, means: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """Axes for the largest variation and the means, their variances, and that of any other."""
+    count, width = residuals.shape
+    if min(count, width) > 2 * MOST_AXES:  # one round of subspace iteration, from some of the rows
+        some = residuals[:: count // (2 * MOST_AXES)][: 2 * MOST_AXES]
+        basis = _basis(some @ residuals.T @ residuals)
+        axes, variances = principal_axes((residuals @ basis.T).astype(float))
+        axes = axes @ basis
+    else:
+        axes, variances = principal_axes(residuals.astype(float))
+    axes, variances = axes[-MOST_AXES:], variances[-MOST_AXES:] / count
+    total = float(np.einsum("rc,rc->", residuals, residuals)) / count
+    rest = max(total - float(variances.sum()), 0) / max(width - len(axes), 1)
+    if len(axes) == width:
+        return axes.astype(np.float32), variances, 0
+    others = _basis(means - means @ axes.T @ axes, least=0.01)
+    all_axes = np.concatenate([axes, others]).astype(np.float32)
+    return all_axes, np.concatenate([variances, np.full(len(others), rest)]), rest
 
 
-def _sums(rows: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Weighted sums of runs of rows. Numpy's reduceat takes several times as long."""
-    places, shape = np.arange(len(rows) + 1, dtype=np.int32), (len(starts), len(rows))
-    return csr_array((weights, places[:-1], places[np.append(starts, len(rows))]), shape) @ rows
+def _basis(rows: np.ndarray, least: float = 0) -> np.ndarray:
+    """Orthonormal rows that span these, but for directions that are only rounding."""
+    axes, variances = principal_axes(rows.astype(float))
+    return axes[variances > max(least, 1e-10 * variances.max(initial=0))].astype(np.float32)
 
 
-def _deviations(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    sizes = _sizes(starts, len(rows))
-    apart = _sums(rows, (-1 / sizes).astype(np.float32).repeat(sizes), starts).repeat(sizes, axis=0)
-    apart += rows
-    return apart
+def _whitener(
+    means: np.ndarray, variances: np.ndarray, rest: float, width: int
+) -> tuple[np.ndarray, int]:
+    """From the axes to whitened ones, and how many of those, the first, span the means."""
+    span = min(len(means) - 1, len(variances))
+    whitener = np.linalg.svd(means / np.sqrt(variances))[2].T / np.sqrt(variances)[:, None]
+    variation = (1 - RIDGE / variances).sum() + (width - len(variances)) * rest / (rest + RIDGE)
+    whitener[:, :span] *= np.sqrt(1 + BETWEEN_CLASSES * variation / max(span, 1))
+    return whitener.astype(np.float32), span
 
 
-def _halvings(rows: np.ndarray, cells: _Cells, fewest: np.ndarray) -> list[_Cells]:
-    """The cells as given, and after each round of halving. `fewest` is by members."""
-    if rows.shape[1] > len(rows):  # their products have the same long directions, and are fewer
-        rows = rows @ rows.T
-    levels, (members, starts) = [cells], cells
-    while (large := (sizes := _sizes(starts, len(members))) >= 2 * fewest[starts]).any():
-        cell, apart = (
-            np.arange(len(starts)).repeat(sizes),
-            _deviations(rows.take(members, 0), starts),
+def _centres(
+    along: np.ndarray, whitener: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The means of each row and its nearest, their classes' looseness, and the rows' spacing."""
+    white, ends = along @ whitener, np.cumsum(sizes)
+    nearest = np.empty((len(along), NEIGHBOURS), int)
+    for start, end in zip(ends - sizes, ends, strict=True):
+        distances, own = (
+            squared_distances(white[start:end], white[start:end]),
+            np.arange(end - start),
         )
-        # One step of power iteration, from the cell's first row, finds a long direction.
-        along = np.einsum("ij,ij->i", apart, apart.take(starts[cell], axis=0))
-        along = np.einsum("ij,ij->i", apart, _sums(apart, along, starts).take(cell, axis=0))
-        members = members[np.lexsort((along, cell))]
-        starts = np.sort(np.concatenate([starts, (starts + sizes // 2)[large]]))
-        levels.append(_Cells(members, starts))
-    return levels
-
-
-def _means(rows: np.ndarray, copies: np.ndarray, cells: _Cells) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's mean and size, with every row counted as often as it occurs."""
-    members, starts = cells
-    sizes = np.add.reduceat(copies[members], starts)
-    return _sums(rows[members], copies[members], starts) / sizes[:, None], sizes
-
-
-def _threshold(held_out: list[float]) -> float:
-    """The distance that a new row exceeds with a chance of FALSE_ALARMS, or the largest seen."""
-    place = int(np.ceil((len(held_out) + 1) * (1 - FALSE_ALARMS)))
-    return sorted(held_out)[:place][-1] if held_out else np.inf
+        for rank in range(NEIGHBOURS):  # a class of fewer rows repeats its first
+            nearest[start:end, rank] = found = distances.argmin(axis=1)
+            distances[own, found] = np.inf
+        nearest[start:end] += start
+    apart = np.linalg.norm(white[nearest[:, -1]] - white, axis=1) + TINY
+    sums = np.add.reduceat(apart, ends - sizes) + LOOSENESS_PRIOR_ROWS * apart.mean()
+    looseness = (sums / (sizes + LOOSENESS_PRIOR_ROWS) / apart.mean()) ** (2 * LOOSENESS)
+    nearest.sort(axis=1)
+    distinct = np.unique(nearest @ len(along) ** np.arange(NEIGHBOURS), return_index=True)[1]
+    centres = along[nearest[distinct]].mean(axis=1)
+    return centres, looseness.repeat(sizes)[distinct].astype(np.float32), float(apart.mean())

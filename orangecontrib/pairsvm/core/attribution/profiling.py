@@ -4,9 +4,10 @@ import numpy as np
 
 from ..data.quantiles import column_quantiles
 from ..data.scaling import Scaling
-from ..fitted.profiles import QUANTILES, Novelty, Profiles, Typical
+from ..fitted.novelty import Novelty
+from ..fitted.profiles import QUANTILES, Profiles, Typical
 from ..runtime.cores import one_blas_thread
-from .novelty import survey
+from .survey import survey
 
 OFTEN = 0.1  # share of a class's rows
 
@@ -17,7 +18,7 @@ def profile_classes(
     groups: np.ndarray | None,
     scaling: Scaling,
     used: np.ndarray,
-) -> tuple[Profiles, Typical, Novelty]:
+) -> tuple[Profiles, Typical, Novelty | None]:
     count, width = classes.max() + 1, X.shape[1]
     quantiles = np.full((count, len(QUANTILES) + 2, width), np.nan)
     means = np.full((count, width), np.nan)

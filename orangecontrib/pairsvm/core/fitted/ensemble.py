@@ -15,8 +15,9 @@ from ..options import Options
 from ..recipes import Recipe
 from .linear import Linear
 from .machine import SvmConfig
+from .novelty import Novelty
 from .pair import Pair
-from .profiles import Novelty, Profiles, Typical
+from .profiles import Profiles, Typical
 
 CHUNK_VALUES = 2**20  # prediction holds about this many numbers in any one array
 

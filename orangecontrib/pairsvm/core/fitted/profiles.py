@@ -17,26 +17,6 @@ class Typical:
 
 
 @dataclass(frozen=True)
-class Novelty:
-    """Where the training rows lie. Its arrays are scaled, and by the used columns."""
-
-    centres: np.ndarray  # float32; means of a few similar rows, in units of `spread`
-    spread: np.ndarray  # float32; within classes
-    threshold: float  # the distance that few new rows of the training rows' kind exceed
-
-    def distances(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-        return nearest(rows / self.spread, known, self.centres)
-
-
-def nearest(rows: np.ndarray, known: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """The mean squared difference, over a row's known values, from the nearest centre."""
-    rows, centres = (rows * known).astype(float), centres.astype(float)
-    own = (rows * rows).sum(axis=1)
-    least = (known @ (centres * centres).T - 2 * rows @ centres.T).min(axis=1)
-    return (own + least) / known.sum(axis=1).clip(1)
-
-
-@dataclass(frozen=True)
 class Profiles:
     """In the user's units. NaN for a column that no pair uses, or that a class never had."""
 
