@@ -1,6 +1,6 @@
-"""Whether flagged rows are wrong more often, how well unseen classes are caught, and the cost.
+"""Whether flagged rows are wrong more often, and what explaining costs.
 
-Run: python -m benchmarks.flags {errors,unseen,cost} [TABLE_OR_FOLDER ...]
+Run: python -m benchmarks.flags {errors,cost} [TABLE_OR_FOLDER ...]
 """
 
 import time
@@ -9,18 +9,14 @@ from collections.abc import Callable
 
 import numpy as np
 from Orange.data import Table
-from Orange.preprocess import Continuize, Normalize
 from sklearn.model_selection import StratifiedKFold
-from sklearn.neighbors import LocalOutlierFactor
 
-from orangecontrib.pairsvm.core.attribution.flags import novelty_scores
 from orangecontrib.pairsvm.explain.rows.explained import FLAGS, ExplainedRows
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 
 from .common import add_data_arguments, chosen_tables, print_machine, print_table, run_all
 
-MOST_ROWS, FEWEST_IN_CLASS, TRAINING_SHARE, FALSE_ALARMS = 600, 8, 0.7, 0.05
-FOLDS, SPOILT_SHARE = 3, 0.1
+MOST_ROWS, FOLDS, SPOILT_SHARE = 600, 3, 0.1
 
 
 def sampled(data: Table) -> Table:
@@ -89,34 +85,6 @@ def errors(tables: dict[str, Table]) -> None:
     print_table(f"{total:,} held-out rows of {len(marks)} tables", header, lines)
 
 
-def left_out(data: Table, absent: int) -> list[float]:
-    """Shares of rows: false alarms and catches as shipped; three scores' catches at 5%."""
-    strange = absent == data.Y
-    trains = ~strange & (np.random.default_rng(absent).random(len(data)) < TRAINING_SHARE)
-    usual = ~strange & ~trains
-    model = PerPairSFSLearner(n_jobs=1)(data[trains])
-    ours = novelty_scores(
-        model.ensemble, model.ensemble.widened(model.data_to_model_domain(data).X)
-    )
-    scaled = Normalize()(Continuize()(data[trains]))
-    peer = LocalOutlierFactor(novelty=True).fit(scaled.X)
-    scores = ours, -peer.score_samples(data.transform(scaled.domain).X), -model(data, 1).max(axis=1)
-    caught = [np.mean(s[strange] > np.quantile(s[usual], 1 - FALSE_ALARMS)) for s in scores]
-    return [np.mean(ours[usual] > 1), np.mean(ours[strange] > 1), *caught]
-
-
-def unseen(tables: dict[str, Table]) -> None:
-    means = {}
-    for name, whole in tables.items():
-        data = sampled(whole[~np.isnan(whole.Y)])
-        classes = np.flatnonzero(np.bincount(data.Y.astype(int)) >= FEWEST_IN_CLASS)
-        means[name] = np.mean(run_all(left_out, [(data, int(each)) for each in classes]), axis=0)
-    means["mean"] = np.mean(list(means.values()), axis=0)
-    header = ["set", "false alarms", "caught", "caught at 5%", "LOF at 5%", "low probability at 5%"]
-    rows = [[name, *(f"{share:.0%}" for share in shares)] for name, shares in means.items()]
-    print_table("Each class left out of training in turn", header, rows)
-
-
 def cost(tables: dict[str, Table]) -> None:
     rows = []
     for name, whole in tables.items():
@@ -133,7 +101,7 @@ def cost(tables: dict[str, Table]) -> None:
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (errors, unseen, cost)}
+    measures = {measure.__name__: measure for measure in (errors, cost)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     add_data_arguments(parser)

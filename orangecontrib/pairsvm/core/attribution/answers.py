@@ -9,7 +9,8 @@ import numpy as np
 
 from ..fitted.ensemble import CHUNK_VALUES, Ensemble
 from .comparison import Comparison
-from .flags import Flags, decisive_gaps, is_close, novelty_scores, out_of_range
+from .flags import Flags, decisive_gaps, is_close, out_of_range
+from .novelty import novelty_scores
 
 
 class Reasons(NamedTuple):

@@ -1,7 +1,6 @@
 """Why an answer should not be trusted."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,18 +24,6 @@ class Flags(NamedTuple):
     unknown: np.ndarray  # by features
     close: np.ndarray
     favoured: np.ndarray  # named by class weights or a threshold, though another is more likely
-
-
-def novelty_scores(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:
-    """How far each row is from the training rows. Above 1, it is unlike them."""
-    novelty, read = ensemble.novelty, ensemble.read_columns
-    if novelty is None:
-        return np.zeros(len(X))
-    most = np.full(X.shape[1], np.inf)
-    unclipped = replace(ensemble.scaling, clip_from=-most, clip_to=most)
-    known = ~unclipped.unknown(X)[:, read]
-    distances = novelty.distances(unclipped.apply(X)[:, read], known)
-    return distances / max(novelty.threshold, 1e-6)
 
 
 def is_close(chance: np.ndarray, lead: np.ndarray) -> np.ndarray:
