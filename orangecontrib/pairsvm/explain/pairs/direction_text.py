@@ -23,7 +23,8 @@ def spoken(pair: PairView, side: int) -> str:
 
 def class_name(name: str) -> str:
     """Inside a sentence, "1" or "no" alone would not read as a class."""
-    return name if len(name) > 3 and any(map(str.isalpha, name)) else f"class {name}"
+    is_plain = len(name) > (1 if name.isupper() else 3) and any(map(str.isalpha, name))
+    return name if is_plain else f"class {name}"
 
 
 def which_way(summary: Summary, pair: PairView, feature: int) -> str:

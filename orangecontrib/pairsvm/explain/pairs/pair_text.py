@@ -96,7 +96,7 @@ def findings(summary: Summary, pair: PairView) -> list[str]:
     directions = [which_way(summary, pair, feature) for feature in described]
     if not all(directions) and summary.rows is None:
         directions.append("Connect the model's data to see which way they differ.")
-    if not described and summary.rows and summary.leading(pair):
+    if not (described or summary.axis) and summary.rows and summary.leading(pair):
         directions.append("The rows are plotted on the likeliest features, which may be luck.")
     found = [
         picked(summary, pair),
@@ -131,10 +131,9 @@ def notes(summary: Summary, pair: PairView) -> list[str]:
     if pair.is_partly_linear:
         share = percent(summary.linear_share)
         rest = ", and SVMs the rest" * (summary.linear_share < 1)
-        found.append(
-            f"A linear model, which reads them together, gives {share} of its answer{rest}."
-        )
-    if pair.picks and (alone := pair.picks_alone) and (whole := pair.whole):
+        found.append(f"A linear model gives {share} of its answer{rest}.")
+    alone, whole = pair.picks_alone, pair.whole
+    if pair.picks and alone and whole and whole.features > alone.features:
         wrong = [int(each.confusion.sum() - each.confusion.trace()) for each in (alone, whole)]
         found.append(
             f"While training, the picks alone got {wrong[0]:,} of "

@@ -176,7 +176,7 @@ class Summary:
         return found if found or keys == [] else self.hardest_first[:1]
 
 
-def _ease(pair: PairView) -> tuple[bool, float, float, float]:
+def _ease(pair: PairView) -> tuple[bool, float, float, bool, float]:
     """Pairs that cannot be judged go last: their scores would put them first, by accident."""
     separation = np.nan_to_num(pair.separation.value)
-    return pair.too_small, separation, -pair.mixed_share, sum(pair.gains.values())
+    return pair.too_small, separation, -pair.mixed_share, not pair.picks, sum(pair.gains.values())

@@ -89,8 +89,12 @@ class Plot(pg.PlotItem):
 
     def name_ticks(self, side: str, names: Sequence[str]) -> None:
         """Names for the places 0, 1, 2... of the axis "bottom" or "left"."""
-        self.getAxis(side).names = list(names)
-        self.getAxis(side).setToolTip(tooltip(self.getAxis(side).title, *names))
+        axis, look = self.getAxis(side), self.look
+        axis.names = list(names)
+        axis.setToolTip(tooltip(axis.title, *names))
+        if side == "left":
+            widest = max(map(look.width, axis.tickStrings(range(len(names)), 1, 1)))
+            axis.setWidth(widest + 3 * PAD + look.line_height * bool(axis.title))
         self.setRange(**{"xRange" if side == "bottom" else "yRange": (-0.5, len(names) - 0.5)})
 
     def resizeEvent(self, _event: Any) -> None:
@@ -143,7 +147,7 @@ class _Axis(pg.AxisItem):
             needed = max(map(self.look.width, self.tickStrings(values, 1, spacing)), default=0)
         return [(spacing, values[:: int((needed + PAD) * abs(high - low) / spacing / size) + 1])]
 
-    def tickStrings(self, values: list[float], _scale: float, _spacing: float) -> list[str]:
+    def tickStrings(self, values: Sequence[float], _scale: float, _spacing: float) -> list[str]:
         if not self.names:
             return [self.text_of(round(value, 14) + 0.0) for value in values]
         look, room, lines = self.look, self.width() / max(len(values), 1) - PAD, NAME_LINES
