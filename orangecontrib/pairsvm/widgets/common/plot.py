@@ -153,7 +153,7 @@ class _Axis(pg.AxisItem):
         look, room, lines = self.look, self.width() / max(len(values), 1) - PAD, NAME_LINES
         if self.orientation == "left":
             room = look.room_for_name(look.width("m" * NAME_WIDTH))
-            lines = 1
+            lines = int(np.clip(self.height() / look.line_height / len(self.names), 1, lines))
         elif not look.has_tips:
             lines *= 2
         names = (look.wrapped(self.names[int(value)], room, lines) for value in values)

@@ -55,8 +55,8 @@ class FeaturesSheet(RowSheet):
         self.column_widths = _widened(least, names, across, 7 * em if style.has_tips else across)
         self._name_lines = list(map(self._lines, summary.names(self.features), self.column_widths))
         upright = [n for n, lines in zip(names, self._name_lines, strict=True) if not lines]
-        blank = room.height() - (len(self.pairs) + 2) * style.row_height
-        most = style.room_for_name(min(max(blank, room.height() // 3, 90), 12 * em))
+        blank = room.height() - len(self.pairs) * style.row_height
+        most = style.room_for_name(min(max(blank, room.height() // 3, 90), 15 * em))
         level = max(map(len, self._name_lines), default=1) * style.line_height + 2 * PAD
         name_height = max(level, min(max(upright, default=0), most))
         self.header = QSize(left, name_height)
