@@ -48,7 +48,7 @@ def accuracies(test_and_score):
 
 def test_orange_lists_the_widgets_and_the_examples():
     names = [widget.name for widget in registry().widgets("PairSVM")]
-    assert names == [LEARNER, MAP, "Pairwise Explanation"]
+    assert names == [LEARNER, MAP, "Pairwise Explanation", "Feature Panel"]
     listed = {Path(each.abspath()).stem for each in workflows(Config())}
     assert {"1-glass", "2-confusions", "3-baselines", *(each.stem for each in EXAMPLES)} <= listed
 

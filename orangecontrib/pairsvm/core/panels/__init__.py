@@ -1,0 +1,1 @@
+"""Forward selection of one list of features for all pairs at once, with prices."""

@@ -1,0 +1,111 @@
+"""How well a list of features tells all classes apart, on the training rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+from scipy.special import softmax
+
+from ..data.cleaning import cleaned
+from ..data.features import feature_of_columns
+from ..data.folds import USUAL_FOLDS, Folds
+from ..data.rows import Rows
+from ..data.scaling import scale
+from ..options import Options
+from ..runtime.workers import Workers
+from ..validation.intervals import area_under_curve
+from .models import Discriminant, KernelRidge, QuickModel
+
+Subset = tuple[int, ...]
+
+LINEAR_ROWS, KERNEL_ROWS = 2000, 250  # more kernel rows chose no better, at a cubic cost
+LOSS_FLOOR = 0.05  # halving a loss that is far below this is worth little
+LEAST_NEW_VARIANCE = 0.02  # of a column's; keeps a near copy of the panel from looking new
+
+
+class PanelScorer:
+    """Losses are logarithms, so that a difference is a relative gain on easy and hard tables."""
+
+    def __init__(self, rows: Rows, features: Sequence[tuple[int, ...]], options: Options) -> None:
+        """`features` holds each one's columns. Every class has rows."""
+        rows = cleaned(rows, features, options)[0].without_copies(features)
+        rows = _sample(rows, LINEAR_ROWS, options.seed)
+        rows = replace(rows, X=scale(rows.X, features, True, Workers(1))[1])
+        self._features, self._feature_of = features, feature_of_columns(features)
+        self._linear = Discriminant(rows)
+        self._kernel = KernelRidge(_sample(rows, KERNEL_ROWS, options.seed))
+        self._known: dict[QuickModel, dict[Subset, float]] = defaultdict(dict)
+        self.units = self._linear.unit_count
+        self.varies = self._largest(self._linear.variances) > 0
+
+    def loss(self, panel: Subset) -> float:
+        return float(self._mean_losses([panel])[0])
+
+    def losses(self, panel: Subset, candidates: np.ndarray) -> np.ndarray:
+        """With each candidate added."""
+        return self._mean_losses([(*panel, each) for each in candidates.tolist()])
+
+    def rough_gains(self, panel: Subset, candidates: np.ndarray) -> np.ndarray:
+        """How much each candidate lowers `loss` through the linear model, which is quicker."""
+        longer = [(*panel, each) for each in candidates.tolist()]
+        return (self._losses(self._linear, [panel]) - self._losses(self._linear, longer)) / 2
+
+    def promise(self, panel: Subset) -> np.ndarray:
+        """For every feature at once: how well what it adds to the panel follows the mistakes."""
+        linear, columns = self._linear, self._columns(panel)
+        logits = np.median(linear.slopes) * linear.scores(columns[None])[0] + linear.offsets
+        mistakes = linear.members - softmax(logits, axis=0).T.astype(np.float32)
+        basis = np.linalg.qr(np.c_[np.ones(len(linear.X), np.float32), linear.X[:, columns]])[0]
+        new = linear.X - basis @ (basis.T @ linear.X)
+        sizes = (new**2).sum(axis=0) + LEAST_NEW_VARIANCE * len(new) * linear.variances + 1e-6
+        return self._largest(((mistakes.T @ new) ** 2).sum(axis=0) / sizes)
+
+    def correlations(self, feature: int) -> np.ndarray:
+        """Absolute ones, with every feature. Of a category's columns, the closest count."""
+        X, spreads = self._linear.X, np.sqrt(self._linear.variances) + 1e-12
+        own = self._columns([feature])
+        z_scores = (X[:, own] - X[:, own].mean(axis=0)) / spreads[own]
+        by_column = np.abs(z_scores.T @ X).max(axis=0) / len(X) / spreads
+        return self._largest(by_column * (self._linear.variances > 0))
+
+    def separations(self, panel: Subset, pairs: Sequence[tuple[int, int]]) -> np.ndarray:
+        """Each pair's AUC, by the better model. Optimistic, since these rows chose the panel."""
+        areas = np.full(len(pairs), 0.5)
+        for model in (self._linear, self._kernel) if panel else ():
+            scores = model.scores(self._columns(panel)[None])[0]
+            for place, (first, second) in enumerate(pairs):
+                rows = np.flatnonzero((model.classes == first) | (model.classes == second))
+                odds, is_first = scores[first, rows] - scores[second, rows], model.classes == first
+                area = area_under_curve(odds, is_first[rows], np.ones(len(rows)))
+                areas[place] = max(areas[place], area)
+        return areas
+
+    def _mean_losses(self, panels: list[Subset]) -> np.ndarray:
+        """Of a straight and a curved model. Luck seldom pleases both."""
+        return (self._losses(self._linear, panels) + self._losses(self._kernel, panels)) / 2
+
+    def _losses(self, model: QuickModel, panels: list[Subset]) -> np.ndarray:
+        known, keys = self._known[model], [tuple(sorted(panel)) for panel in panels]
+        by_width: dict[int, dict[Subset, np.ndarray]] = defaultdict(dict)
+        for key in (key for key in keys if key not in known):
+            columns = self._columns(key)
+            by_width[len(columns)][key] = columns
+        for alike in by_width.values():
+            known.update(zip(alike, model.losses(np.array([*alike.values()])), strict=True))
+        return np.log(LOSS_FLOOR + np.array([known[key] for key in keys]))
+
+    def _columns(self, panel: Sequence[int]) -> np.ndarray:
+        return np.fromiter(chain.from_iterable(self._features[each] for each in panel), int)
+
+    def _largest(self, by_column: np.ndarray) -> np.ndarray:
+        by_feature = np.zeros(len(self._features))
+        np.maximum.at(by_feature, self._feature_of, by_column)
+        return by_feature
+
+
+def _sample(rows: Rows, limit: int, seed: int) -> Rows:
+    folds = Folds(rows, USUAL_FOLDS, seed, split_each_pair=False)
+    taken, factors = folds.sample(np.arange(rows.classes.max() + 1), limit)
+    return replace(rows.take(taken), weights=rows.weights[taken] * factors)

@@ -1,0 +1,114 @@
+"""One panel, explained by pairs of classes."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.panels.roles import Role, find_roles
+from ...panel import Curve, Panel
+from ...validation import Figure, Validation
+
+TOLD_APART = 0.95  # a separation
+# So many of one class's rows, given to the other, confuse a pair however well it is ranked.
+OFTEN_MIXED_UP, FEWEST_MIXED_UP = 0.2, 3
+# A gain in separation counts from 0.01, or near 1 from a third of what was lacking.
+LEAST_HELP, LEAST_HELP_NEAR_1 = 0.01, 0.002
+
+
+class PairResult(NamedTuple):
+    """On held-out rows."""
+
+    classes: tuple[int, int]
+    name: str
+    separation: Figure
+    mixed_up: int
+    rows: int
+    is_confused: bool
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.separation.low > 0.5
+
+    @property
+    def is_told_apart(self) -> bool:
+        return self.beats_chance and self.separation.value >= TOLD_APART and not self.is_confused
+
+
+class Member(NamedTuple):
+    """A feature of the panel."""
+
+    name: str
+    price: float
+    is_forced: bool
+    tells_apart: list[str]  # pairs that the features before it did not
+    helps: list[str]  # other pairs that it improves, those with the largest gain first
+    own_folds: int
+    family_folds: int
+    stand_ins: dict[str, float]  # with their prices
+
+
+class Account:
+    """The search's own scores say which feature a pair owes most to. They are optimistic, so a
+    pair is named only as far as the panel's held-out rows bear that out.
+    """
+
+    def __init__(self, curve: Curve, panel: Panel) -> None:
+        self.panel, self.is_priced = panel, curve.is_priced
+        self.validation = curve.expected(panel)
+        self.pairs = pair_results(self.validation)
+        offer = curve.fitter.offer
+        features, of_folds = offer.places(panel.features), map(offer.places, panel.fold_features)
+        classes = [pair.classes for pair in self.pairs]
+        roles = find_roles(curve.search.scorer, features, offer.prices, list(of_folds), classes)
+        self.members = [
+            Member(
+                name,
+                offer.prices[feature],
+                feature in offer.forced,
+                *pairs,
+                role.own_folds,
+                role.family_folds,
+                {offer.features[each].name: offer.prices[each] for each in role.stand_ins},
+            )
+            for name, feature, role, pairs in zip(
+                panel.features, features, roles, self._credits(roles), strict=True
+            )
+        ]
+
+    @property
+    def confused(self) -> list[PairResult]:
+        """The pair with the most mix-ups first."""
+        return sorted((p for p in self.pairs if p.is_confused), key=lambda pair: -pair.mixed_up)
+
+    def _credits(self, roles: list[Role]) -> list[tuple[list[str], list[str]]]:
+        """For each feature, the pairs that it newly tells apart and those that it helps."""
+        separations = np.array([role.separations for role in roles])  # features by pairs
+        reached = (separations >= separations.max(axis=0).clip(max=TOLD_APART)).argmax(axis=0)
+        so_far = np.maximum.accumulate(separations)
+        gains = np.diff(so_far, axis=0, prepend=0.5)
+        helps = gains >= ((1 - so_far + gains) / 3).clip(LEAST_HELP_NEAR_1, LEAST_HELP)
+        credits = []
+        for place, own in enumerate(gains):
+            order = np.argsort(-own, kind="stable")
+            new = [k for k in order if reached[k] == place and self.pairs[k].is_told_apart]
+            helped = [k for k in order if helps[place, k] and self.pairs[k].beats_chance]
+            helped = [k for k in helped if k not in new]
+            credits.append(
+                ([self.pairs[k].name for k in new], [self.pairs[k].name for k in helped])
+            )
+        return credits
+
+
+def pair_results(validation: Validation) -> list[PairResult]:
+    results = []
+    for first, second in combinations(range(len(validation.classes)), 2):
+        figures = validation.between([first], [second])
+        wrong, rows = figures.counts[[0, 1], [1, 0]], figures.counts.sum(axis=1)
+        overlaps = figures.separation.value < TOLD_APART
+        often = (wrong > OFTEN_MIXED_UP * rows) & (wrong >= FEWEST_MIXED_UP)
+        is_confused = bool(wrong.any() and (overlaps or often.any()))
+        name = f"{validation.classes[first]} vs {validation.classes[second]}"
+        counts = int(wrong.sum()), int(rows.sum())
+        results.append(PairResult((first, second), name, figures.separation, *counts, is_confused))
+    return results

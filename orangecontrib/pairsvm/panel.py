@@ -1,0 +1,238 @@
+"""Panels: the fewest or cheapest features to measure, and how well they will do."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from Orange.classification import Learner, Model
+from Orange.data import Domain, Table
+
+from .core.panels.search import Limits, PanelSearch
+from .core.panels.sizing import Answers, at_points_chosen_by_others, first_good_enough
+from .core.runtime.workers import Workers
+from .core.validation.outer import inner_cv
+from .learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
+from .panel_fitting import NOTHING_VARIES, PanelFitter, with_params
+from .tables.offer import MOST_FEATURES
+from .validation import (
+    Figure,
+    Validation,
+    counted_out,
+    cross_validate,
+    outer_folds,
+    progress_between,
+)
+
+START_SHARE = 0.1  # of a curve's time, before its first point
+NOT_OURS = (
+    "Feature Panel cannot use the learner '{}': it builds Per-Pair SFS OVO SVM models.\n"
+    "Connect that learner, or none."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """`features` were chosen on all rows. In `validation`, each fold chose its own."""
+
+    features: tuple[str, ...]
+    cost: float  # without prices, the number of features
+    validation: Validation = field(repr=False)
+    fold_features: tuple[tuple[str, ...], ...] = field(repr=False)
+
+    @property
+    def balanced_accuracy(self) -> Figure:
+        return self.validation.balanced_accuracy
+
+
+def find_panels(
+    data: Table,
+    learner: PerPairSFSLearner | None = None,
+    costs: Mapping[str, float] | None = None,
+    max_features: int = MOST_FEATURES,
+    *,
+    budget: float | None = None,
+    forced: Sequence[str] = (),
+    excluded: Sequence[str] = (),
+    progress_callback: ProgressCallback | None = None,
+) -> list[Panel]:
+    """Panels of each size, the smallest or cheapest first. The keywords are `PanelLearner`'s."""
+    recipe = PanelLearner(learner, max_features, budget, costs, forced, excluded)
+    return list(Curve(recipe, data, progress_callback).panels())
+
+
+def suggested(panels: Sequence[Panel]) -> Panel:
+    """The first panel that is within one standard error of the best."""
+    return panels[first_good_enough([each.validation for each in panels])]
+
+
+class PanelLearner(Learner):
+    """Chooses a panel inside each fit, and gives `learner`'s model of just those features.
+
+    The panel has `max_features` features, or as many as `budget` buys. With None, the fit draws
+    the whole curve and takes the suggested panel. `costs` is {name: price}. `forced` and
+    `excluded` hold names; the learner's `fixed_features` are forced in too.
+    """
+
+    __returns__ = PerPairSFSModel
+    supports_weights = True
+
+    def __init__(
+        self,
+        learner: PerPairSFSLearner | None = None,
+        max_features: int | None = None,
+        budget: float | None = None,
+        costs: Mapping[str, float] | None = None,
+        forced: Sequence[str] = (),
+        excluded: Sequence[str] = (),
+    ) -> None:
+        super().__init__()
+        if not isinstance(learner, PerPairSFSLearner | None):
+            raise ValueError(NOT_OURS.format(getattr(learner, "name", learner)))
+        if max_features is not None and not (
+            isinstance(max_features, Integral) and max_features > 0
+        ):
+            raise ValueError(f"max_features must be a whole number from 1, not {max_features!r}.")
+        if budget is not None and not (isinstance(budget, Real) and budget >= 0):
+            raise ValueError(f"The budget must be a number from 0, not {budget!r}.")
+        self.learner = learner or PerPairSFSLearner()
+        self.max_features: int | None = max_features
+        self.budget: float | None = budget
+        self.costs = costs
+        self.forced, self.excluded = tuple(forced), tuple(excluded)
+        self.name = "Feature Panel"
+
+    def limited_to(self, panel: Panel) -> Self:
+        """The learner that `panel` was tested with."""
+        limited = copy(self)
+        limited.max_features = len(panel.features)
+        limited.budget = panel.cost if self.costs else None
+        return limited
+
+    def fitter(self, data: Table) -> PanelFitter:
+        return PanelFitter(self.learner, data, self.costs, self.forced, self.excluded)
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return self.learner.incompatibility_reason(domain)
+
+    def __call__(
+        self, data: Table, progress_callback: ProgressCallback | None = None
+    ) -> PerPairSFSModel:
+        if self.max_features is None:
+            curve = Curve(self, data, progress_callback)
+            return curve.fitter.model(suggested(list(curve.panels())).features, self)
+        fitter = self.fitter(data)
+        limits = fitter.offer.limits(self.max_features, self.budget)
+        search = fitter.search(None, progress_between(progress_callback, 0, 0.7))[1]
+        check = progress_callback and partial(progress_callback, 0.7, "Choosing the panel")
+        panel = fitter.offer.names(search.choose(limits, check))
+        return fitter.model(panel, self, progress_between(progress_callback, 0.7, 1))
+
+    def fit_storage(self, data: Table) -> PerPairSFSModel:
+        return self(data)
+
+    def validated(
+        self, data: Table, progress_callback: ProgressCallback | None = None
+    ) -> PerPairSFSModel:
+        """The model that `learner(data)` gives, with a `validation` that repeats the choice."""
+        model = self(data, progress_between(progress_callback, 0, 0.2))
+        model.validation = self.validate(model, data, progress_between(progress_callback, 0.2, 1))
+        return model
+
+    def validate(
+        self, model: PerPairSFSModel, data: Table, callback: ProgressCallback | None = None
+    ) -> Validation:
+        def fit(data: Table, rows: np.ndarray, callback: ProgressCallback | None) -> Model:
+            of_fold, decided = copy(self), {"group_by": model.group_by, "accept_misread": True}
+            of_fold.learner = with_params(self.learner, cv=inner_cv(cv, rows), **decided)
+            return of_fold(data[rows], callback)
+
+        cv, seed = self.learner.params["cv"], model.ensemble.options.seed
+        data = counted_out(data, model.group_by, cv)
+        return cross_validate(
+            model, data, outer_folds(data, model.group_by, cv, seed), fit, callback
+        )
+
+
+class Curve:
+    """Tests panels of rising size or cost. Each fold makes the whole choice for itself."""
+
+    def __init__(
+        self, recipe: PanelLearner, data: Table, callback: ProgressCallback | None = None
+    ) -> None:
+        self.recipe, self.fitter, self.is_priced = recipe, recipe.fitter(data), bool(recipe.costs)
+        most = self.fitter.offer.limits(recipe.max_features, recipe.budget)
+        model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
+        self._classes, self._names = model.classes, model.class_names
+        self._sides, params = [pair.sides for pair in model.ensemble.pairs], recipe.learner.params
+        seed = model.ensemble.options.seed
+        self.folds = outer_folds(self.fitter.table, model.group_by, params["cv"], seed)
+        self._workers = Workers(params["n_jobs"], progress_between(callback, 0.05, 1))
+        self._searches: dict[int, PanelSearch] = {}
+        self._answers: dict[Panel, Answers] = {}
+        answers = self._test("Testing all features", START_SHARE, self._start_search)
+        self.all_features = self._validation(answers)
+        if not self._searches:
+            raise ValueError("The data has too few rows to test a panel on.\nUse more rows.")
+        with self._workers.reporting():
+            self.limits = self.search.rising_limits(most, self._workers.check)
+        if not self.limits:
+            raise ValueError(NOTHING_VARIES)
+
+    def panels(self) -> Iterator[Panel]:
+        """One for each of `limits`, as soon as it is tested."""
+        ends = np.linspace(START_SHARE, 1, len(self.limits) + 1)
+        for number, limits in enumerate(self.limits, start=1):
+            message = f"Testing panel {number} of {len(self.limits)}"
+            answers = self._test(message, ends[number], partial(self._fit_fold, limits))
+            searches = self.search, *(self._searches[fold] for fold in sorted(self._searches))
+            own, *of_folds = (self.fitter.offer.names(each.choose(limits)) for each in searches)
+            panel = Panel(own, limits.budget, self._validation(answers), tuple(of_folds))
+            self._answers[panel] = answers
+            yield panel
+
+    def expected(self, panel: Panel) -> Validation:
+        """What to expect of a panel. For the suggested one, that allows for its being suggested."""
+        if len(self.folds) < 2 or panel is not suggested(list(self._answers)):
+            return panel.validation
+        answers = at_points_chosen_by_others(self.folds, self._names, list(self._answers.values()))
+        both = panel.validation, self._validation(answers)
+        return min(both, key=lambda each: each.balanced_accuracy.value)
+
+    def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
+        """Of all rows, with what to expect of it as its validation."""
+        model = self.fitter.model(panel.features, self.recipe.limited_to(panel), callback)
+        model.validation = self.expected(panel)
+        return model
+
+    def _start_search(self, fold: int, train: np.ndarray) -> Model:
+        model, self._searches[fold] = self.fitter.search(train, self._check)
+        return model
+
+    def _fit_fold(self, limits: Limits, fold: int, train: np.ndarray) -> Model | None:
+        if fold not in self._searches:
+            return None
+        panel = self._searches[fold].choose(limits, self._check)
+        return self.fitter.fit(self.fitter.offer.names(panel), train, self._check)
+
+    def _check(self, *_: Any) -> None:
+        self._workers.check()
+
+    def _test(self, message: str, until: float, fit: Callable[..., Model | None]) -> Answers:
+        def answers(fold: int) -> np.ndarray | None:
+            (train, test), model = self.folds.folds[fold], None
+            with suppress(ValueError):  # a tiny table's fold may be left with one class
+                model = fit(fold, train)
+            self._workers.advance()
+            return model and model(self.fitter.table[test], Model.Probs)[:, self._classes]
+
+        with self._workers.reporting():
+            self._workers.stage(message, until, len(self.folds))
+            return self._workers.map(answers, range(len(self.folds)))
+
+    def _validation(self, answers: Answers) -> Validation:
+        return self.folds.validation(self._names, answers, self._sides)

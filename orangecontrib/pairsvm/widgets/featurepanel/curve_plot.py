@@ -1,0 +1,107 @@
+"""Held-out balanced accuracy against a panel's size or cost."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from AnyQt.QtCore import QPoint, QPointF, Qt
+from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtGui import QKeyEvent, QMouseEvent
+
+from ...explain.panels import text
+from ...explain.panels.account import Account
+from ...explain.sentences import percent
+from ...panel import Curve, Panel, suggested
+from ..common.plot import Plot, PlotView
+from ..common.style import Style, faded
+from ..common.text import tooltip
+
+NEAR_GUESSING = 0.1  # its level is drawn if some interval comes this close
+LEAST_HEIGHT = 0.2  # of the range shown, so that noise does not look like a slope
+
+
+def place_of(curve: Curve, size: int, cost: float) -> float:
+    return cost if curve.is_priced else size - curve.limits[0].size
+
+
+def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, look: Style) -> Plot:
+    """`panels` may be just the first few. The axis has room for all."""
+    plot = Plot(look, "Cost" if curve.is_priced else "Number of features", "Balanced accuracy")
+    plot.getAxis("left").text_of = percent
+    left, right = _lay_out_x(plot, curve)
+    x = np.array([place_of(curve, len(each.features), each.cost) for each in panels])
+    value, low, high = np.reshape([each.balanced_accuracy for each in panels], (-1, 3)).T
+    level, guessing = curve.all_features.balanced_accuracy.value, text.guessing(curve.all_features)
+    lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
+
+    if len(panels) > 1:
+        plot.shade(x, low, high, faded(look.blue, 0.15))
+        plot.line(x, value, look.blue)
+    elif panels:
+        plot.line([x[0], x[0]], [low[0], high[0]], faded(look.blue, 0.3), width=6)
+    tips = [tooltip(*text.point_lines(curve, each)) for each in panels]
+    plot.marks(x, value, look.blue, "Tested, 95% interval", tips=tips)
+    plot.line([left, right], [level] * 2, look.ink, text.everything(curve).capitalize(), 1, True)
+    if lowest < guessing + NEAR_GUESSING:
+        plot.line([left, right], [guessing] * 2, look.faint, "Guessing", 1)
+        lowest, highest = min(lowest, guessing), max(highest, guessing)
+    if chosen is not None:
+        best, own = panels.index(suggested(panels)), panels.index(chosen.panel)
+        expected = chosen.validation.balanced_accuracy
+        if (own, expected.value) != (best, value[best]):
+            plot.marks([x[best]], [value[best]], look.orange, "Suggested", size=15, opacity=0)
+        name = f"Expected with {len(chosen.panel.features)}"
+        plot.line([x[own]] * 2, [expected.low, expected.high], look.orange)
+        plot.marks([x[own]], [expected.value], look.orange, name, size=12)
+        lowest = np.nanmin([lowest, expected.low])
+    plot.setYRange(max(min(lowest, highest - LEAST_HEIGHT), 0), highest, padding=0.04)
+    return plot
+
+
+def _lay_out_x(plot: Plot, curve: Curve) -> tuple[float, float]:
+    if curve.is_priced:
+        most = curve.limits[-1].budget or 1
+        ends = -0.02 * most, 1.03 * most
+        plot.getAxis("bottom").text_of = text.amount
+    else:
+        ends = -0.5, len(curve.limits) - 0.5
+        plot.name_ticks("bottom", [str(each.size) for each in curve.limits])
+    plot.setXRange(*ends, padding=0)
+    return ends
+
+
+class CurveView(PlotView):
+    """A click chooses the nearest panel, and the arrow keys its neighbours."""
+
+    clicked = Signal(int)
+    stepped = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._points: list[tuple[float, float]] = []
+        self.setFocusPolicy(Qt.StrongFocus)
+        self.setMinimumSize(260, 170)
+        self.viewport().setCursor(Qt.PointingHandCursor)
+
+    def show_curve(self, curve: Curve, panels: Sequence[Panel], chosen: Account | None) -> None:
+        self._points = [
+            (place_of(curve, len(each.features), each.cost), each.balanced_accuracy.value)
+            for each in panels
+        ]
+        self.show_plot(curve_plot(curve, panels, chosen, Style(self.palette(), self.font())))
+
+    def position_of(self, place: int) -> QPoint:
+        x, y = self._points[place]
+        return self.mapFromScene(self.plot.vb.mapViewToScene(QPointF(x, np.nan_to_num(y))))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self.plot is not None and self._points and event.button() == Qt.LeftButton:
+            gaps = [self.position_of(place) - event.pos() for place in range(len(self._points))]
+            # Height only decides between panels of nearly the same cost.
+            self.clicked.emit(int(np.argmin([np.hypot(gap.x(), gap.y() / 10) for gap in gaps])))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := {Qt.Key_Left: -1, Qt.Key_Right: 1}.get(event.key()):
+            self.stepped.emit(step)
+        else:
+            event.ignore()

@@ -1,0 +1,39 @@
+"""The figure and the report."""
+
+from collections.abc import Sequence
+from html import escape
+
+from AnyQt.QtCore import QRect
+from AnyQt.QtWidgets import QGraphicsScene
+
+from ...explain.panels import text
+from ...explain.panels.account import Account
+from ...explain.panels.methods import caption, methods
+from ...panel import Curve, Panel
+from ..common.export import Paper, picture_html
+from ..common.style import Style
+from .account_html import classes_html, features_html, pairs_html
+from .curve_plot import curve_plot
+
+FIGURE = QRect(0, 0, 620, 380)
+MOST_PAIRS = 20
+
+
+def figure(curve: Curve, panels: Sequence[Panel], account: Account, look: Style) -> QGraphicsScene:
+    paper = Paper()
+    paper.add_plot(curve_plot(curve, panels, account, look), FIGURE)
+    return paper
+
+
+def sections(
+    curve: Curve, panels: Sequence[Panel], account: Account, look: Style
+) -> dict[str, str]:
+    """HTML by heading."""
+    answer = f"<p><b>{escape(' '.join(text.headline(curve, account)))}</b></p>"
+    picture = picture_html(figure(curve, panels, account, look))
+    return {
+        "Panel": f"{answer}{picture}<p>{escape(caption(curve))}</p>",
+        "Features": features_html(account, look, MOST_PAIRS),
+        "Classes": classes_html(account, look) + pairs_html(account, look),
+        "Methods": f"<p>{escape(methods(curve, panels, account))}</p>",
+    }

@@ -1,0 +1,247 @@
+"""The panel widget."""
+
+from AnyQt.QtCore import QSize
+from AnyQt.QtWidgets import QFormLayout, QGraphicsScene
+from Orange.base import Learner, Model
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.widget import Input, Output, OWWidget
+
+from ..explain.panels.account import Account
+from ..explain.panels.tables import panels_table, reduced_data
+from ..panel import Curve, Panel, PanelLearner, PerPairSFSModel, suggested
+from ..tables.checks import MisreadError
+from ..tables.phrases import quoted
+from ..tables.prices import read_prices
+from ..tables.subjects import left_out_note
+from ..tables.warnings import header_doubts, suspicions
+from .common.background import BackgroundMixin, progress_of, publish
+from .common.export import ExportMixin
+from .common.style import Style
+from .common.text import text_message
+from .common.window import open_large
+from .featurepanel import report
+from .featurepanel.feature_list import FeatureList, Wishes
+from .featurepanel.recipe import recipe_of
+from .featurepanel.result_view import ResultView
+
+
+def draw_curve(recipe: PanelLearner, data: Table, state: TaskState) -> None:
+    curve, panels = Curve(recipe, data, progress_of(state)), []
+    publish(state, (curve, []))
+    for panel in curve.panels():
+        panels.append(panel)
+        publish(state, (curve, panels.copy()))
+
+
+def fit_model(curve: Curve, panel: Panel, state: TaskState) -> PerPairSFSModel:
+    return curve.model(panel, progress_of(state))
+
+
+class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
+    name = "Feature Panel"
+    description = "Find the fewest or cheapest features to measure, and how accurate they will be."
+    icon = "icons/FeaturePanel.svg"
+    priority = 40
+    keywords = "svm, feature selection, panel, biomarker, signature, cost, price, budget, rank"
+
+    class Inputs:
+        data = Input("Data", Table, default=True)
+        learner = Input("Learner", Learner)
+        costs = Input("Costs", Table)
+
+    class Outputs:
+        learner = Output("Learner", Learner, dynamic=False)
+        model = Output("Model", Model, dynamic=False)
+        reduced_data = Output("Reduced Data", Table, default=True)
+        panels = Output("Panels", Table)
+
+    class Error(OWWidget.Error):
+        no_panel = text_message("{}")
+
+    class Warning(OWWidget.Warning):
+        unmatched_costs = text_message(
+            "In Costs, no feature matches {}.\nWrite the names as they are in the data."
+        )
+        suspicious_data = text_message("{}")
+
+    class Information(OWWidget.Information):
+        typed_prices = text_message(
+            "Typed prices replace those in Costs for {}.\nClear a price to use the table's."
+        )
+        grouped = text_message("Rows with the same '{}' are kept together in every test.")
+
+    settings_version = 1
+    auto_commit = Setting(True)
+    # By name and as typed. They outlast data that lacks those features.
+    prices: dict[str, str] = Setting({}, schema_only=True)
+    forced: list[str] = Setting([], schema_only=True)
+    excluded: list[str] = Setting([], schema_only=True)
+    other_price = Setting("", schema_only=True)
+    budget = Setting("", schema_only=True)
+    # The size and cost of the panel that was clicked. A curve without it gives the suggested one.
+    clicked: list[float] = Setting([], schema_only=True)
+
+    def __init__(self) -> None:
+        BackgroundMixin.__init__(self)
+        OWWidget.__init__(self)
+        self.data: Table | None = None
+        self.learner: Learner | None = None
+        self.costs: Table | None = None
+        self.curve: Curve | None = None
+        self.panels: list[Panel] = []
+        self.account: Account | None = None  # of the chosen panel, once the curve is whole
+
+        box = gui.vBox(self.controlArea, "Features")
+        self.feature_list = FeatureList()
+        self.feature_list.changed.connect(self._search)
+        box.layout().addWidget(self.feature_list)
+        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
+        self.price_box = gui.widgetBox(box, orientation=form)
+        for setting, label, empty in (
+            ("other_price", "Price of the others:", "none"),
+            ("budget", "Budget:", "no limit"),
+        ):
+            edit = gui.lineEdit(None, self, setting, callback=self._search, placeholderText=empty)
+            form.addRow(label, edit)
+        self.price_box.setToolTip("These count once some feature has a price.")
+        gui.auto_send(self.buttonsArea, self, "auto_commit")
+
+        self.view = ResultView()
+        self.view.curve_view.clicked.connect(self.choose)
+        self.view.curve_view.stepped.connect(self._step)
+        self.mainArea.layout().addWidget(self.view)
+        self._search()
+        open_large(self)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1240, 720)
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = learner
+
+    @Inputs.costs
+    def set_costs(self, costs: Table | None) -> None:
+        self.costs = costs
+
+    def handleNewSignals(self) -> None:
+        self._search()
+
+    def _search(self) -> None:
+        self.cancel()
+        self.clear_messages()
+        self._clear("Connect Data, with a categorical target." * (self.data is None))
+        try:
+            recipe = self._recipe()
+        except ValueError as fault:
+            self.on_exception(fault)
+            return
+        if self.data is not None:
+            self.view.show_notice("Testing all features first...")
+            self.start(draw_curve, recipe, self.data)
+
+    def _recipe(self) -> PanelLearner:
+        names = [] if self.data is None else [each.name for each in self.data.domain.attributes]
+        wishes = Wishes(self.prices, self.forced, self.excluded)
+        listed: dict[str, float] = {}
+        try:
+            if names and self.costs is not None:
+                listed, unmatched = read_prices(self.costs, names)
+                self.Warning.unmatched_costs(quoted(unmatched), shown=bool(unmatched))
+        finally:
+            self.feature_list.offer(names, listed, wishes)
+            self.price_box.setEnabled(bool(listed or self.prices.keys() & set(names)))
+        replaced = [name for name in self.prices if name in listed]
+        self.Information.typed_prices(quoted(replaced), shown=bool(replaced))
+        return recipe_of(self.learner, names, wishes, listed, self.other_price, self.budget)
+
+    def _clear(self, notice: str) -> None:
+        self.curve, self.panels, self.account = None, [], None
+        self.view.show_notice(notice)
+        self.commit.now()
+
+    def on_partial_result(self, result: tuple[Curve, list[Panel]]) -> None:  # type: ignore[override]
+        self.curve, self.panels = result
+        if not self.panels:
+            self._tell_about_data(self.curve)
+        if len(self.panels) < len(self.curve.limits):
+            self.view.show_curve(self.curve, self.panels, None)
+            return
+        # Here, because `on_done` may not start the model's fit.
+        own = (each for each in self.panels if [len(each.features), each.cost] == self.clicked)
+        self._show(next(own, suggested(self.panels)))
+        self.commit.now()
+
+    def _tell_about_data(self, curve: Curve) -> None:
+        fitter = curve.fitter
+        doubts = [*header_doubts(fitter.data), *suspicions(fitter.table, fitter.group_by)]
+        doubts += [left_out_note(fitter.left_out)] if fitter.left_out else []
+        self.Warning.suspicious_data("\n\n".join(doubts), shown=bool(doubts))
+        self.Information.grouped(fitter.group_by, shown=fitter.group_by is not None)
+
+    def on_done(self, model: PerPairSFSModel) -> None:
+        model.instances = self.data
+        self.Outputs.model.send(model)
+
+    def on_exception(self, ex: Exception) -> None:
+        message = "There is not enough memory.\nUse fewer rows or features."
+        message = message if isinstance(ex, MemoryError) else str(ex)
+        if isinstance(ex, MisreadError):
+            message += "\nThat box is in Per-Pair SFS OVO SVM: connect it to Data and to Learner."
+        self.Error.no_panel(message)
+        self._clear(message)
+
+    def choose(self, place: int) -> None:
+        """A click while points are still coming counts once the curve is whole."""
+        panel = self.panels[place]
+        is_suggested = self.account is not None and panel is suggested(self.panels)
+        self.clicked = [] if is_suggested else [len(panel.features), panel.cost]
+        if self.account is not None and panel is not self.account.panel:
+            self._show(panel)
+            self.commit.deferred()
+
+    def _step(self, step: int) -> None:
+        if self.account is not None:
+            place = self.panels.index(self.account.panel) + step
+            self.choose(min(max(place, 0), len(self.panels) - 1))
+
+    def _show(self, panel: Panel) -> None:
+        assert self.curve is not None
+        self.account = Account(self.curve, panel)
+        self.view.show_curve(self.curve, self.panels, self.account)
+
+    @gui.deferred
+    def commit(self) -> None:
+        learner = reduced = panels = None
+        if self.curve is not None and self.account is not None:
+            panel = self.account.panel
+            learner = self.curve.recipe.limited_to(panel)
+            reduced, panels = reduced_data(self.curve, panel), panels_table(self.panels, panel)
+            self.start(fit_model, self.curve, panel)
+        self.Outputs.model.send(None)
+        self.Outputs.learner.send(learner)
+        self.Outputs.reduced_data.send(reduced)
+        self.Outputs.panels.send(panels)
+
+    @property
+    def scene(self) -> QGraphicsScene | None:
+        """For Save Image and the report."""
+        if self.curve is None or self.account is None:
+            return None
+        return report.figure(self.curve, self.panels, self.account, self._on_paper())
+
+    def send_report(self) -> None:
+        if self.curve is not None and self.account is not None:
+            sections = report.sections(self.curve, self.panels, self.account, self._on_paper())
+            for heading, html in sections.items():
+                self.report_raw(heading, html)
+
+    def _on_paper(self) -> Style:
+        return Style.on_paper(self.font())

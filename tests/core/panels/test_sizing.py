@@ -1,0 +1,36 @@
+import numpy as np
+
+from orangecontrib.pairsvm.core.data.rows import Rows
+from orangecontrib.pairsvm.core.panels.sizing import at_points_chosen_by_others, first_good_enough
+from orangecontrib.pairsvm.core.validation.figures import Validation
+from orangecontrib.pairsvm.core.validation.outer import OuterFolds
+
+CLASSES = "a", "b"
+
+
+def right_for(hits):
+    actual = np.arange(200) % 2
+    return Validation.of(
+        CLASSES, actual, np.eye(2)[np.where(np.arange(200) < hits, actual, 1 - actual)]
+    )
+
+
+def test_the_first_point_within_one_standard_error_of_the_best_is_taken():
+    # 160 of 200 has a standard error of 5.7 rows.
+    assert first_good_enough([right_for(hits) for hits in (120, 152, 156, 160, 158)]) == 2
+    untested = Validation.of(CLASSES, [], np.empty((0, 2)))
+    assert first_good_enough([untested, right_for(120), right_for(160)]) == 2
+
+
+def test_choosing_among_points_that_guess_flatters_unless_the_other_folds_choose():
+    random, y = np.random.default_rng(0), np.arange(50) % 2
+    folds = OuterFolds.draw(Rows.of(random.normal(size=(50, 2)), y, np.ones(50), None), 5, 0)
+    plain, nested = [], []
+    for _ in range(50):
+        curve = [[random.dirichlet([1, 1], len(f.test)) for f in folds] for _ in range(12)]
+        points = [folds.validation(CLASSES, answers) for answers in curve]
+        plain.append(points[first_good_enough(points)].balanced_accuracy.value)
+        answers = at_points_chosen_by_others(folds, CLASSES, curve)
+        nested.append(folds.validation(CLASSES, answers).balanced_accuracy.value)
+    assert np.mean(plain) > 0.56
+    assert abs(np.mean(nested) - 0.5) < 0.03

@@ -1,0 +1,66 @@
+import numpy as np
+
+from orangecontrib.pairsvm.explain.panels import text
+from orangecontrib.pairsvm.explain.panels.account import Account
+from orangecontrib.pairsvm.explain.panels.methods import methods
+from orangecontrib.pairsvm.explain.sentences import percent
+from orangecontrib.pairsvm.panel import Curve, PanelLearner
+from tests.helpers.data import table
+from tests.helpers.panels import curve_of_assays, quick
+
+PRICES = 30, 20, 1, 500
+
+
+def test_each_feature_is_credited_with_the_pairs_that_it_was_planted_for():
+    curve, panels = curve_of_assays(PRICES)
+    account = Account(curve, panels[1])
+    twin, finds_a = account.members
+    assert (twin.name, finds_a.name) == ("twin of b", "finds a")
+    assert sorted(twin.tells_apart) == ["a vs b", "b vs c", "b vs d"]
+    assert sorted(finds_a.tells_apart) == ["a vs c", "a vs d"]
+    assert [pair.name for pair in account.confused] == ["c vs d"]
+    assert text.pairs_summary(account) == "1 of 6 pairs is still confused."
+    assert (text.stand_ins(twin, True), finds_a.stand_ins) == ("finds b (20)", {})
+    assert text.headline(curve, account)[0] == (
+        "Measure 2 of 4 features, at a cost of 31: twin of b and finds a."
+    )
+
+
+def test_twins_that_split_the_folds_votes_count_as_a_family():
+    y = np.arange(100) % 2
+    random = np.random.default_rng(0)
+    X = (random.normal(size=100) + 2 * y)[:, None] + 0.05 * random.normal(size=(100, 8))
+    curve = Curve(PanelLearner(quick(), 1), table(X, y))
+    (panel,) = curve.panels()
+    (member,) = Account(curve, panel).members
+    own = sum(panel.features == each for each in panel.fold_features)
+    assert own < 5
+    assert text.chosen_in(member, 5) == f"5 of 5 (itself in {own})"
+
+
+def test_on_noise_no_feature_is_credited_and_nobody_is_told_to_measure():
+    data = table(np.random.default_rng(1).normal(size=(30, 500)), np.arange(30) % 2)
+    curve = Curve(PanelLearner(quick(), 3), data)
+    account = Account(curve, list(curve.panels())[-1])
+    assert (
+        curve.search.scorer.separations(curve.fitter.offer.places(account.panel.features), [(0, 1)])
+        > 0.9
+    )
+    assert [each.tells_apart + each.helps for each in account.members] == [[]] * 3
+    assert "no better than guessing" in text.headline(curve, account)[0]
+
+
+def test_the_methods_paragraph_states_the_data_the_test_and_the_result():
+    curve, panels = curve_of_assays(PRICES)
+    account = Account(curve, panels[1])
+    paragraph = methods(curve, panels, account)
+    figure = percent(curve.model(panels[1]).validation.balanced_accuracy.value)
+    for words in (
+        "among 4 features, on 120 rows in 4 classes",
+        "kernel='rbf'",
+        "against its price",
+        "5-fold",
+        "twin of b and finds a, at a cost of 31",
+        f"Balanced accuracy was {figure}",
+    ):
+        assert words in paragraph
