@@ -28,6 +28,7 @@ from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.widgets.common import export
 from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
+from orangecontrib.pairsvm.widgets.featuremap import report
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
 from scripts.headless import application
 from scripts.spectra import simulate
@@ -374,6 +375,22 @@ class TestMap(widget_case.WidgetCase):
         model = CalibratedClassifier(validated("iris"), None)
         self.feed(self.inputs.model, model)
         assert "on 150 rows, before calibration" in self.headline()
+
+    def test_one_feature_is_two_histograms_on_one_axis(self):
+        iris = load("iris")
+        self.feed(self.inputs.model, validated_on(iris[50:], max_features=1))
+        plot, (name,) = self.panel.detail.plot.plot, self.headers()
+        assert plot.getAxis("bottom").title == name
+        lines = [curve.getData() for curve in plot.curves[1::2]]
+        for (x, y), values in zip(lines, iris[50:].get_column(name).reshape(2, 50), strict=True):
+            np.testing.assert_allclose(y[1:-1:2], 2 * np.histogram(values, x[::2])[0])
+            assert y[1:-1:2].sum() == pytest.approx(100)
+        assert np.minimum(lines[0][1], lines[1][1]).any()
+
+    def test_a_report_turns_a_picture_that_is_too_large_into_pixels(self):
+        with patch.object(report, "PICTURE_SIZE", 100):
+            self.widget.create_report_html()
+        assert re.findall("data:image/(.*?);", self.widget.report_html) == ["png", "png"]
 
     def test_renamed_columns_work_as_in_predictions(self):
         glass, detail = load("glass"), self.detail()
