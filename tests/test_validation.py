@@ -201,6 +201,8 @@ def test_plausible_classes_find_a_rare_class_that_is_seldom_predicted():
     assert [each[0] for each in listed] == [f"c{value:.0f}" for value in model(new)]
     assert model.plausible(new[3]) == listed[3:4]
     assert model.plausible(new[:0]) == []
+    blank = Table.from_numpy(new.domain, new.X[:1] * np.nan, new.Y[:1])
+    assert model.plausible(blank, 0.5) == [("c0", "c1")]
 
 
 def test_a_model_without_a_validation_promises_nothing():

@@ -193,13 +193,11 @@ class PerPairSFSModel(Model):
 
         Each class is listed for at least `coverage` of its own rows, unless it had too few.
         """
-        promise, answers, names = (
-            self.promise(coverage),
-            self.answers(_table(data)),
-            self.class_names,
-        )
+        promise, answers = self.promise(coverage), self.answers(_table(data))
         listed = promise.listed(answers.probabilities, answers.predicted)
-        orders = np.argsort(-answers.probabilities, axis=1, kind="stable")
+        for rows in answers.batches():  # a row of which nothing is known may be of any class
+            listed[rows[self.ensemble.blank_rows(answers.values(rows))]] = True
+        names, orders = self.class_names, np.argsort(-answers.probabilities, kind="stable")
         return [
             tuple(names[place] for place in order if marks[place])
             for order, marks in zip(orders, listed, strict=True)

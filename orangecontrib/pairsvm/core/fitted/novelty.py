@@ -38,8 +38,6 @@ class Novelty:
         """Above 1, a row is unlike the training rows."""
         return self.both_scores(rows, known).max(axis=0)
 
-    distances, threshold = scores, 1.0
-
     def both_scores(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
         """From the nearest centre and from the nearest mean, by rows, as shares of their limits."""
         size, found = 1 + CHUNK_VALUES // len(self.centres), np.empty((2, len(rows)))
