@@ -41,8 +41,16 @@ def test_a_gap_is_flagged_only_where_it_could_change_the_answer():
     model = with_all(data)
     assert flagged(model, with_values(data[:40], 4, np.nan), "unknown") == 0
     assert flagged(model, with_values(data[:40], 0, np.nan), "unknown") < 0.1
-    assert flagged(model, with_values(data[:40], range(3), np.nan), "unknown") > 0.9
+    assert flagged(model, with_values(data[:40], range(4), np.nan), "unknown") > 0.9
     assert flagged(model, with_values(data[:4], range(5), np.nan), "unknown") == 1
+
+
+def test_a_gap_that_marks_a_class_is_no_cause_for_doubt():
+    X, y = blobs(rows=200, classes=2, features=3, shift=0)
+    X[y == 0] = 3 * np.sign(X[y == 0])
+    X[y == 1, :2] = np.nan  # these tests are not made on that class
+    data = table(X, y)
+    assert flagged(with_all(data), data[y == 1][:30], "unknown") == 0
 
 
 @pytest.mark.parametrize("in_training", [False, True])

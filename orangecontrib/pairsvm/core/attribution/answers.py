@@ -111,12 +111,13 @@ class Answers:
             outside[places] = out_of_range(comparison, own)
         among_all = self.lead(self.chances, rows, rivals)
         lead = among_all if self.calibrated else np.minimum(among_all, one_to_one)
-        favoured = among_all < -1e-9
+        predicted, favoured = self.predicted[rows], among_all < -1e-9
+        chance = self.chances[rows, predicted]
         return Flags(
             unlike=novelty_scores(ensemble, X) > 1,
             outside=outside,
-            unknown=decisive_gaps(ensemble, X, self.predicted[rows], rivals, self._classify),
-            close=is_close(self.chances[rows, self.predicted[rows]], lead) & ~favoured,
+            unknown=decisive_gaps(ensemble, X, predicted, chance, rivals, self._classify),
+            close=is_close(chance, lead) & ~favoured,
             favoured=favoured,
         )
 

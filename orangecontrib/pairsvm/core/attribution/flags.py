@@ -14,6 +14,8 @@ WILD_WEIGHT = 0.01  # less is enough for values far outside; among thousands, so
 # Past the training range, in widths of it. Some new rows fall just past it by chance.
 OUTSIDE, FAR_OUTSIDE = 0.1, 1.0
 CLOSE_ODDS = 2
+# A model allows for gaps. Where it is this sure in spite of them, it is seldom wrong.
+SURE = 0.9
 
 
 class Flags(NamedTuple):
@@ -35,13 +37,14 @@ def decisive_gaps(
     ensemble: Ensemble,
     X: np.ndarray,
     predicted: np.ndarray,
+    chance: np.ndarray,
     rivals: np.ndarray,
     classify: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     """Rows by features: a row's gaps, if the rival's usual values there would change its class."""
     gaps = ensemble.scaling.unknown(X)
     missing = ensemble.by_feature(gaps)
-    decisive, rows = ensemble.blank_rows(X), np.flatnonzero(missing.any(axis=1))
+    decisive, rows = ensemble.blank_rows(X), np.flatnonzero(missing.any(axis=1) & (chance < SURE))
     if ensemble.profiles is None:
         decisive |= missing @ ensemble.largest_weights >= RELIED_WEIGHT
     elif len(rows):
