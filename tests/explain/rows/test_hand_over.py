@@ -37,6 +37,11 @@ def test_a_saved_model_tells_its_recall_and_which_classes_have_no_promise():
         assert (name in sheet.price.partition("No promise for")[2]) == (sizes[place] < 9)
 
 
+def test_a_promise_that_no_class_can_keep_is_not_made():
+    (text,) = HandOver(validated_glass(), 0.99).promise_text()
+    assert text == "No promise for any class: that takes 99 tested rows of a class."
+
+
 def test_the_columns_are_the_users_own_with_their_training_values():
     heart = Table("heart_disease")
     heart = heart[heart.get_column("chest pain") != 0]

@@ -99,12 +99,14 @@ class HandOver:
     def promise_text(self) -> list[str]:
         if self.promise is None:
             return [self.price]
+        if len(self.promise.unpromised) == len(self.model.classes):
+            return [self._unpromised]
         return [
             f"On average, at least {percent(self.promise.coverage)} of each class's new rows have "
             "their class among the plausible ones, if they are collected and measured as the "
             f"training rows were. {self._unpromised}",
-            f"The price: in testing, {percent(self.promise.single_share)} of rows got one class, "
-            f'and any others several. About 1 in 20 ordinary rows is called "{UNLIKE}" instead, '
+            f"The price: in testing, {percent(self.promise.single_share)} of rows got a single "
+            f'class. About 1 in 20 ordinary rows is called "{UNLIKE}" instead, '
             "and needs a second look.",
         ]
 
