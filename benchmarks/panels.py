@@ -30,7 +30,8 @@ from orangecontrib.pairsvm.tables.offer import encoded_rows
 from .common import add_data_arguments, chosen_tables, load, print_machine, print_table, run_all
 
 SIZES = (3, 5, 10)
-DROPPED = 0.2  # the share of the features that one step of an elimination drops
+# A step of an elimination drops this share of the features, or half while many are left.
+DROPPED, MANY = 0.25, 80
 
 logistic = partial(LogisticRegression, max_iter=1000)
 forest = partial(RandomForestClassifier, n_estimators=100, random_state=0)
@@ -79,7 +80,8 @@ def elimination(make: Callable[[], Any], train: Table, test: Table) -> list[np.n
             is_linear = hasattr(model, "coef_")
             by_column = (model.coef_**2).sum(axis=0) if is_linear else model.feature_importances_
             scores = np.bincount(data.feature_of[np.isin(data.feature_of, kept)], by_column)[kept]
-            left = max(size, len(kept) - max(1, int(DROPPED * len(kept))))
+            share = 0.5 if len(kept) > MANY else DROPPED
+            left = max(size, len(kept) - max(1, int(share * len(kept))))
             kept = kept[np.argsort(-scores, kind="stable")[:left]]
             model, predicted = data.fit(make, kept)
         predictions[size] = predicted
