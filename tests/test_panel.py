@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from Orange.classification import Model, TreeLearner
-from Orange.data import DiscreteVariable, Domain, StringVariable
+from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from Orange.evaluation import CrossValidation
 from Orange.preprocess import ProjectPCA
 from sklearn.metrics import balanced_accuracy_score
@@ -244,3 +244,12 @@ def test_every_method_of_the_benchmark_finds_the_planted_features(method, monkey
     monkeypatch.setattr(benchmark, "SIZES", (1, 3))
     one, three = benchmark.METHODS[method](assays(0), assays(1))
     assert (one == assays(1).Y).mean() < 0.62 < (three == assays(1).Y).mean()
+
+
+def test_weights_that_count_people_give_the_curve_of_the_full_table():
+    full = Table("titanic")
+    distinct, counts = np.unique(np.c_[full.X, full.Y], axis=0, return_counts=True)
+    counted = Table.from_numpy(full.domain, distinct[:, :-1], distinct[:, -1], W=counts)
+    (one,), (other,) = (find_panels(each, quick(), max_features=1) for each in (full, counted))
+    assert one.features == other.features == ("sex",)
+    assert other.balanced_accuracy.value == pytest.approx(one.balanced_accuracy.value, abs=0.03)

@@ -35,13 +35,11 @@ class PanelFitter:
         excluded: Sequence[str],
     ) -> None:
         self.learner, self.data, self.group_by = learner, data, learner.check(data)
-        features = [each for each in data.domain.attributes if each.name != self.group_by]
-        was_feature = len(features) < len(data.domain.attributes)
-        self.left_out = (
-            self.group_by if was_feature and learner.params["group_by"] == AUTO else None
-        )
-        self.offer = Offer.of(
-            features, costs, (*learner.params["fixed_features"], *forced), excluded
+        features, forced = data.domain.attributes, (*learner.params["fixed_features"], *forced)
+        self.offer = Offer.of(features, self.group_by, costs, forced, excluded)
+        is_guess = learner.params["group_by"] == AUTO
+        self.left_out = next(
+            (v.name for v in features if is_guess and v.name == self.group_by), None
         )
         allowed = with_features(data, self.offer.features, self.group_by)
         self.table = counted_out(allowed, self.group_by, learner.params["cv"])

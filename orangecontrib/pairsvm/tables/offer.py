@@ -27,12 +27,15 @@ class Offer(NamedTuple):
     def of(
         cls,
         features: Sequence[Variable],
+        group_by: str | None,
         costs: Mapping[str, float] | None,
         forced: Sequence[str],
         excluded: Sequence[str],
     ) -> Self:
+        """The column `group_by` names subjects, and so is ruled out."""
         names = [variable.name for variable in features]
-        kept, ruled_out = match_names(forced, names), match_names(excluded, names)
+        kept = match_names(forced, [name for name in names if name != group_by])
+        ruled_out = match_names(excluded, names)
         prices, unmatched = match_prices((costs or {}).items(), names)
         if unmatched := [*unmatched, *(name for name, own in ruled_out.items() if own is None)]:
             warnings.warn(f"No feature of the data is named {quoted(unmatched)}.", stacklevel=2)
@@ -45,7 +48,7 @@ class Offer(NamedTuple):
             raise ValueError(
                 f"{quoted(both)} cannot be forced in and ruled out.\nUndo one of them."
             )
-        gone = set(ruled_out.values())
+        gone = {group_by, *ruled_out.values()}
         allowed = tuple(variable for variable in features if variable.name not in gone)
         if not (names := [variable.name for variable in allowed]):
             raise ValueError("Every feature is ruled out.\nAllow at least one.")

@@ -7,6 +7,7 @@ from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output, OWWidget
 
 from ..explain.panels.account import Account
@@ -120,6 +121,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         return QSize(1240, 720)
 
     @Inputs.data
+    @check_sql_input
     def set_data(self, data: Table | None) -> None:
         self.data = data
 
@@ -128,6 +130,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.learner = learner
 
     @Inputs.costs
+    @check_sql_input
     def set_costs(self, costs: Table | None) -> None:
         self.costs = costs
 
@@ -136,7 +139,9 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
 
     def _search(self) -> None:
         self.cancel()
-        self.clear_messages()
+        self.Error.no_panel.clear()
+        self.Warning.clear()
+        self.Information.clear()
         self._clear("Connect Data, with a categorical target." * (self.data is None))
         try:
             recipe = self._recipe()

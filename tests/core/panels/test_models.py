@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.kernel_ridge import KernelRidge as Reference
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from orangecontrib.pairsvm.core.data.rows import Rows
@@ -58,3 +59,13 @@ def test_panels_scored_together_lose_what_they_lose_alone(model):
     )
     alone = [scored.losses(panel[None])[0] for panel in panels]
     np.testing.assert_allclose(scored.losses(panels), alone, rtol=1e-5)
+
+
+def test_separations_are_the_pairs_areas_under_the_curve():
+    X, y = blobs(rows=62, shift=0.5)
+    model = Discriminant(rows_of(X, y))
+    scores, areas = model.scores(np.arange(4)[None])[0], model.separations(np.arange(4))
+    for first, second in ((0, 1), (2, 0), (1, 2)):
+        rows = np.isin(y, [first, second])
+        expected = roc_auc_score(y[rows] == first, (scores[first] - scores[second])[rows])
+        assert areas[first, second] == pytest.approx(expected)

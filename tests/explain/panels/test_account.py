@@ -42,10 +42,8 @@ def test_on_noise_no_feature_is_credited_and_nobody_is_told_to_measure():
     data = table(np.random.default_rng(1).normal(size=(30, 500)), np.arange(30) % 2)
     curve = Curve(PanelLearner(quick(), 3), data)
     account = Account(curve, list(curve.panels())[-1])
-    assert (
-        curve.search.scorer.separations(curve.fitter.offer.places(account.panel.features), [(0, 1)])
-        > 0.9
-    )
+    chosen = curve.fitter.offer.places(account.panel.features)
+    assert curve.search.scorer.separations(chosen)[0, 1] > 0.9
     assert [each.tells_apart + each.helps for each in account.members] == [[]] * 3
     assert "no better than guessing" in text.headline(curve, account)[0]
 

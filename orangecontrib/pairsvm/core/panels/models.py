@@ -47,6 +47,16 @@ class QuickModel(ABC):
         parts = np.array_split(panels, min(len(panels), 1 + values // VALUES_AT_ONCE))
         return np.concatenate([self._least_losses(self.scores(part)) for part in parts])
 
+    def separations(self, columns: np.ndarray) -> np.ndarray:
+        """Each pair's AUC, all at once: classes by classes."""
+        scores = self.scores(columns[None])[0]
+        # By how much each row's own class leads the class of each other row.
+        leads = (scores[self.classes, np.arange(len(self.classes))] - scores)[self.classes]
+        in_order = (1 + np.sign(leads + leads.T)) / 2
+        return np.asarray(
+            self.members.T @ in_order @ self.members / np.outer(self.sizes, self.sizes)
+        )
+
     def _least_losses(self, scores: np.ndarray) -> np.ndarray:
         scores = scores - scores.max(axis=1, keepdims=True)
         by_slope = []

@@ -14,7 +14,7 @@ MOST_GAIN_LOST, NEGLIGIBLE_LOSS = 0.25, 0.02
 
 
 class Role(NamedTuple):
-    separations: np.ndarray  # of each pair, by the features up to this one; optimistic
+    separations: np.ndarray  # classes by classes, by the features up to this one; optimistic
     own_folds: int  # how many chose it
     family_folds: int  # how many chose it, or a feature that correlates closely with it
     stand_ins: Subset  # the best first
@@ -25,7 +25,6 @@ def find_roles(
     panel: Subset,
     prices: np.ndarray,
     of_folds: Sequence[Subset],
-    pairs: Sequence[tuple[int, int]],
 ) -> list[Role]:
     roles = []
     with one_blas_thread:
@@ -34,7 +33,7 @@ def find_roles(
             correlations[list(panel)] = 0  # these have votes of their own, and are taken
             family = {feature, *np.flatnonzero(correlations >= FAMILY_CORRELATION).tolist()}
             role = Role(
-                scorer.separations(panel[:size], pairs),
+                scorer.separations(panel[:size]),
                 sum(feature in each for each in of_folds),
                 sum(not family.isdisjoint(each) for each in of_folds),
                 _stand_ins(scorer, panel, feature, correlations, prices),

@@ -15,7 +15,6 @@ from ..data.rows import Rows
 from ..data.scaling import scale
 from ..options import Options
 from ..runtime.workers import Workers
-from ..validation.intervals import area_under_curve
 from .models import Discriminant, KernelRidge, QuickModel
 
 Subset = tuple[int, ...]
@@ -70,17 +69,10 @@ class PanelScorer:
         by_column = np.abs(z_scores.T @ X).max(axis=0) / len(X) / spreads
         return self._largest(by_column * (self._linear.variances > 0))
 
-    def separations(self, panel: Subset, pairs: Sequence[tuple[int, int]]) -> np.ndarray:
-        """Each pair's AUC, by the better model. Optimistic, since these rows chose the panel."""
-        areas = np.full(len(pairs), 0.5)
-        for model in (self._linear, self._kernel) if panel else ():
-            scores = model.scores(self._columns(panel)[None])[0]
-            for place, (first, second) in enumerate(pairs):
-                rows = np.flatnonzero((model.classes == first) | (model.classes == second))
-                odds, is_first = scores[first, rows] - scores[second, rows], model.classes == first
-                area = area_under_curve(odds, is_first[rows], np.ones(len(rows)))
-                areas[place] = max(areas[place], area)
-        return areas
+    def separations(self, panel: Subset) -> np.ndarray:
+        """Classes by classes: the better model's AUC. Optimistic, as these rows chose the panel."""
+        columns = self._columns(panel)
+        return np.maximum(self._linear.separations(columns), self._kernel.separations(columns))
 
     def _mean_losses(self, panels: list[Subset]) -> np.ndarray:
         """Of a straight and a curved model. Luck seldom pleases both."""

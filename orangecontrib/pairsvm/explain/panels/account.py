@@ -55,12 +55,12 @@ class Account:
 
     def __init__(self, curve: Curve, panel: Panel) -> None:
         self.panel, self.is_priced = panel, curve.is_priced
+        self.weighs_classes = curve.recipe.learner.params["class_weight"] is not None
         self.validation = curve.expected(panel)
         self.pairs = pair_results(self.validation)
         offer = curve.fitter.offer
         features, of_folds = offer.places(panel.features), map(offer.places, panel.fold_features)
-        classes = [pair.classes for pair in self.pairs]
-        roles = find_roles(curve.search.scorer, features, offer.prices, list(of_folds), classes)
+        roles = find_roles(curve.search.scorer, features, offer.prices, list(of_folds))
         self.members = [
             Member(
                 name,
@@ -83,7 +83,7 @@ class Account:
 
     def _credits(self, roles: list[Role]) -> list[tuple[list[str], list[str]]]:
         """For each feature, the pairs that it newly tells apart and those that it helps."""
-        separations = np.array([role.separations for role in roles])  # features by pairs
+        separations = np.array([[r.separations[p.classes] for p in self.pairs] for r in roles])
         reached = (separations >= separations.max(axis=0).clip(max=TOLD_APART)).argmax(axis=0)
         so_far = np.maximum.accumulate(separations)
         gains = np.diff(so_far, axis=0, prepend=0.5)

@@ -9,8 +9,8 @@ from ..sentences import counted, interval, percent
 from .account import Account, Member
 
 MOST_NAMED = 6
-LONGEST_HEADLINE = 85  # letters; a longer list is left to the table
-MOST_PAIRS, MOST_STAND_INS = 4, 3
+LONGEST_HEADLINE = 170  # letters; a longer list is left to the table
+MOST_STAND_INS = 3
 
 
 def amount(price: float) -> str:
@@ -92,7 +92,7 @@ def point_lines(curve: Curve, panel: Panel) -> list[str]:
     ]
 
 
-def role(member: Member, pairs: int, most: int = MOST_PAIRS) -> str:
+def role(member: Member, pairs: int, most: int) -> str:
     """What the feature adds to those before it, among so many `pairs`."""
     if member.tells_apart:
         count = len(member.tells_apart)
@@ -149,11 +149,12 @@ def pairs_summary(account: Account) -> str:
     return f"{confused or 'None'} of {count:,} pairs {verb} still confused."
 
 
-def missed_classes(validation: Validation) -> str:
-    missed = [name for name, figure in validation.recall.items() if figure.value == 0]
+def missed_classes(account: Account) -> str:
+    missed = [name for name, figure in account.validation.recall.items() if figure.value == 0]
     if not missed:
         return ""
+    weights = ", or connect a learner with 'Give small classes equal weight'"
     return (
-        f"No row of {quoted(missed, 4)} was found. Try a larger panel, or connect a learner "
-        "with 'Give small classes equal weight'."
+        f"No row of {quoted(missed, 4)} was found. "
+        f"Try a larger panel{weights * (not account.weighs_classes)}."
     )

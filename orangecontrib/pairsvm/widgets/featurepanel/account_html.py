@@ -13,7 +13,9 @@ from ..common.text import tooltip
 MOST_CONFUSED, MOST_IN_A_TIP = 20, 40
 
 
-def features_html(account: Account, look: Style, most_pairs: int = text.MOST_PAIRS) -> str:
+def features_html(account: Account, look: Style, letters: int) -> str:
+    """Each feature's pairs are named in about so many `letters`."""
+    most_pairs = max(2, letters * len(account.pairs) // sum(len(p.name) for p in account.pairs))
     folds, members = len(account.panel.fold_features), account.members
     columns = {
         "Feature": [f"{k + 1}.&nbsp;<b>{_name(m.name, look)}</b>" for k, m in enumerate(members)],
@@ -50,7 +52,7 @@ def classes_html(account: Account, look: Style) -> str:
         (_name(name, look), _recall(each, look))
         for name, each in sorted(tested, key=lambda each: each[1].value)
     ]
-    missed = text.missed_classes(validation)
+    missed = text.missed_classes(account)
     table = _table(["Class", "Rows found (recall)"], rows, look)
     return table + f"<p>{coloured(escape(missed), look.orange)}</p>" * bool(missed)
 

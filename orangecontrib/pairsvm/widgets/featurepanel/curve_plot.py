@@ -9,7 +9,7 @@ from AnyQt.QtGui import QKeyEvent, QMouseEvent
 
 from ...explain.panels import text
 from ...explain.panels.account import Account
-from ...explain.sentences import percent
+from ...explain.sentences import counted, percent
 from ...panel import Curve, Panel, suggested
 from ..common.plot import Plot, PlotView
 from ..common.style import Style, faded
@@ -33,11 +33,12 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
     level, guessing = curve.all_features.balanced_accuracy.value, text.guessing(curve.all_features)
     lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
 
-    if len(panels) > 1:
-        plot.shade(x, low, high, faded(look.blue, 0.15))
-        plot.line(x, value, look.blue)
+    if curve.is_priced or len(panels) == 1:  # a band would vanish between points of one cost
+        for place, ends in zip(x, zip(low, high, strict=True), strict=True):
+            plot.line([place] * 2, ends, faded(look.blue, 0.25), width=4)
     elif panels:
-        plot.line([x[0], x[0]], [low[0], high[0]], faded(look.blue, 0.3), width=6)
+        plot.shade(x, low, high, faded(look.blue, 0.15))
+    plot.line(x, value, look.blue)
     tips = [tooltip(*text.point_lines(curve, each)) for each in panels]
     plot.marks(x, value, look.blue, "Tested, 95% interval", tips=tips)
     plot.line([left, right], [level] * 2, look.ink, text.everything(curve).capitalize(), 1, True)
@@ -49,7 +50,7 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
         expected = chosen.validation.balanced_accuracy
         if (own, expected.value) != (best, value[best]):
             plot.marks([x[best]], [value[best]], look.orange, "Suggested", size=15, opacity=0)
-        name = f"Expected with {len(chosen.panel.features)}"
+        name = f"Expected with {counted(len(chosen.panel.features), 'feature')}"
         plot.line([x[own]] * 2, [expected.low, expected.high], look.orange)
         plot.marks([x[own]], [expected.value], look.orange, name, size=12)
         lowest = np.nanmin([lowest, expected.low])

@@ -16,7 +16,7 @@ from .account_html import classes_html, features_html, pairs_html
 from .curve_plot import curve_plot
 
 FIGURE = QRect(0, 0, 620, 380)
-MOST_PAIRS = 20
+LETTERS_FOR_PAIRS = 500
 
 
 def figure(curve: Curve, panels: Sequence[Panel], account: Account, look: Style) -> QGraphicsScene:
@@ -33,7 +33,7 @@ def sections(
     picture = picture_html(figure(curve, panels, account, look))
     return {
         "Panel": f"{answer}{picture}<p>{escape(caption(curve))}</p>",
-        "Features": features_html(account, look, MOST_PAIRS),
+        "Features": features_html(account, look, LETTERS_FOR_PAIRS),
         "Classes": classes_html(account, look) + pairs_html(account, look),
         "Methods": f"<p>{escape(methods(curve, panels, account))}</p>",
     }
