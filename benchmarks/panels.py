@@ -25,7 +25,7 @@ from orangecontrib.pairsvm.core.data.features import feature_of_columns
 from orangecontrib.pairsvm.core.panels.search import Limits
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import PanelLearner, find_panels
-from orangecontrib.pairsvm.tables.offer import encoded_rows
+from orangecontrib.pairsvm.panels.offer import encoded_rows
 
 from .common import add_data_arguments, chosen_tables, load, print_machine, print_table, run_all
 

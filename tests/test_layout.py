@@ -45,7 +45,15 @@ def folders_in(folder):
 
 def test_the_top_holds_only_what_scripts_import():
     assert {f".{path.stem}" for path in PACKAGE.glob("[!_]*.py")} <= set(SCRIPTED)
-    assert folders_in(PACKAGE) == {"tables", "saving", "core", "explain", "widgets", "tutorials"}
+    assert folders_in(PACKAGE) == {
+        "tables",
+        "saving",
+        "core",
+        "explain",
+        "widgets",
+        "tutorials",
+        "panels",
+    }
 
 
 def test_each_layer_has_a_folder_for_each_job():

@@ -17,8 +17,8 @@ from .core.panels.sizing import Answers, at_points_chosen_by_others, first_good_
 from .core.runtime.workers import Workers
 from .core.validation.outer import inner_cv
 from .learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
-from .panel_fitting import NOTHING_VARIES, PanelFitter, with_params
-from .tables.offer import MOST_FEATURES
+from .panels.fitting import NOTHING_VARIES, PanelFitter, with_params
+from .panels.offer import MOST_FEATURES
 from .validation import (
     Figure,
     Validation,

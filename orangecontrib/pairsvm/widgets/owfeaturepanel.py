@@ -13,9 +13,9 @@ from Orange.widgets.widget import Input, Output, OWWidget
 from ..explain.panels.account import Account
 from ..explain.panels.tables import panels_table, reduced_data
 from ..panel import Curve, Panel, PanelLearner, PerPairSFSModel, suggested
+from ..panels.prices import read_prices
 from ..tables.checks import MisreadError
 from ..tables.phrases import quoted
-from ..tables.prices import read_prices
 from ..tables.subjects import left_out_note
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import BackgroundMixin, progress_of, publish

@@ -6,7 +6,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from ...panel import Curve, Panel, suggested
-from ...tables.offer import with_features
+from ...panels.offer import with_features
 
 FIGURES = "Balanced accuracy", "Lower limit", "Upper limit", "Accuracy"
 

@@ -1,6 +1,7 @@
 """Held-out balanced accuracy against a panel's size or cost."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from AnyQt.QtCore import QPoint, QPointF, Qt
@@ -40,7 +41,10 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
         plot.shade(x, low, high, faded(look.blue, 0.15))
     plot.line(x, value, look.blue)
     tips = [tooltip(*text.point_lines(curve, each)) for each in panels]
-    plot.marks(x, value, look.blue, "Tested, 95% interval", tips=tips)
+    known = np.isfinite(value)  # a panel of one constant feature cannot be tested
+    plot.marks(
+        x[known], value[known], look.blue, "Tested, 95% interval", tips=[*compress(tips, known)]
+    )
     plot.line([left, right], [level] * 2, look.ink, text.everything(curve).capitalize(), 1, True)
     if lowest < guessing + NEAR_GUESSING:
         plot.line([left, right], [guessing] * 2, look.faint, "Guessing", 1)

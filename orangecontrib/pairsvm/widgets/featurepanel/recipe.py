@@ -7,7 +7,7 @@ from math import isnan, nan
 from Orange.base import Learner
 
 from ...panel import PanelLearner
-from ...tables.prices import as_price
+from ...panels.prices import as_price
 from .feature_list import Wishes
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from Orange.data import Table, Variable
 
-from .conversion import distinct_texts
-from .phrases import quoted
-from .spelling import plain_spelling
+from ..tables.conversion import distinct_texts
+from ..tables.phrases import quoted
+from ..tables.spelling import plain_spelling
 
 PRICE_WORDS = ("price", "cost")
 TWO_COLUMNS = (

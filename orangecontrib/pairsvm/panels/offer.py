@@ -10,10 +10,10 @@ from Orange.data import Domain, Table, Variable
 
 from ..core.data.rows import Rows
 from ..core.panels.search import Limits, is_within
-from .columns import EncodeCategories, group_by_source, transformed
-from .phrases import quoted
+from ..tables.columns import EncodeCategories, group_by_source, transformed
+from ..tables.phrases import quoted
+from ..tables.subjects import group_labels
 from .prices import checked_prices, match_names, match_prices
-from .subjects import group_labels
 
 MOST_FEATURES = 20
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from Orange.data import Table
 
-from orangecontrib.pairsvm.tables.prices import checked_prices, match_prices, read_prices
+from orangecontrib.pairsvm.panels.prices import checked_prices, match_prices, read_prices
 
 FEATURES = ["RI", "sepal length", "NO", "No", "400", "1731.836"]
 

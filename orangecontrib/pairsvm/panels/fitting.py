@@ -9,14 +9,14 @@ import numpy as np
 from Orange.classification import Learner
 from Orange.data import Table
 
-from .core.panels.scoring import PanelScorer
-from .core.panels.search import PanelSearch
-from .learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
-from .ranking import feature_scores
-from .tables.checks import usable_rows
-from .tables.offer import Offer, encoded_rows, with_features
-from .tables.subjects import AUTO
-from .validation import counted_out
+from ..core.panels.scoring import PanelScorer
+from ..core.panels.search import PanelSearch
+from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
+from ..ranking import feature_scores
+from ..tables.checks import usable_rows
+from ..tables.subjects import AUTO
+from ..validation import counted_out
+from .offer import Offer, encoded_rows, with_features
 
 NOTHING_VARIES = (
     "Every feature within the budget is empty or has a single value.\nRaise the budget."
