@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from ..data.scaling import FAR, Scaling
+from .gaps import fill_gaps
 
 WILD = 8  # widths of a column's middle 80%, from its median: training values are cut back to that
 # Gaps in training are filled from ever more components. Many at once would learn the gaps.
@@ -19,7 +20,6 @@ LEAST_NOISE = 1e-6
 SMOOTH = 0.01  # share of the variance that the components leave over, at most, as in spectra
 FEWEST_IN_SHIFT = 3  # values past the training range; fewer are simply held at its edge
 ROWS_FOR_COMPONENTS = 2000
-CHUNK_VALUES = 2**22
 
 
 @dataclass(frozen=True)
@@ -84,26 +84,15 @@ class ZScores:
         if self.noise > SMOOTH or not beyond.any():
             return inside
         # A spectrum that is shifted past the training range goes as far out as fits its shape.
-        pull = beyond - beyond @ self.loadings.T @ np.linalg.solve(self._gram, self.loadings)
+        gram = self.loadings @ self.loadings.T + self.noise * np.eye(len(self.loadings))
+        pull = beyond - beyond @ self.loadings.T @ np.linalg.solve(gram, self.loadings)
         best = -(pull * inside).sum(axis=1) / (pull * beyond).sum(axis=1).clip(1e-300)
         Z = inside + best.clip(0, 1)[:, None] * beyond
         self._fill(Z, unknown)
         return Z
 
-    @property
-    def _gram(self) -> np.ndarray:
-        return self.loadings @ self.loadings.T + self.noise * np.eye(len(self.loadings))
-
     def _fill(self, Z: np.ndarray, unknown: np.ndarray) -> None:
-        """In place: each gap gets its expected value, given the rest of its row."""
-        loadings, gapped = self.loadings, np.flatnonzero(unknown.any(axis=1))
-        size = 1 + CHUNK_VALUES // max(loadings.size, 1)
-        for start in range(0, len(gapped) if len(loadings) else 0, size):
-            rows = gapped[start : start + size]
-            gaps = unknown[rows]
-            grams = self._gram - (loadings * gaps[:, None]) @ loadings.T
-            factors = np.linalg.solve(grams, (np.where(gaps, 0, Z[rows]) @ loadings.T)[..., None])
-            Z[rows] = np.where(gaps, factors[..., 0] @ loadings, Z[rows])
+        fill_gaps(Z, unknown, self.loadings, self.noise)
 
 
 def _gaps(X: np.ndarray, scaling: Scaling, columns: np.ndarray) -> np.ndarray:
