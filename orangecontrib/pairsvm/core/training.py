@@ -82,7 +82,6 @@ def train(
         configs=tuned.configs,
         search_config=tuned.search_config,
         folds=data.sets - 1,
-        nested=options.recipe.tunes or options.selection == "none",
         pairs=tuple(pairs),
         linear=mixed_in,
         typical=typical,

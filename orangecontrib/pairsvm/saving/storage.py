@@ -183,7 +183,6 @@ ENSEMBLE = Form(
     configs=("configs", CONFIG),
     search_config=("search_config", CONFIG),
     folds="folds",
-    nested="nested",
     pairs=("pairs", PAIR),
     linear=("linear", LINEAR),
     typical=("typical", TYPICAL),

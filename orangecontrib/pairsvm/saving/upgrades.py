@@ -35,7 +35,6 @@ def _from_format_1(old: Plain) -> Plain:
         "configs": tuple(_config(*each) for each in configs),
         "search_config": _config(*(search[key] for key in ("kernel", "C", "gamma", "per_column"))),
         "folds": options["cv"],
-        "nested": False,
         "pairs": tuple(_pair(problem, len(options["fixed"])) for problem in problems),
         "profiles": None,
         "all_features_scores": tuple(problem["all_features_score"] for problem in problems),

@@ -46,7 +46,6 @@ class Ensemble:
     configs: tuple[SvmConfig, ...]  # the tuned ones, best first
     search_config: SvmConfig  # also that of a pair that uses its picks alone
     folds: int
-    nested: bool  # whether held-out rows had no say in the picks; if not, scores are optimistic
     pairs: tuple[Pair, ...]
     linear: Linear | None
     typical: Typical

@@ -16,6 +16,8 @@ from .pair_data import PairData
 from .scheduler import Scheduler
 
 SLOPES = 2 ** np.arange(-3, 5.1, 0.5, dtype=np.float32)  # over the median size of a score
+# Of ridges this close, the largest wins. A small one has huge coefficients that cancel.
+SAME_LOSS = 0.5  # summed over all rows
 
 
 class LinearFit(NamedTuple):
@@ -67,7 +69,8 @@ class LinearFitter:
         totals = samples.by_side(samples.weights)
         priors = np.log(totals[:, 0] / totals[:, 1])
         tried = self.scheduler.map(partial(self._best_slope, priors[samples.pair_of]), list(scores))
-        ridge = int(np.argmin([loss for loss, _ in tried]))
+        losses = np.array([loss for loss, _ in tried])
+        ridge = int(np.flatnonzero(losses <= losses.min() + SAME_LOSS * samples.weights.mean())[-1])
         slope = tried[ridge][1]
         coefficients, offsets = np.zeros((len(data.pairs), allowed.shape[2])), np.zeros(len(priors))
         for pairs, dims, (directions, contrasts, own_offsets) in final:
@@ -116,4 +119,10 @@ class LinearFitter:
         margins = np.multiply.outer(slopes, samples.signs * scores)
         margins += (samples.signs * priors).astype(np.float32)
         losses = logistic_losses(margins) @ samples.loss_weights.astype(np.float32)
-        return float(losses.min()), float(slopes[losses.argmin()])
+        best = int(losses.argmin())
+        if best in (0, len(slopes) - 1):
+            return float(losses[best]), float(slopes[best])
+        # A whole step moves a rare class's border far, so take the vertex of the parabola.
+        before, at, after = losses[best - 1 : best + 2].tolist()
+        steps = (before - after) / (2 * (before - 2 * at + after))
+        return at, float(slopes[best] * (SLOPES[1] / SLOPES[0]) ** steps)
