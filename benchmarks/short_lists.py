@@ -19,7 +19,7 @@ from .common import (
     run_all,
 )
 
-LIMITS = range(1, 9)
+LIMITS = (1, 2, 3, 5, 8)
 WAYS = {"per_pair": ("each pair's own", BLUE), "shared": ("shared by all pairs", ORANGE)}
 
 
