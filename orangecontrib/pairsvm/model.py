@@ -75,14 +75,6 @@ class PerPairSFSModel(Model):
         if self._fault:
             raise ValueError(self._fault)
 
-    def check_has_features(self, data: Table) -> None:
-        for variable in self.original_domain.attributes:
-            if variable not in data.domain and variable.compute_value is None:
-                raise ValueError(
-                    f"The data lacks the model's feature '{variable.name}'.\n"
-                    "Connect the data that the model learnt from."
-                )
-
     @property
     def class_names(self) -> list[str]:
         self.check_readable()
