@@ -8,6 +8,7 @@ from Orange.evaluation import Results
 from orangecontrib.pairsvm.explain.pairs import model_text, pair_text, tables
 from orangecontrib.pairsvm.explain.pairs.methods import methods
 from orangecontrib.pairsvm.explain.pairs.stability import Stability
+from orangecontrib.pairsvm.panel import PanelLearner
 from scripts.spectra import simulate
 from tests.helpers.data import load, table
 from tests.helpers.maps import pair_of, summary_of, validated, validated_on
@@ -82,6 +83,13 @@ def test_the_map_and_the_methods_tell_of_the_linear_model():
     assert f"gives {linear.share:.0%}" in " ".join(pair_text.notes(summary, summary.pairs[0]))
     assert "needs all 30 features, and includes a linear model" in model_text.needs(summary)
     assert "linear" not in methods(summary_of(validated_on(data, kernel="rbf", max_features=1)))
+
+
+def test_a_panels_model_says_what_it_was_chosen_from():
+    summary = summary_of(PanelLearner(max_features=2)(load("iris")))
+    assert re.match(r"The model needs \d of 4 features", model_text.needs(summary))
+    assert "Feature Panel" not in model_text.needs(summary)
+    assert "Feature Panel chose these features among 4" in methods(summary)
 
 
 def test_the_same_answers_give_the_same_scores_from_evaluation_results():
