@@ -1,7 +1,7 @@
 """Choose the kernels, rounds of weighting, C and gamma, for all pairs at once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -109,12 +109,17 @@ def _untuned_if_outclassed(
     """One round of weighting, if the linear model is far ahead even then."""
     data, config = weigher.data, _middling(options, AUTOMATIC_KERNELS[0])
     weigher.fit.scheduler.workers.stage("Weighing features", 0.3 * until)
-    (trial,) = weigher.learn(even_round(data.features, config), [1])
-    svms = Outcomes.of(data, trial.values, np.ones(len(data.pairs)), by_decision=False).log_odds
-    if unit_losses(data, linear.log_odds).sum() > FAR_AHEAD * unit_losses(data, svms).sum():
+    # That round asks whether a few features do better than all, so it needs only the heaviest.
+    trials = replace(weigher, kept_weight=0.5).learn(even_round(data.features, config), [0, 1])
+
+    def loss(trial: Trial) -> float:
+        svms = Outcomes.of(data, trial.values, np.ones(len(data.pairs)), by_decision=False)
+        return unit_losses(data, svms.log_odds).sum()
+
+    best, relevance = min(trials, key=loss), trials[-1].weighting.relevance
+    if unit_losses(data, linear.log_odds).sum() > FAR_AHEAD * loss(best):
         return None
-    relevance, rounds = trial.weighting.relevance, (trial.weighting,)
-    return Tuned((trial.config,), rounds, trial.values, config, relevance, trial.converged)
+    return Tuned((best.config,), (best.weighting,), best.values, config, relevance, best.converged)
 
 
 def _middling(options: Options, kernel: str) -> SvmConfig:

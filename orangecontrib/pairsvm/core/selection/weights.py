@@ -49,6 +49,7 @@ class Weigher:
     fit: Fitter
     allowance: Allowance
     shared: bool  # whether all pairs get the same weights
+    kept_weight: float = KEPT_WEIGHT  # the features that hold the rest are dropped in each round
 
     def learn(
         self, even: Round, tried: Sequence[int] = TRIED_ROUNDS, work: float = 1
@@ -105,7 +106,7 @@ class Weigher:
         # Damped by the power 3/4. Roots, unlike powers, round alike on all processors.
         root = np.sqrt(OWN_SHARE * own + (1 - OWN_SHARE) * pooled)
         weights = root * np.sqrt(root) + np.float32(1e-12)
-        kept = heaviest(mass_of(features, weights, config.kernel), KEPT_WEIGHT)
+        kept = heaviest(mass_of(features, weights, config.kernel), self.kept_weight)
         weights *= kept.take(features.owner, -1)
         if allowance.fixed.any() and not allowance.cap:
             weights = allowance.insisting_on(allowance.fixed, weights, config.kernel)
