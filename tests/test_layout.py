@@ -32,7 +32,7 @@ def imports_of(path):
 
 MODULES = {f".{module_of(path)}": path for path in PACKAGE.rglob("*.py")}
 IMPORTS = {module: set(imports_of(path)) for module, path in MODULES.items()}
-SCRIPTED = (".learner", ".model", ".ranking", ".validation", ".panel", ".repeating")
+SCRIPTED = (".learner", ".model", ".ranking", ".validation", ".panel")
 ABOVE_ORANGE = (*QT, ".explain", ".widgets")
 TRAINING = (".core.selection", ".core.training", ".core.classifier")
 CORE = {"data", "selection", "svm", "fitted", "linear", "attribution", "runtime"}

@@ -10,7 +10,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from benchmarks import panels as benchmark
 from benchmarks.common import cut
-from orangecontrib.pairsvm import repeating
+from orangecontrib.pairsvm.explain.pairs import repeating
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import Curve, PanelLearner, find_panels, suggested
 from tests.helpers.data import load, table

@@ -5,7 +5,7 @@ from typing import Any
 from Orange.data import Table
 from Orange.widgets.utils.concurrent import TaskState
 
-from ... import repeating
+from ...explain.pairs import repeating
 from ...explain.pairs.labelled import LabelledRows
 from ...explain.pairs.stability import Stability, is_of, pack, unpack
 from ...explain.pairs.summary import Summary

@@ -6,13 +6,13 @@ import numpy as np
 from Orange.classification import Model
 from Orange.data import Table
 
-from .core.runtime.workers import ProgressCallback
-from .core.validation.outer import first_fit_share
-from .learner import CLASSIFIER_DEFAULTS, PerPairSFSLearner
-from .model import PerPairSFSModel
-from .tables.checks import usable_rows
-from .tables.subjects import group_labels
-from .validation import Validation, progress_between
+from ...core.runtime.workers import ProgressCallback
+from ...core.validation.outer import first_fit_share
+from ...learner import CLASSIFIER_DEFAULTS, PerPairSFSLearner
+from ...model import PerPairSFSModel
+from ...tables.checks import usable_rows
+from ...tables.subjects import group_labels
+from ...validation import Validation, progress_between
 
 COMPARED_ROWS = 200
 SAME_PROBABILITY = 1e-3  # another processor rounds differently

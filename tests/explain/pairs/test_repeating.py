@@ -7,8 +7,8 @@ import pytest
 from Orange.preprocess import SelectBestFeatures
 from sklearn.model_selection import KFold
 
+from orangecontrib.pairsvm.explain.pairs.repeating import validate, why_not_repeatable
 from orangecontrib.pairsvm.learner import PAPER, PerPairSFSLearner
-from orangecontrib.pairsvm.repeating import validate, why_not_repeatable
 from tests.helpers.data import blobs, load, table
 from tests.helpers.saved import SAVED
 from tests.helpers.validation import with_subjects
