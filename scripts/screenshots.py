@@ -51,17 +51,28 @@ def glass(workflow: Workflow) -> None:
 
 
 def confusions(workflow: Workflow) -> None:
-    shown = workflow["Pairwise Feature Map"]
-    shoot(shown, "map", 1260, 860)
-    shown.panel.choose_view("classes")
-    shoot(shown, "map-classes")
+    shoot(workflow["Pairwise Feature Map"], "map", 1260, 860)
 
 
 def explanations(workflow: Workflow) -> None:
     shoot(workflow["Pairwise Explanation"], "explanation", 1240, 760)
 
 
-WIDGETS = {"1-glass": glass, "2-confusions": confusions, "4-explanations": explanations}
+def panel(workflow: Workflow) -> None:
+    shoot(workflow["Feature Panel"], "panel", 1240, 720)
+
+
+def spectra(workflow: Workflow) -> None:
+    shoot(workflow["Pairwise Feature Map"], "map-spectra", 1260, 760)
+
+
+WIDGETS = {
+    "1-glass": glass,
+    "2-confusions": confusions,
+    "4-explanations": explanations,
+    "6-panel": panel,
+    "7-spectra": spectra,
+}
 
 
 def main() -> None:

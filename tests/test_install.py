@@ -137,6 +137,7 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
         "Per-Pair SFS OVO SVM",
         "Pairwise Feature Map",
         "Pairwise Explanation",
+        "Feature Panel",
     ]
     for name, page in found["help"].items():
         html = Path(page).read_text(encoding="utf-8")
