@@ -144,6 +144,33 @@ def test_a_model_of_format_2_opens_whole(name):
     assert json.loads(json.dumps(found)) == expected
 
 
+@pytest.mark.parametrize("name", ["glass", "car", "wine", "ecoli"])
+def test_a_model_of_format_3_opens_whole(name):
+    """Car's and wine's have a linear part, and ecoli's is a panel's."""
+    model = pickle.loads((SAVED / f"format3-{name}.pkcls").read_bytes())
+    expected = json.loads((SAVED / f"format3-{name}.json").read_text())
+    rows = load(name)[::40].copy()
+    with rows.unlocked():
+        rows.X[1, 2] = np.nan
+    records, validation = model.explain(rows), model.validation
+    numbers = {
+        "probabilities": model(rows, 1),
+        "weights": model.weights,
+        "bases": [each.base for each in records],
+        "figures": [validation.accuracy, *validation.recall.values()],
+        "separations": [each.value for each in validation.separation.values()],
+    }
+    for key, values in numbers.items():
+        np.testing.assert_allclose(values, expected.pop(key), atol=1e-3, err_msg=key)
+    found = {
+        "subsets": list(model.subsets.values()),
+        "picks": list(model.picks.values()),
+        "plausible": model.plausible(rows),
+        "flags": [each.flags for each in records],
+    }
+    assert json.loads(json.dumps(found)) == expected
+
+
 def test_the_saved_form_holds_every_field():
     forms = [form for form in vars(storage).values() if isinstance(form, storage.Form)]
     assert len(forms) > 8

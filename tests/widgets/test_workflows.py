@@ -199,3 +199,16 @@ def test_a_workflow_of_format_2_opens_whole(tmp_path):
         assert [pair.title for pair in shown.selected] == ["container vs headlamp"]
         assert (shown.view, shown.image_holds, shown.details) == ("list", "pair", False)
         assert (why.selected, why.account.rival, why.most_features) == ([3, 200], "container", 4)
+
+
+def test_a_workflow_of_format_3_opens_whole(tmp_path):
+    with opened(saved("format3.ows", tmp_path)) as workflow:
+        assert workflow.errors() == []
+        shown, why, panel = (workflow[w] for w in (MAP, "Pairwise Explanation", "Feature Panel"))
+        assert workflow[LEARNER].learner.params["max_features"] == 4
+        assert [pair.title for pair in shown.selected] == ["container vs headlamp"]
+        assert (shown.view, shown.image_holds, shown.details) == ("list", "pair", True)
+        assert (why.selected, why.coverage, why.sought) == ([3, 200], 80, "headlamp")
+        assert (panel.prices, panel.forced, panel.excluded) == ({"Ba": "40"}, ["Mg"], ["Fe"])
+        assert [each.cost for each in panel.panels] == [10, 20, 30]
+        assert panel.account.panel is panel.panels[1]
