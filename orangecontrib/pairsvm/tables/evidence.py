@@ -1,6 +1,7 @@
 """Whether a column names subjects: by its name, the shape of its groups, and their rows."""
 
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 from Orange.data import Table, Variable
@@ -87,7 +88,7 @@ class Evidence:
     @property
     def _are_small(self) -> bool:
         """Subjects are many and small; the kinds of a finer class are few and large."""
-        count = max(SURE_GROUPS, min(int(np.median(self._sizes)), MANY_GROUPS))
+        count = max(SURE_GROUPS, min(ceil(np.median(self._sizes)), MANY_GROUPS))
         return self._has_groups(count, in_class=3, share_of_rows=0.5)
 
     @property
