@@ -97,7 +97,7 @@ def _gaps(summary: Summary) -> str:
     if data is not None and not data.has_missing_attribute():
         return "No value was missing."
     text = "Missing values that no preprocessor had filled were set to the column's training mean"
-    if summary.linear_share:
+    if (linear := summary.model.ensemble.linear) and len(linear.z_scores.loadings):
         text += ", but for the linear model estimated from the row's principal components"
     return f"{text}."
 
