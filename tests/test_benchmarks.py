@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks import accuracy, common, paper
+from benchmarks import accuracy, common, paper, peers
 
 
 def test_t_tests():
@@ -21,7 +21,12 @@ def test_without_selection_the_two_ways_agree_and_with_it_the_scored_way_flatter
     assert np.mean(scores["scored", "per_pair"]) > np.mean(scores["inside", "per_pair"])
 
 
-@pytest.mark.parametrize("learner", accuracy.RIVALS)
+def test_pls_da_learns_wine():
+    """Not iris: with three classes in a row, regression on indicators masks the middle one."""
+    assert accuracy.measure(peers.PlsDa(), common.load("wine"), 0).accuracy > 95
+
+
+@pytest.mark.parametrize("learner", [name for name in accuracy.RIVALS if name != "PLS-DA"])
 def test_every_rival_learns_iris(learner):
     right, f1, loss, kept = accuracy.measure(accuracy.RIVALS[learner](), common.load("iris"), 0)[:4]
     assert min(right, f1) > 90
