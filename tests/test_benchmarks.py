@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks import accuracy, common, paper, peers
+from benchmarks import accuracy, common, panels, paper, peers
+from tests.helpers.panels import assays
 
 
 def test_t_tests():
@@ -32,3 +33,10 @@ def test_every_rival_learns_iris(learner):
     assert min(right, f1) > 90
     assert loss < 0.6  # guessing has 1.1
     assert 0 < kept <= 100
+
+
+@pytest.mark.parametrize("method", panels.METHODS)
+def test_every_method_of_choosing_a_panel_finds_the_planted_features(method, monkeypatch):
+    monkeypatch.setattr(panels, "SIZES", (1, 3))
+    one, three = panels.METHODS[method](assays(0), assays(1))
+    assert (one == assays(1).Y).mean() < 0.62 < (three == assays(1).Y).mean()

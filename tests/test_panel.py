@@ -8,8 +8,6 @@ from Orange.evaluation import CrossValidation
 from Orange.preprocess import ProjectPCA
 from sklearn.metrics import balanced_accuracy_score
 
-from benchmarks import panels as benchmark
-from benchmarks.common import cut
 from orangecontrib.pairsvm.explain.pairs import repeating
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import Curve, PanelLearner, find_panels, suggested
@@ -182,7 +180,7 @@ def test_an_unusable_table_gets_the_learners_message():
 
 
 def test_a_category_counts_as_one():
-    data = cut(load("car"), 300)
+    data = load("car")[np.sort(np.random.default_rng(1).permutation(1728)[:300])]
     model = PanelLearner(quick(), 2)(data)
     assert needs(model) == {"Persons", "Safety"}
     assert len(model.domain.attributes) == 6
@@ -237,13 +235,6 @@ def test_progress_rises_to_the_end_threads_change_nothing_and_the_callback_cance
 
     with pytest.raises(InterruptedError):
         find_panels(assays(), learner, progress_callback=cancel)
-
-
-@pytest.mark.parametrize("method", benchmark.METHODS)
-def test_every_method_of_the_benchmark_finds_the_planted_features(method, monkeypatch):
-    monkeypatch.setattr(benchmark, "SIZES", (1, 3))
-    one, three = benchmark.METHODS[method](assays(0), assays(1))
-    assert (one == assays(1).Y).mean() < 0.62 < (three == assays(1).Y).mean()
 
 
 def test_weights_that_count_people_give_the_curve_of_the_full_table():
