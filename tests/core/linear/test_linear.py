@@ -86,6 +86,13 @@ def test_it_finds_a_small_contrast_under_large_shared_variation(options):
     assert on_spectra(kernel="rbf").score(NEW_X, NEW_Y) < 0.8
 
 
+def test_a_split_that_tests_few_of_the_rows_gives_a_sound_slope():
+    holdout = [(np.arange(60), np.arange(60, 90))]
+    ours, usual = PerPairSFSClassifier(cv=holdout).fit(X, y), on_spectra()
+    sizes = [np.abs(each.ensemble_.pairs[0].coefficients).max() for each in (ours, usual)]
+    assert 0.1 < sizes[0] / sizes[1] < 10
+
+
 def test_a_given_kernel_and_the_published_recipe_get_none():
     assert on_spectra(kernel="rbf").ensemble_.linear is None
     assert PerPairSFSClassifier.paper(max_features=1).fit(X, y).ensemble_.linear is None

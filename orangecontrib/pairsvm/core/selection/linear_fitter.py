@@ -114,8 +114,9 @@ class LinearFitter:
 
     def _best_slope(self, priors: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
         """Its loss, and the slope."""
-        samples = self.data.samples
-        slopes = SLOPES / (np.median(np.abs(scores)) + np.float32(1e-9))
+        # A row that no fold tests, or whose pair has no feature, has no score.
+        samples, sizes = self.data.samples, np.abs(scores[scores != 0])
+        slopes = SLOPES / ((np.median(sizes) if len(sizes) else 1) + np.float32(1e-9))
         margins = np.multiply.outer(slopes, samples.signs * scores)
         margins += (samples.signs * priors).astype(np.float32)
         losses = logistic_losses(margins) @ samples.loss_weights.astype(np.float32)
