@@ -20,7 +20,7 @@ def has_screen() -> bool:
 def run_without_screen() -> None:
     isolate()
     warnings.simplefilter("ignore")  # Orange's notes to its own developers would bury the table
-    from orangewidget.io import PngFormat
+    from orangecontrib.pairsvm.widgets.common.export import png_of
 
     with opened(example("1-glass")) as workflow:
         if errors := workflow.errors():
@@ -40,7 +40,7 @@ def run_without_screen() -> None:
             )
             print(f"{name:24}{''.join(cells)}")
         PICTURE.parent.mkdir(exist_ok=True)
-        PngFormat.write(str(PICTURE), workflow["Pairwise Feature Map"].scene)
+        PICTURE.write_bytes(png_of(workflow["Pairwise Feature Map"].scene))
         print(f"The map is in {PICTURE}")
 
 
