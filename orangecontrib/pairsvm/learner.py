@@ -157,11 +157,17 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         rows: np.ndarray,
         callback: ProgressCallback | None = None,
     ) -> PerPairSFSModel:
-        """A model of some `rows`, without guessing anew what was decided on the whole table."""
-        decided = {"group_by": group_by, "accept_misread": True}
-        learner = copy(self)
-        learner.params = self.params | decided | {"cv": inner_cv(self.params["cv"], rows)}
-        return learner(data[rows], callback)
+        return self.for_fold(group_by, rows)(data[rows], callback)
+
+    def for_fold(self, group_by: str | None, rows: np.ndarray) -> Self:
+        """The learner for some `rows`. It does not guess anew what the whole table decided."""
+        cv = inner_cv(self.params["cv"], rows)
+        return self.with_params(group_by=group_by, accept_misread=True, cv=cv)
+
+    def with_params(self, **keywords: Any) -> Self:
+        changed = copy(self)
+        changed.params = self.params | keywords
+        return changed
 
     def fit_storage(self, data: Table) -> PerPairSFSModel:
         return self(data)

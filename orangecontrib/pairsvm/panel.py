@@ -15,9 +15,8 @@ from Orange.data import Domain, Table
 from .core.panels.search import Limits, PanelSearch
 from .core.panels.sizing import Answers, at_points_chosen_by_others, first_good_enough
 from .core.runtime.workers import Workers
-from .core.validation.outer import inner_cv
 from .learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
-from .panels.fitting import NOTHING_VARIES, PanelFitter, with_params
+from .panels.fitting import NOTHING_VARIES, PanelFitter
 from .panels.offer import MOST_FEATURES
 from .validation import (
     Figure,
@@ -147,8 +146,8 @@ class PanelLearner(Learner):
         self, model: PerPairSFSModel, data: Table, callback: ProgressCallback | None = None
     ) -> Validation:
         def fit(data: Table, rows: np.ndarray, callback: ProgressCallback | None) -> Model:
-            of_fold, decided = copy(self), {"group_by": model.group_by, "accept_misread": True}
-            of_fold.learner = with_params(self.learner, cv=inner_cv(cv, rows), **decided)
+            of_fold = copy(self)
+            of_fold.learner = self.learner.for_fold(model.group_by, rows)
             return of_fold(data[rows], callback)
 
         cv, seed = self.learner.params["cv"], model.ensemble.options.seed

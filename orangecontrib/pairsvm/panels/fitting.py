@@ -1,9 +1,7 @@
 """Choose a panel on some of a table's rows, and fit a model of just its columns."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from Orange.classification import Learner
@@ -74,7 +72,7 @@ class PanelFitter:
         )
         while True:
             keywords = {"fixed_features": fixed, "max_features": cap and max(cap, len(fixed))}
-            model = self._fit(with_params(self.learner, **keywords), table, rows, callback)
+            model = self._fit(self.learner.with_params(**keywords), table, rows, callback)
             read = set(model.ensemble.feature_of[model.ensemble.read_columns])
             unread = {each.name for k, each in enumerate(model.features) if k not in read}
             if not (wanted := [name for name in features if name in unread - set(fixed)]):
@@ -99,9 +97,3 @@ class PanelFitter:
     ) -> PerPairSFSModel:
         rows = np.arange(len(table)) if rows is None else rows
         return learner.fit_fold(self.group_by, table, rows, callback)
-
-
-def with_params(learner: PerPairSFSLearner, **keywords: Any) -> PerPairSFSLearner:
-    changed = copy(learner)
-    changed.params = learner.params | keywords
-    return changed

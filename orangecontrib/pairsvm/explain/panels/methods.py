@@ -1,7 +1,6 @@
 """How a panel was chosen and tested, as a paragraph for a paper."""
 
 from collections.abc import Sequence
-from copy import copy
 from importlib.metadata import version
 
 from ...core.training import RELEASE
@@ -42,8 +41,7 @@ def _data(curve: Curve, panel: Panel) -> str:
 
 
 def _search(curve: Curve) -> str:
-    learner = copy(curve.fitter.learner)
-    learner.params = learner.params | {"n_jobs": DEFAULTS["n_jobs"]}  # it changes no result
+    learner = curve.fitter.learner.with_params(n_jobs=DEFAULTS["n_jobs"])  # it changes no result
     settings = repr(learner).partition("(")[2][:-1]
     how = f"with the settings {settings}" if settings else "with default settings"
     return (
