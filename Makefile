@@ -2,14 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile
+# With it, every process would compile Orange anew.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint dist test-stacks screenshots
+.PHONY: demo test lint dist test-stacks release screenshots
 
 demo: $(READY)
 	$(BIN)/python -m scripts.demo
 
 test: $(READY)
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(PYTEST) -m 'not release'
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -18,11 +21,16 @@ lint: $(READY)
 
 dist: $(READY)
 	rm -rf dist
-	$(BIN)/python -m build
+	$(BIN)/python -m build --no-isolation >/dev/null
 	$(BIN)/twine check --strict dist/*
 
 test-stacks: dist
-	$(BIN)/python -m scripts.stacks
+	$(BIN)/python -m scripts.stacks windows installers newest
+
+release: lint dist
+	$(PYTEST)
+	$(BIN)/python -m scripts.stacks --whole windows installers qt6.5 qt6.8 oldest-numba \
+		intel-mac-numba arm newest
 
 screenshots: $(READY)
 	$(BIN)/python -m scripts.screenshots
@@ -31,5 +39,7 @@ screenshots: $(READY)
 $(READY): pyproject.toml setup.py $(wildcard doc/*.md doc/images/*)
 	sh scripts/system-libraries.sh $(PYTHON)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[qt,test,lint,benchmarks]'
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package Orange3-PairSVM \
+		--editable '.[qt,test,lint,benchmarks]'
 	touch $@

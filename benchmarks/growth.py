@@ -144,7 +144,7 @@ def predicting(files: list[Path]) -> None:
         calls = (coupled.probabilities, X), (dag.probabilities, X), (svc.predict, scaled.X[:2000])
         speeds = [f"{1e6 * seconds(*call) / len(some):.0f}" for call in calls]
         rows.append([file.name.split(".")[0], *speeds])
-    print_table("Predicting, µs a row", ["set", "ours", "with the DAG", "SVC"], rows)
+    print_table("Predicting, microseconds a row", ["set", "ours", "with the DAG", "SVC"], rows)
 
 
 def main() -> None:

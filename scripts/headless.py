@@ -46,7 +46,7 @@ def _keep_settings_in(home: Path) -> None:
     QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(home))
     set_widget_settings_dir_components(str(home), "")
     (home / "biolab.si").mkdir()
-    (home / "biolab.si" / "Orange.ini").write_text(OFFLINE)
+    (home / "biolab.si" / "Orange.ini").write_text(OFFLINE, encoding="utf-8")
 
 
 @cache

@@ -1,3 +1,6 @@
+import ctypes
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -14,6 +17,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+if sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version"):
+    from orangewidget.report.owreport import OWReport
+
+    OWReport.__init__ = lambda _: pytest.skip("QtWebEngine does not start under Wine 8.")
 
 
 @pytest.fixture(autouse=True)

@@ -92,7 +92,7 @@ def environment_with(requirement, folder):
     run(sys.executable, "-m", "venv", "--without-pip", folder / "env")
     python = folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
     site = Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))").strip())
-    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
     options = ("--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed")
     run(python, "-m", "pip", "install", *options, requirement, cwd=folder)
     return python, site
@@ -108,7 +108,7 @@ def add_neighbour(site):
     }
     for name, text in files.items():
         (site / name).parent.mkdir(exist_ok=True)
-        (site / name).write_text(text)
+        (site / name).write_text(text, encoding="utf-8")
 
 
 def test_the_add_on_manager_reads_both_files(built):
@@ -119,7 +119,9 @@ def test_the_add_on_manager_reads_both_files(built):
     ] * 2
 
 
-@pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize(
+    "way", ["wheel", *(pytest.param(each, marks=pytest.mark.release) for each in ("sdist", "git"))]
+)
 def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
     requirement = {"wheel": built[".whl"], "sdist": built[".gz"], "git": f"git+{source.as_uri()}"}[
         way

@@ -27,4 +27,4 @@ jobs:
       - run: python -m pip install --editable '.[qt,test,benchmarks]'
       - run: python -m pytest -n 2 --dist loadfile
       - run: python -m build && python -m twine check --strict dist/*
-      - run: python -m scripts.stacks
+      - run: python -m scripts.stacks installers newest

@@ -84,7 +84,7 @@ pickle.dump((model(data, 1), tables.pairs_table(summary.Summary(model))), open("
 @pytest.mark.parametrize("name", ["glass", "car"])
 def test_a_model_of_format_1_opens_whole(name):
     model = pickle.loads((SAVED / f"format1-{name}.pkcls").read_bytes())
-    expected = json.loads((SAVED / f"format1-{name}.json").read_text())
+    expected = json.loads((SAVED / f"format1-{name}.json").read_text(encoding="utf-8"))
     np.testing.assert_allclose(model(load(name)[::40], 1), expected["probabilities"], atol=1e-4)
     assert [list(subset) for subset in model.subsets.values()] == expected["subsets"]
     problems = model.ensemble.problems
@@ -126,7 +126,10 @@ def test_a_model_of_format_1_is_explained_and_safe(name):
 @pytest.mark.parametrize("name", ["glass", "car"])
 def test_a_model_of_format_2_opens_whole(name):
     model, rows = pickle.loads((SAVED / f"format2-{name}.pkcls").read_bytes()), load(name)[::40]
-    expected, pairs = json.loads((SAVED / f"format2-{name}.json").read_text()), model.ensemble.pairs
+    expected, pairs = (
+        json.loads((SAVED / f"format2-{name}.json").read_text(encoding="utf-8")),
+        model.ensemble.pairs,
+    )
     records = model.explain(rows)
     np.testing.assert_allclose(model(rows, 1), expected.pop("probabilities"), atol=1e-4)
     np.testing.assert_allclose(model.weights, expected.pop("weights"), atol=1e-6)
@@ -144,11 +147,12 @@ def test_a_model_of_format_2_opens_whole(name):
     assert json.loads(json.dumps(found)) == expected
 
 
+@pytest.mark.short
 @pytest.mark.parametrize("name", ["glass", "car", "wine", "ecoli"])
 def test_a_model_of_format_3_opens_whole(name):
     """Car's and wine's have a linear part, and ecoli's is a panel's."""
     model = pickle.loads((SAVED / f"format3-{name}.pkcls").read_bytes())
-    expected = json.loads((SAVED / f"format3-{name}.json").read_text())
+    expected = json.loads((SAVED / f"format3-{name}.json").read_text(encoding="utf-8"))
     rows = load(name)[::40].copy()
     with rows.unlocked():
         rows.X[1, 2] = np.nan

@@ -22,7 +22,9 @@ from tests.helpers.data import ROOT, blobs, load, table
 
 
 def rows_of(name):
-    header, _, _, *rows = (ROOT / "benchmarks" / "data" / f"{name}.tab").read_text().splitlines()
+    header, _, _, *rows = (
+        (ROOT / "benchmarks" / "data" / f"{name}.tab").read_text(encoding="utf-8").splitlines()
+    )
     return [line.split("\t") for line in [header, *rows[:: 1 if name == "glass" else 5]]]
 
 

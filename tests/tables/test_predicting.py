@@ -126,7 +126,7 @@ def test_orange_may_guess_other_types_for_a_small_file(tmp_path):
     model, few = with_all(heart), heart[[0, 1, 3]]
     names = [variable.name for variable in heart.domain.attributes]
     lines = [names, *([str(row[name]) for name in names] for row in few)]
-    (tmp_path / "new.csv").write_text("\n".join(map(",".join, lines)))
+    (tmp_path / "new.csv").write_text("\n".join(map(",".join, lines)), encoding="utf-8")
     read = Table(str(tmp_path / "new.csv"))
     assert [name for name in names if type(read.domain[name]) is not type(heart.domain[name])]
     np.testing.assert_allclose(model(read, 1), model(few, 1))

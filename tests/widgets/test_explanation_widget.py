@@ -26,6 +26,7 @@ from tests.helpers.saved import SAVED, from_a_newer_release
 from tests.helpers.tables import CODINGS, renamed, with_all, with_values, without
 
 
+@pytest.mark.short
 def test_the_example_workflow():
     with opened(example("4-explanations")) as workflow:
         assert workflow.errors() == []

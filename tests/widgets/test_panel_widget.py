@@ -2,6 +2,7 @@ import pickle
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 from Orange.classification import TreeLearner
@@ -183,6 +184,7 @@ class TestFeaturePanel(WidgetCase):
                     assert other.summary.validation.accuracy == model.validation.accuracy
 
 
+@pytest.mark.short
 def test_the_example():
     with opened(example("6-panel")) as workflow:
         assert workflow.errors() == []

@@ -67,6 +67,7 @@ def test_examples_keep_their_links_in_another_language_and_fit_a_small_screen(pa
     assert all(0 <= x <= 640 and 0 <= y <= 400 for x, y in (node.position for node in scheme.nodes))
 
 
+@pytest.mark.short
 def test_glass():
     with opened(example("1-glass")) as workflow:
         assert workflow.errors() == []
@@ -201,6 +202,7 @@ def test_a_workflow_of_format_2_opens_whole(tmp_path):
         assert (why.selected, why.account.rival, why.most_features) == ([3, 200], "container", 4)
 
 
+@pytest.mark.short
 def test_a_workflow_of_format_3_opens_whole(tmp_path):
     with opened(saved("format3.ows", tmp_path)) as workflow:
         assert workflow.errors() == []

@@ -20,7 +20,7 @@ def percent(share: float) -> str:
     if np.isnan(share):
         return "?"
     # 100% is kept for no mistakes at all, and 0% for no hits.
-    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:z.0%}"
 
 
 def interval(share: Figure) -> str:

@@ -54,7 +54,7 @@ class Axis:
 
     def label(self, feature: int) -> str:
         """Its place, with the fewest decimals that tell all columns apart."""
-        return f"{self.places[feature]:.{self._decimals}f}"
+        return f"{self.places[feature]:z.{self._decimals}f}"
 
     def band(self, features: Iterable[int]) -> Band:
         own = sorted(features, key=self.places.__getitem__)

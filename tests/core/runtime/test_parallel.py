@@ -10,6 +10,7 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.core.runtime import cores
 from orangecontrib.pairsvm.core.runtime.cores import one_blas_thread
 from orangecontrib.pairsvm.core.runtime.workers import Workers
 from orangecontrib.pairsvm.core.selection import fitter
@@ -122,3 +123,18 @@ def test_overlapping_fits_give_blas_its_threads_back():
             PerPairSFSClassifier().fit(*blobs())
             assert threads() <= {1}
         assert threads() == before
+
+
+@pytest.mark.parametrize("method", ["__init__", "limit"])
+def test_a_failure_of_threadpoolctl_changes_no_result(method, monkeypatch):
+    def fail(*_, **__):
+        calls.append(method)
+        raise OSError("GetModuleFileNameEx failed")
+
+    (X, y), calls = blobs(), []
+    expected = PerPairSFSClassifier().fit(X, y).predict_proba(X)
+    monkeypatch.delitem(vars(one_blas_thread), "_pools")
+    monkeypatch.setattr(cores.ThreadpoolController, method, fail)
+    found = PerPairSFSClassifier().fit(X, y).predict_proba(X)
+    assert calls
+    np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -49,7 +49,7 @@ def test_a_damaged_cache_is_rebuilt(pattern, damage):
 
 
 def test_with_nowhere_to_write_it_compiles_in_memory(tmp_path):
-    (tmp_path / "cache").write_text("a file, where the folder should be")
+    (tmp_path / "cache").write_bytes(b"a file, where the folder should be")
     assert [loads_from_cache() for _ in range(2)] == [False, False]
     assert not list(Path(__file__).parent.rglob("*.nb?"))
 
@@ -101,9 +101,9 @@ print(kernel_sums("linear", 1.0, np.float32([[2]]), np.float32([[3]]), np.ones(1
         return float(subprocess.check_output([sys.executable, "-B", "-c", code], cwd=tmp_path))
 
     assert run() == 6
-    source = (copy / "kernels.py").read_text()
+    source = (copy / "kernels.py").read_text(encoding="utf-8")
     (copy / "kernels.py").write_text(
-        source.replace("return first * second", "return first + second")
+        source.replace("return first * second", "return first + second"), encoding="utf-8"
     )
     assert run() == 5
     assert len(list(code_cache.root().iterdir())) == 1

@@ -65,7 +65,17 @@ def test_an_array_that_is_cut_short_is_refused(field):
         cross_validation.fit_sets(rows, np.ones((1, 1, 2)), solving, [1])
 
 
-def test_so_is_one_of_a_loaded_model():
+@pytest.mark.short
+def test_an_array_of_another_type_is_refused_by_name():
+    marks, ones = np.ones((1, 6), bool), np.ones((2, 6), np.float32)
+    narrow = np.arange(6, dtype=np.int32)
+    rows = FitRows(ones, np.array([0, 6]), narrow, ones[0], np.ones(6), marks, marks)
+    solving = Solving.of("rbf", 1, 1e-3, np.zeros(1, bool))
+    with pytest.raises(TypeError, match=r"rows\.rows must be array\(int64.*not array\(int32"):
+        cross_validation.fit_sets(rows, np.ones((1, 1, 2)), solving, [1])
+
+
+def test_a_loaded_model_that_is_cut_short_is_refused():
     plain = pickle.loads(pickle.dumps(storage.pack(fitted("iris", kernel="rbf").ensemble)))
     machine = plain["pairs"][0]["machines"][0]
     machine["coefficients"] = machine["coefficients"][:-1]

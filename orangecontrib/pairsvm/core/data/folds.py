@@ -27,7 +27,7 @@ class Folds:
         self._stratum = np.full(self._groups.max() + 1, count)
         np.minimum.at(self._stratum, self._groups, np.argsort(rows.class_order)[rows.classes])
 
-        shuffled = self._random.permutation(count)
+        shuffled = self._random.permutation(count).astype(np.int64)  # 32 bits on Windows
         by_class = shuffled[np.argsort(rows.classes[shuffled], kind="stable")]
         self.sizes = np.bincount(rows.classes)
         self._shuffled = np.split(by_class, np.cumsum(self.sizes)[:-1])

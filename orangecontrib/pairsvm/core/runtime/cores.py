@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -42,7 +42,7 @@ class _OneBlasThread:
     """
 
     def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
+        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
 
     @cached_property
     def _pools(self) -> ThreadpoolController:
@@ -51,14 +51,17 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = self._pools.limit(limits=1, user_api="blas")
+                with suppress(Exception):  # it can fail on Windows, which only costs speed
+                    limit = self._pools.limit(limits=1, user_api="blas")
+                    self._limit.callback(limit.restore_original_limits)
             self._users += 1
 
     def __exit__(self, *_: Any) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.restore_original_limits()
+                with suppress(Exception):
+                    self._limit.close()
 
 
 cores, one_blas_thread = _Cores(), _OneBlasThread()

@@ -50,7 +50,7 @@ def folder_for(name: str) -> Iterator[Path | None]:
             yield draft
             # Moved in whole, so that another process never reads half of it.
             with suppress(OSError):
-                (draft / SEAL).write_text(_checksum(draft))
+                (draft / SEAL).write_bytes(_checksum(draft).encode())
                 if not _is_sound(kept):
                     shutil.rmtree(kept, ignore_errors=True)
                     draft.rename(kept)

@@ -5,7 +5,7 @@ Numba rather than C, because the add-on manager installs on machines with no com
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial, update_wrapper
 from inspect import signature
@@ -71,6 +71,15 @@ def _numba_type(kind: Any) -> Any:
     return _SCALARS.get(kind) or get_args(kind)[1]
 
 
+def _wrong_types(kinds: dict[str, Any], values: tuple[Any, ...]) -> Iterator[str]:
+    """Never converted here: compiled code writes its results into some of the arrays."""
+    for (name, kind), value in zip(kinds.items(), values, strict=False):
+        if isinstance(value, tuple) and isinstance(value, kind):
+            yield from (f"{name}.{each}" for each in _wrong_types(kind.__annotations__, value))
+        elif (given := _numba.typeof(value)) != _numba_type(kind):
+            yield f"{name} must be {_numba_type(kind)}, not {given}"
+
+
 def instructions(typer: Any) -> Any:
     """Let compiled code call a function that emits LLVM instructions in its place."""
     return intrinsic(typer)
@@ -88,7 +97,16 @@ class Entry:
         Entry.all.append(self)
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self.dispatcher or self.prepare())(*arguments)
+        try:
+            return (self.dispatcher or self.prepare())(*arguments)
+        except TypeError as error:  # numba lists every type, and names no argument
+            wrong = "; ".join(_wrong_types(self._kinds, arguments)) or error
+            raise TypeError(f"{self._function.__name__}: {wrong}") from None
+
+    @property
+    def _kinds(self) -> dict[str, Any]:
+        parameters = signature(self._function).parameters
+        return {name: each.annotation for name, each in parameters.items()}
 
     def prepare(self) -> Any:
         if _numba.config.DISABLE_JIT:
@@ -100,8 +118,7 @@ class Entry:
         return self.dispatcher
 
     def _compile(self, folder: Path | None) -> Any:
-        kinds = [each.annotation for each in signature(self._function).parameters.values()]
-        argument_types = tuple(map(_numba_type, kinds))
+        argument_types = tuple(map(_numba_type, self._kinds.values()))
         dispatcher = self._compiler(self._function)
         if folder:
             # Numba reads this setting once, here; other packages' code keeps its own cache.

@@ -80,7 +80,7 @@ def _numbers(pair: PairView, name: str, variable: Variable, contrast: Numbers) -
 
 
 def _cut(pair: PairView, variable: Variable, cut: Cut, high: int) -> str:
-    value = variable.str_val(cut.value) if variable.is_time else f"{cut.value:.15g}"
+    value = variable.str_val(cut.value) if variable.is_time else f"{cut.value:z.15g}"
     # The smaller side is the news: most rows are of the larger one anyway.
     above, below = ("after", "before") if variable.is_time else ("above", "below")
     claims = [(above, cut.above, high), (below, cut.below, 1 - high)]

@@ -14,7 +14,7 @@ MOST_STAND_INS = 3
 
 
 def amount(price: float) -> str:
-    return f"{price:,.10g}"
+    return f"{price:z,.10g}"
 
 
 def with_interval(figure: Figure) -> str:

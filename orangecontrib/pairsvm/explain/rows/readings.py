@@ -110,7 +110,7 @@ class Gauge:
         if self.variable.is_discrete or self.variable.is_time:
             return self.variable.str_val(value)
         whole_digits = len(f"{abs(value):.0f}")
-        return f"{value + 0.0:.{max(digits, whole_digits if whole_digits < 13 else 0)}g}"
+        return f"{value:z.{max(digits, whole_digits if whole_digits < 13 else 0)}g}"
 
     @cached_property
     def _fills_gaps(self) -> bool:

@@ -206,4 +206,4 @@ def _sums(account: Account, most: int) -> list[tuple[str, float, str]]:
 
 
 def _signed(value: float) -> str:
-    return f"{value:+.{2 if abs(value) < 9.995 else 1}f}".replace("-", "\N{MINUS SIGN}")
+    return f"{value:+z.{2 if abs(value) < 9.995 else 1}f}".replace("-", "\N{MINUS SIGN}")

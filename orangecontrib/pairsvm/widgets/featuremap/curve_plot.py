@@ -23,7 +23,7 @@ def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
     plot.line(scores, range(len(curve)), style.blue)
     for kind, (symbol, opacity) in MARKS.items():
         if steps := [step for step in range(1, len(curve)) if kinds[step] == kind]:
-            tips = [tooltip(names[k], f"{score_name}: {scores[k]:.3f} of 1") for k in steps]
+            tips = [tooltip(names[k], f"{score_name}: {scores[k]:z.3f} of 1") for k in steps]
             reached = [scores[step] for step in steps]
             plot.marks(reached, steps, style.blue, kind, symbol, opacity=opacity, tips=tips)
     if levels := summary.all_features_scores:

@@ -63,7 +63,7 @@ def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
         plot.setAutoVisible(y=True)
         if row:
             plot.setXLink(means)
-    weights.getAxis("left").text_of = lambda weight: f"{100 * weight:.3g}%"
+    weights.getAxis("left").text_of = lambda weight: f"{100 * weight:z.3g}%"
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(0)
     return layout

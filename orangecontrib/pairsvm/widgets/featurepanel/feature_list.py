@@ -86,7 +86,7 @@ class FeatureModel(QAbstractTableModel):
 
     def _price(self, name: str) -> str:
         listed = self.listed_prices.get(name, nan)
-        return self.wishes.prices.get(name, "" if isnan(listed) else f"{listed:.10g}")
+        return self.wishes.prices.get(name, "" if isnan(listed) else f"{listed:z.10g}")
 
 
 class FeatureList(QWidget):
