@@ -100,7 +100,9 @@ class Newest(Stack):
         return [sys.executable]
 
     def _environment(self) -> dict[str, str]:
-        return {"NUMBA_CACHE_DIR": str(self.home.parents[1] / "compiled")}  # that of the tests
+        return {
+            "NUMBA_CACHE_DIR": str(self.home.parents[1] / "build" / "compiled")
+        }  # that of the tests
 
 
 class _Foreign(Stack):

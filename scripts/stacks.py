@@ -3,7 +3,7 @@
     python -m scripts.stacks [--whole] STACK...
 
 Each stack runs the tests marked `short` or, with --whole, all that it can. It saves a model, and
-opens those of the others. Stacks are kept in build/stacks/, and each is built when first named.
+opens those of the others. Each stack is kept in .stacks/, and is built when first named.
 """
 
 import argparse
@@ -17,6 +17,8 @@ from pathlib import Path
 from .platforms import Arm, Newest, Stack, Wine
 
 ROOT = Path(__file__).parents[1]
+# With a dot, or setuptools would look for packages in Wine's link to the whole disk.
+HOME = ROOT / ".stacks"
 INSTALLERS = [
     "Orange3==3.40.*",
     "numpy==2.1.*",
@@ -57,7 +59,7 @@ def main() -> None:
 
         def test(name: str) -> None:
             stack, start = STACKS[name], time.monotonic()
-            stack.prepare(ROOT / "build" / "stacks" / name, wheel, work)
+            stack.prepare(HOME / name, wheel, work)
             stack.python("-m", "scripts.exchange", "save", f"{name}.pkcls")
             if stack.tests:
                 chosen = [stack.tests, "-m", "not release"]
