@@ -52,9 +52,12 @@ def _keep_settings_in(home: Path) -> None:
 @cache
 def application() -> Any:
     from AnyQt import QtWebEngineWidgets  # noqa: F401  # it must come before the application
+    from AnyQt.QtGui import QFont
     from AnyQt.QtWidgets import QApplication
 
-    return QApplication.instance() or QApplication(["pairsvm"])
+    app = QApplication.instance() or QApplication(["pairsvm"])
+    app.setFont(QFont("DejaVu Sans", 9))  # without a screen, Windows would take any font at all
+    return app
 
 
 @cache
