@@ -31,6 +31,8 @@ def isolate() -> None:
     os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / "build" / "compiled"))
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("QT_QUICK_BACKEND", "software")  # reports would ask for OpenGL
+    if windows := os.environ.get("WINDIR"):  # without a screen, Qt finds no fonts there
+        os.environ.setdefault("QT_QPA_FONTDIR", str(Path(windows, "Fonts")))
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # Chromium's does not start as root
     _keep_settings_in(home)

@@ -147,7 +147,8 @@ class Wine(_Foreign):
             "WINEDLLOVERRIDES": "ucrtbase=n,b;winedbg.exe=d",
             "LC_ALL": "C.UTF-8",  # for the names of files; Windows still reads text as cp1252
             "NUMBA_CACHE_DIR": f"Z:{self.home}/compiled",
-            "QT_QPA_FONTDIR": "Z:/usr/share/fonts/truetype/dejavu",
+            # Wine hands on a variable of Qt's only under this prefix.
+            "WINEQT_QPA_FONTDIR": "Z:/usr/share/fonts/truetype/dejavu",
         }
 
 
