@@ -19,7 +19,7 @@ def grouping_name(data: Table, group_by: str | None) -> str | None:
     """The column that the learner's keyword stands for in this table."""
     if group_by == AUTO:
         return find_grouping(data)
-    if group_by is None:
+    if not group_by:
         return None
     labels = group_labels(data, group_by)
     if labels is None:
