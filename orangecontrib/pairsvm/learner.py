@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn, Self
 
@@ -11,6 +12,8 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 
 from .core import PerPairSFSClassifier
+from .core.data.encoding import tick_boxes
+from .core.data.equals import row_hashes
 from .core.data.splitters import restricted
 from .core.options import PAPER
 from .core.runtime.workers import ProgressCallback
@@ -19,10 +22,17 @@ from .core.validation.outer import first_fit_share, inner_cv
 from .model import PerPairSFSModel
 from .ranking import feature_scores
 from .tables.checks import check_reading, check_table, domain_fault, usable_rows
-from .tables.columns import EncodeCategories, group_by_source, tick_boxes
+from .tables.columns import EncodeCategories, group_by_source
 from .tables.phrases import quoted
 from .tables.subjects import AUTO, group_labels, grouping_name
-from .validation import Validation, counted_out, cross_validate, outer_folds, progress_between
+from .validation import (
+    OuterFolds,
+    Validation,
+    counted_out,
+    cross_validate,
+    outer_folds,
+    progress_between,
+)
 
 __all__ = [
     "PAPER",
@@ -45,11 +55,10 @@ class PerPairSFSLearner(Learner, LearnerScorer):
     `n_jobs=-1`. `preprocessors` run before its own encoding, imputing and scaling.
 
     `group_by` names the column whose rows stay together in every split: "auto" finds it, and
-    None has none. `accept_misread` learns from a table that looks like a misread file.
+    None has none, and no copies either. `accept_misread` learns from a table that looks misread.
     """
 
     __returns__ = PerPairSFSModel
-    preprocessors = (EncodeCategories(),)
     supports_weights = True
     feature_type, class_type, supports_sparse_data = Variable, DiscreteVariable, True
 
@@ -57,7 +66,6 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         super().__init__(preprocessors)
         for unknown in sorted(keywords.keys() - DEFAULTS.keys()):
             raise TypeError(f"{type(self).__name__} has no keyword {unknown!r}.")
-        self.use_default_preprocessors = True
         self.name = "Per-Pair SFS OVO SVM"
         self.params = DEFAULTS | keywords
         if preprocessors:  # Parameter Fitter rebuilds the learner from `params` alone
@@ -98,8 +106,9 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         rows = usable_rows(data)
         known = data if len(rows) == len(data) else data[rows]
         encoded = known.to_dense() if known.is_sparse() else known
+        encode = EncodeCategories("tick_boxes" not in self.no_guess)
         if self._needs_encoding(encoded, given):
-            encoded, rows = self._encoded(encoded, rows, given)
+            encoded, rows = self._encoded(encoded, rows, given, encode)
             domain, sources = encoded.domain, group_by_source(encoded.domain, given)
             features, columns = tuple(sources), list(sources.values())
         else:  # on thousands of columns, Orange's bookkeeping would take as long as the fit
@@ -108,7 +117,7 @@ class PerPairSFSLearner(Learner, LearnerScorer):
 
         keywords = {name: self.params[name] for name in CLASSIFIER_DEFAULTS}
         keywords["fixed_features"] = self._fixed_columns(features, columns)
-        keywords["class_weight"] = self._class_weight(encoded)
+        keywords["class_weight"], keywords["no_guess"] = self._class_weight(encoded), self.no_guess
         if not np.array_equal(rows, np.arange(len(data))):
             keywords["cv"] = restricted(keywords["cv"], rows, len(data))
         classifier = PerPairSFSClassifier(feature_groups=columns, **keywords)
@@ -129,8 +138,14 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         classes = classifier.classes_.tolist()
         model = PerPairSFSModel(classifier.ensemble_, features, classes, domain, given, group_by)
         model.name, model.original_data, model.learner = self.name, data, self
-        if self.params["group_by"] == AUTO and len(given.attributes) < len(data.domain.attributes):
-            model.left_out = group_by
+        guessed = group_by if self.params["group_by"] == AUTO else None
+        if len(given.attributes) < len(data.domain.attributes):
+            model.left_out = guessed
+        ticked = group_by_source(Domain(encode.tick_boxes), given)
+        model.guesses = replace(
+            classifier.guesses_, tick_boxes=tuple(map(features.index, ticked)), subjects=guessed
+        )
+        model.row_hashes = np.sort(row_hashes(encoded.X[:, classifier.ensemble_.read_columns]))
         return model
 
     def validated(
@@ -146,9 +161,19 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         self, model: PerPairSFSModel, data: Table, callback: ProgressCallback | None = None
     ) -> Validation:
         """Cross-validate the recipe that made `model` of `data`."""
-        data = counted_out(data, model.group_by, self.params["cv"])
-        folds = outer_folds(data, model.group_by, self.params["cv"], model.ensemble.options.seed)
+        data = self.counted_out(data, model.group_by)
+        folds = self.outer_folds(data, model.group_by, model.ensemble.options.seed)
         return cross_validate(model, data, folds, partial(self.fit_fold, model.group_by), callback)
+
+    @property
+    def no_guess(self) -> tuple[str, ...]:
+        return (*self.params["no_guess"], *["copies"] * (self.params["group_by"] is None))
+
+    def counted_out(self, data: Table, group_by: str | None) -> Table:
+        return data if "counts" in self.no_guess else counted_out(data, group_by, self.params["cv"])
+
+    def outer_folds(self, data: Table, group_by: str | None, seed: int) -> OuterFolds:
+        return outer_folds(data, group_by, self.params["cv"], seed, "copies" not in self.no_guess)
 
     def fit_fold(
         self,
@@ -162,7 +187,9 @@ class PerPairSFSLearner(Learner, LearnerScorer):
     def for_fold(self, group_by: str | None, rows: np.ndarray) -> Self:
         """The learner for some `rows`. It does not guess anew what the whole table decided."""
         cv = inner_cv(self.params["cv"], rows)
-        return self.with_params(group_by=group_by, accept_misread=True, cv=cv)
+        return self.with_params(
+            group_by=group_by or "", no_guess=self.no_guess, accept_misread=True, cv=cv
+        )
 
     def with_params(self, **keywords: Any) -> Self:
         changed = copy(self)
@@ -174,17 +201,19 @@ class PerPairSFSLearner(Learner, LearnerScorer):
 
     def _needs_encoding(self, data: Table, given: Domain) -> bool:
         return (
-            self.preprocessors is not PerPairSFSLearner.preprocessors
+            bool(self.preprocessors)
             or len(given.attributes) < len(data.domain.attributes)
             or data.domain.has_discrete_attributes()
-            or any(tick_boxes(data))
+            or any(tick_boxes(data.X))
         )
 
-    def _encoded(self, known: Table, rows: np.ndarray, given: Domain) -> tuple[Table, np.ndarray]:
+    def _encoded(
+        self, known: Table, rows: np.ndarray, given: Domain, encode: EncodeCategories
+    ) -> tuple[Table, np.ndarray]:
         """The table as numeric columns, and which of its `rows` are left."""
         if len(given.attributes) < len(known.domain.attributes):
             known = known.transform(Domain(given.attributes, given.class_vars, known.domain.metas))
-        encoded = self.preprocess(known)
+        encoded = encode(self.preprocess(known))
         if not encoded.domain.attributes:
             raise ValueError(
                 "No features are left to learn from.\n"

@@ -8,9 +8,12 @@ import numpy as np
 from Orange.classification import Model
 from Orange.data import Domain, Instance, Table, Variable
 from scipy.sparse import issparse
+from scipy.stats import binom
 
 from .core.attribution.answers import Answers
 from .core.attribution.explanation import Explanation, explanations
+from .core.data.equals import row_hashes
+from .core.data.guesses import Guesses
 from .core.data.rows import Rows
 from .core.fitted.ensemble import Ensemble
 from .core.runtime.workers import ProgressCallback, Workers
@@ -59,6 +62,8 @@ class PerPairSFSModel(Model):
         self.left_out: str | None = None  # a feature, on the guess that it names subjects
         self.chosen_from: int | None = None  # of how many features, if it is a panel's
         self.validation: Validation | None = None
+        self.guesses: Guesses | None = None  # what training made of the table
+        self.row_hashes: np.ndarray | None = None  # of the training rows, in `domain`; sorted
         self.learner: Any = None  # the one that fitted it; never saved
         self.used_vals = [np.array(self.classes)]
         self.name = "Per-Pair SFS OVO SVM"
@@ -195,6 +200,27 @@ class PerPairSFSModel(Model):
             for order, marks in zip(orders, listed, strict=True)
         ]
 
+    @property
+    def counts_copies_once(self) -> bool:
+        return "copies" not in self.ensemble.options.no_guess
+
+    def learnt_from(self, data: Table) -> np.ndarray | None:
+        """For each row, whether it is a training row; None if the model cannot tell."""
+        if (known := self.row_hashes) is None:
+            return None
+        own = row_hashes(self.data_to_model_domain(data).to_dense().X)
+        equal, repeats = np.isin(own, known), np.unique(known, return_counts=True)[1]
+        # Where training rows equal each other by nature, new rows will equal them as often.
+        by_nature = (
+            0 if self.guesses and self.guesses.copies else 1 - np.sum(repeats == 1) / len(known)
+        )
+        is_telling = binom.sf(equal.sum() - 1, len(own), by_nature) < 0.05
+        if is_telling or np.array_equal(np.sort(own), known):
+            return equal
+        return equal & np.isin(
+            data.ids, [] if self.original_data is None else self.original_data.ids
+        )
+
     def classes_in(self, data: Table) -> np.ndarray:
         """Each row's place in `classes`, matched by name; -1 where it has none."""
         target = self.domain.class_var
@@ -247,7 +273,17 @@ class PerPairSFSModel(Model):
             return self._unread_state
         columns = self.all_columns, self.original_domain, self.features, self.classes
         origin = self.group_by, self.left_out, self.chosen_from
-        return write(Saved(self.name, *columns, *origin, self.ensemble, self.validation))
+        return write(
+            Saved(
+                self.name,
+                *columns,
+                *origin,
+                self.ensemble,
+                self.validation,
+                self.guesses,
+                self.row_hashes,
+            )
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         saved, fault = read(state)
@@ -255,6 +291,7 @@ class PerPairSFSModel(Model):
         PerPairSFSModel.__init__(self, saved.ensemble, *columns, saved.group_by)
         self.name, self.validation = saved.name, saved.validation
         self.left_out, self.chosen_from = saved.left_out, saved.chosen_from
+        self.guesses, self.row_hashes = saved.guesses, saved.row_hashes
         self._fault, self._unread_state = fault, state if fault else {}
 
     def __repr__(self) -> str:

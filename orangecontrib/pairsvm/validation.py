@@ -1,6 +1,7 @@
 """Cross-validation of a whole recipe from outside, preprocessors included."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +11,6 @@ from Orange.data import Table
 from scipy.sparse import issparse
 
 from .core.data.counts import rows_counted
-from .core.data.features import complete_features
 from .core.data.folds import USUAL_FOLDS
 from .core.data.rows import Rows
 from .core.runtime.workers import ProgressCallback
@@ -19,7 +19,7 @@ from .core.validation.intervals import UNKNOWN, Figure
 from .core.validation.outer import Fold, OuterFolds, find_units
 from .core.validation.promise import Promise
 from .model import PerPairSFSModel
-from .tables.checks import usable_rows
+from .tables.checks import OneClassError, usable_rows
 from .tables.subjects import group_labels
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "PairFigures",
     "Promise",
     "Validation",
+    "answers_of",
     "counted_out",
     "cross_validate",
     "outer_folds",
@@ -41,10 +42,10 @@ FoldFitter = Callable[[Table, np.ndarray, ProgressCallback | None], Model]
 
 
 def outer_folds(
-    data: Table, group_by: str | None, cv: Any = USUAL_FOLDS, seed: int = 0
+    data: Table, group_by: str | None, cv: Any = USUAL_FOLDS, seed: int = 0, copies: bool = True
 ) -> OuterFolds:
     """Its classes are places among the target's values that have rows, as a model's are."""
-    return OuterFolds.draw(_as_rows(data, group_by), cv, seed)
+    return OuterFolds.draw(_as_rows(data, group_by), cv, seed, copies)
 
 
 def counted_out(data: Table, group_by: str | None, cv: Any = USUAL_FOLDS) -> Table:
@@ -53,8 +54,7 @@ def counted_out(data: Table, group_by: str | None, cv: Any = USUAL_FOLDS) -> Tab
         return data
     usable = usable_rows(data)
     rows = _as_rows(data, group_by).take(usable)
-    features = complete_features(None, rows.X.shape[1])
-    counts = rows_counted(rows.X, rows.classes, rows.weights, rows.groups, features)
+    counts = rows_counted(rows.X, rows.classes, rows.weights)
     if counts.max() == 1:
         return data
     people = data[usable.repeat(counts)].copy()
@@ -63,10 +63,9 @@ def counted_out(data: Table, group_by: str | None, cv: Any = USUAL_FOLDS) -> Tab
     return people
 
 
-def units_of(data: Table, group_by: str | None) -> np.ndarray:
+def units_of(data: Table, group_by: str | None, copies: bool = True) -> np.ndarray:
     """For each row a number, which its group and its copies share."""
-    rows = _as_rows(data, group_by)
-    return find_units(rows.X, rows.classes, rows.groups)
+    return find_units(_as_rows(data, group_by), copies)
 
 
 def cross_validate(
@@ -77,20 +76,29 @@ def cross_validate(
     callback: ProgressCallback | None = None,
 ) -> Validation:
     """The figures of the recipe that made `model`. `fit(data, rows, callback)` repeats it."""
-    probabilities: list[np.ndarray | None] = []
+    probabilities: list[np.ndarray | str | None] = []
     for number, (train, test) in enumerate(folds):
         message = f"Validating: fold {number + 1} of {len(folds)}"
         start, end = number / len(folds), (number + 1) / len(folds)
-        try:
-            fitted = fit(data, train, progress_between(callback, start, end, message))
-        except ValueError:  # a tiny table's fold may be left with one class, or constant features
-            probabilities.append(None)
-        else:
-            probabilities.append(fitted(data[test], Model.Probs)[:, model.classes])
+        own = partial(fit, data, train, progress_between(callback, start, end, message))
+        probabilities.append(answers_of(own, data, test, model.classes))
         if callback:
             callback(end, message)
     sides = [pair.sides for pair in model.ensemble.pairs]
     return folds.validation(model.class_names, probabilities, sides)
+
+
+def answers_of(
+    fit: Callable[[], Model | None], data: Table, test: np.ndarray, classes: Sequence[int]
+) -> np.ndarray | str | None:
+    """A fold's held-out probabilities, or why its fit failed."""
+    try:
+        model = fit()
+    except OneClassError:  # the other class's only row is in this fold, and cannot be tested
+        return None
+    except ValueError as fault:
+        return str(fault)
+    return model and model(data[test], Model.Probs)[:, list(classes)]
 
 
 def progress_between(

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from .data import inputs
 from .data.cleaning import cleaned
+from .data.encoding import Encoding
 from .data.features import complete_features, feature_of_columns
 from .data.rows import Rows
 from .data.splitters import restricted
@@ -59,6 +60,8 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         Every subset keeps them.
     feature_groups : sequence of sequences of column indices, or None
         Columns that enter a subset together.
+    no_guess : sequence of {"copies", "counts", "codes", "tick_boxes", "blank_rows"}
+        What not to guess about the table.
     n_jobs : int or None
         Never changes the result.
     random_state : int, RandomState or None
@@ -75,6 +78,8 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         Pairs by features. A row sums to 1, and is 0 outside the pair's subset.
     feature_importances_ : ndarray
         By columns: the mean weight over the pairs.
+    guesses_ : Guesses
+        What it made of the table.
     ensemble_ : Ensemble
         The fitted pairs, with their search steps and held-out counts.
 
@@ -105,6 +110,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         floating: bool = False,
         fixed_features: Sequence[int] = (),
         feature_groups: Iterable[Iterable[int]] | None = None,
+        no_guess: Sequence[str] = (),
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -124,6 +130,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         self.floating = floating
         self.fixed_features = fixed_features
         self.feature_groups = feature_groups
+        self.no_guess = no_guess
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -156,21 +163,26 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         inputs.check_class_count(len(self.classes_))
         features = complete_features(self.feature_groups, X.shape[1])
         options = self._options(features, restricted(self.cv, kept, len(y)))
-        encoded = inputs.encoded_features(features, self._categories)
-        X = inputs.one_hot(X, self._categories)
+        known = X if len(kept) == len(y) else X[kept]
+        self._encoding = Encoding.of(known, self._categories, "tick_boxes" not in self.no_guess)
+        X, encoded = self._encoding.apply(X), self._encoding.features(features)
         rows = Rows.of(X, np.searchsorted(self.classes_, y), weights, groups)
-        rows, options = cleaned(rows if len(kept) == len(y) else rows.take(kept), encoded, options)
+        rows = rows if len(kept) == len(y) else rows.take(kept)
+        rows, options, guesses = cleaned(rows, encoded, options)
+        merged = rows.without_copies(encoded) if options.merges_copies else rows
+        owner = feature_of_columns(features)
+        ticked = tuple(owner[list(self._encoding.unticked)].tolist())
+        self.guesses_ = replace(guesses, copies=len(rows.X) - len(merged.X), tick_boxes=ticked)
         class_weights = self._class_weights(np.bincount(rows.classes, rows.weights), np.unique(y))
         workers = Workers(self.n_jobs, progress_callback)
         with workers.reporting():
-            self.ensemble_ = train(rows, encoded, class_weights, options, workers)
+            self.ensemble_ = train(rows, merged, encoded, class_weights, options, workers)
 
         labels = self.classes_.tolist()
         pairs = {pair.key(labels): pair for pair in self.ensemble_.pairs}
         self.subsets_ = {key: _columns(pair.subset, features) for key, pair in pairs.items()}
         self.picks_ = {key: _columns(pair.picks, features) for key, pair in pairs.items()}
         self.feature_weights_ = self.ensemble_.feature_weights
-        owner = feature_of_columns(features)
         self.feature_importances_ = (self.feature_weights_.mean(axis=0) / np.bincount(owner))[owner]
         if not all(pair.converged for pair in pairs.values()):
             message = "Some SVMs stopped at the solver's step limit. Try a smaller C."
@@ -186,7 +198,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         validation.check_is_fitted(self, "ensemble_")
         X = self._validated(inputs.numbered(X, self._categories), reset=False)
-        return self.ensemble_.probabilities(inputs.one_hot(X, self._categories))
+        return self.ensemble_.probabilities(self._encoding.apply(X))
 
     def predict(self, X: Any) -> np.ndarray:
         most_probable = self.predict_proba(X).argmax(axis=1)
@@ -201,6 +213,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
             )
         derived = {
             "cv": cv,
+            "no_guess": tuple(self.no_guess),
             "fixed": tuple(dict.fromkeys(feature_of[column] for column in self.fixed_features)),
             "seed": int(check_random_state(self.random_state).randint(2**31 - 1)),
         }

@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from .coding import CODINGS
+from .data.guesses import GUESSES
 from .recipes import PLAIN, WEIGHTED, Recipe
 from .svm.criteria import CRITERIA
 from .svm.kernels import KERNELS
@@ -53,6 +54,7 @@ class Options:
     floating: bool
     fixed: tuple[int, ...]
     seed: int
+    no_guess: tuple[str, ...]
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -68,6 +70,9 @@ class Options:
         splits = hasattr(self.cv, "get_n_splits") or isinstance(self.cv, list)
         self._require("cv", splits or _whole(self.cv, 2), "a splitter or a whole number from 2")
         self._require("search_rows", _whole(self.search_rows, 4), "a whole number from 4")
+        self._require(
+            "no_guess", set(self.no_guess) <= set(GUESSES), f"a list of some of {GUESSES}"
+        )
         if self.decoding == "dag" and self.coding != "ovo":
             raise ValueError('decoding="dag" pits single classes, so it needs coding="ovo".')
         if self.max_features is not None and len(self.fixed) > self.max_features:
@@ -87,10 +92,17 @@ class Options:
             return WEIGHTED
         return WEIGHTED if self.gamma == "auto" and KERNELS[self.kernel].gammas else PLAIN
 
+    def guesses(self, kind: str) -> bool:
+        return self.recipe.guesses and kind not in self.no_guess
+
     @property
     def merges_copies(self) -> bool:
         """Not for a splitter, which counts on every row."""
-        return isinstance(self.cv, Integral) and self.recipe.merges_copies
+        return isinstance(self.cv, Integral) and self.guesses("copies")
+
+    @property
+    def counts_out(self) -> bool:
+        return isinstance(self.cv, Integral) and self.guesses("counts")
 
     def allows(self, features: int) -> bool:
         return self.max_features is None or features <= self.max_features

@@ -11,7 +11,7 @@ class Recipe:
     name: str
     tunes: bool  # weighs features, tunes the SVMs, and repeats the search inside each fold
     scales_robustly: bool
-    merges_copies: bool
+    guesses: bool  # at codes, blank rows, counts and copies
     balances_sides: bool
     splits_each_pair: bool  # whether a user's splitter sees one pair's rows at a time
     votes_by_decision: bool  # by the SVM's own sign, rather than by calibrated odds
@@ -33,7 +33,7 @@ WEIGHTED = Recipe(
     name="weighted",
     tunes=True,
     scales_robustly=True,
-    merges_copies=True,
+    guesses=True,
     balances_sides=True,
     splits_each_pair=False,
     votes_by_decision=False,
@@ -53,7 +53,7 @@ PLAIN = Recipe(
     name="plain",
     tunes=False,
     scales_robustly=False,
-    merges_copies=False,
+    guesses=False,
     balances_sides=False,
     splits_each_pair=True,
     votes_by_decision=True,

@@ -31,17 +31,20 @@ COMPILING = "Preparing the solver (first use only)"
 
 def train(
     given: Rows,
+    rows: Rows,
     features: Sequence[tuple[int, ...]],
     class_weights: np.ndarray,
     options: Options,
     workers: Workers,
 ) -> Ensemble:
+    """`rows` are the `given` ones, with their copies merged."""
     if not jit.is_ready():
         workers.stage(COMPILING, until=0)
         workers.wait_for(jit.prepare_in_background())
     workers.stage("Preparing the data", until=0)
-    rows = given.without_copies(features) if options.merges_copies else given
     scaling, scaled = scale(rows.X, features, options.recipe.scales_robustly, workers)
+    if not options.guesses("codes"):
+        scaling = scaling.without_codes()
     code = CODINGS[options.coding](len(class_weights), np.random.RandomState(options.seed))
     lines, places = neutral(code, rows.class_order.tolist())
     data = PairData(rows, Features(scaled, features, workers), class_weights, lines, options)

@@ -4,10 +4,13 @@ Load Model hides an exception's text. So a newer or damaged model loads, and exp
 used; every format keeps the name and the domains where they are for that.
 """
 
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
+import numpy as np
 from Orange.data import Domain, Variable
 
+from ..core.data.guesses import Guesses
 from ..core.fitted.ensemble import Ensemble
 from ..core.validation.figures import Validation
 from . import storage
@@ -36,6 +39,8 @@ class Saved(NamedTuple):
     chosen_from: int | None = None
     ensemble: Ensemble | None = None
     validation: Validation | None = None
+    guesses: Guesses | None = None
+    row_hashes: np.ndarray | None = None
 
 
 def write(saved: Saved) -> dict[str, Any]:
@@ -52,6 +57,8 @@ def write(saved: Saved) -> dict[str, Any]:
         "chosen_from": saved.chosen_from,
         "ensemble": storage.pack(saved.ensemble),
         "validation": VALIDATION.pack(saved.validation),
+        "guesses": saved.guesses and asdict(saved.guesses),
+        "row_hashes": saved.row_hashes,
     }
     return state | {"checksum": checksum(state)}
 
@@ -70,7 +77,11 @@ def read(state: dict[str, Any]) -> tuple[Saved, str | None]:
         left_out=state.get("left_out"),
         chosen_from=state.get("chosen_from"),
         ensemble=ensemble,
-        validation=VALIDATION.unpack(state.get("validation")),
+        validation=VALIDATION.unpack(
+            (tested := state.get("validation")) and {"fault": ""} | tested
+        ),
+        guesses=state.get("guesses") and Guesses(**state["guesses"]),
+        row_hashes=state.get("row_hashes"),
     )
     return saved, None
 

@@ -19,7 +19,7 @@ from ..core.recipes import RECIPES
 from ..core.svm.kernels import KERNELS
 from .upgrades import UPGRADES
 
-FORMAT = 3
+FORMAT = 4
 
 
 class Form:
@@ -77,6 +77,7 @@ OPTIONS = Form(
     floating="floating",
     fixed="fixed",
     seed="seed",
+    no_guess="no_guess",
 )
 SCALING = Form(
     Scaling,

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.data.codes import all_nines
+
 Plain = dict[str, Any]
 
 
@@ -134,5 +136,29 @@ def _typical_support_vectors(old: Plain) -> Plain:
     return {"rows": rows, "classes": np.arange(classes), "shares": np.ones(classes)}
 
 
+def _from_format_3(old: Plain) -> Plain:
+    scaling, linear = dict(old["scaling"]), old["linear"]
+    centre, width = scaling["centre"], scaling["width"]
+    # A bound that was itself a code marked a class, and stood 4 standard deviations out.
+    for side, bound, clip in ((-1, "known_from", "clip_from"), (1, "known_to", "clip_to")):
+        marked, edges = all_nines(scaling[bound]), scaling[clip].copy()
+        place = np.sinh(scaling["mean"] + side * 4 * scaling["spread"])[marked]
+        far = centre[marked] + width[marked] * place
+        edges[marked] = side * np.maximum(side * far, side * edges[marked])
+        scaling[clip] = edges
+    if linear and (z_scores := linear["z_scores"])["noise"] <= 0.01:  # it followed a spectrum out
+        middle, reach = centre[z_scores["columns"]], 8 * width[z_scores["columns"]]
+        linear = linear | {"z_scores": z_scores | {"low": middle - reach, "high": middle + reach}}
+    return old | {
+        "options": old["options"] | {"no_guess": ()},
+        "scaling": scaling,
+        "linear": linear,
+    }
+
+
 # By the format that each step reads.
-UPGRADES: dict[int, Callable[[Plain], Plain]] = {1: _from_format_1, 2: _from_format_2}
+UPGRADES: dict[int, Callable[[Plain], Plain]] = {
+    1: _from_format_1,
+    2: _from_format_2,
+    3: _from_format_3,
+}

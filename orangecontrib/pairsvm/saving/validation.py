@@ -15,4 +15,5 @@ VALIDATION = Form(
     folds="folds",
     planned_folds="planned_folds",
     table_rows="table_rows",
+    fault="fault",
 )

@@ -19,6 +19,10 @@ class MisreadError(ValueError):
     """A refusal that the user can overrule."""
 
 
+class OneClassError(ValueError):
+    pass
+
+
 def check_reading(data: Table) -> None:
     """Raise a MisreadError if the file was beyond doubt misread. That explains other faults too."""
     header, is_sure = header_fault(data)
@@ -73,7 +77,7 @@ def check_table(data: Table) -> None:
     classes = len(np.unique(data.get_column(target)[rows]))
     if classes < 2:
         cause = "only one class" if classes else "a weight of 0 in every row"
-        raise ValueError(
+        raise OneClassError(
             f"The target '{target.name}' has {cause}.\nUse data with rows of at least two classes."
         )
     if classes > MAX_CLASSES:

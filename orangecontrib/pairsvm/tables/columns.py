@@ -3,53 +3,38 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.impute import ReplaceUnknowns
-from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.transformation import Lookup
 
-from ..core.options import check_dense_size
+from ..core.data.encoding import Encoding
 from .origins import trail
 
 GLANCE_ROWS = 500
 
 
-class EncodeCategories(Preprocess):
-    """One 0/1 column for each category that occurs. Others become unknown; metas are dropped.
+class EncodeCategories:
+    """Core's `Encoding` as Orange's variables, so that new tables follow it. Metas are dropped.
 
-    A feature that holds one value or nothing is a tick box: there, an empty cell is a value too.
     Imputing and scaling are left to the classifier, which copes with weights and constants.
     """
 
+    def __init__(self, finds_tick_boxes: bool = True) -> None:
+        self.finds_tick_boxes = finds_tick_boxes
+        self.tick_boxes: list[Variable] = []  # of the last table
+
     def __call__(self, data: Table) -> Table:
-        seen = {
-            variable: _seen_values(data, variable)
-            for variable in data.domain.attributes
-            if variable.is_discrete
-        }
-        if seen:
-            added = sum(len(values) - 1 for values in seen.values())
-            check_dense_size(len(data), len(data.domain.attributes) + added)
-        names = {variable.name for variable in data.domain.variables}
-        columns = []
-        for variable, is_tick_box in zip(data.domain.attributes, tick_boxes(data), strict=True):
-            if variable in seen:
-                columns += _indicators(variable, seen[variable], names, is_tick_box)
-            elif is_tick_box:
-                unticked = float(
-                    np.nanmax(data.get_column(variable)) == 0
-                )  # 0, unless 0 is the tick
-                columns.append(variable.copy(ReplaceUnknowns(variable, unticked)))
+        given, X = data.domain.attributes, data.to_dense().X if data.is_sparse() else data.X
+        categorical = [place for place, variable in enumerate(given) if variable.is_discrete]
+        encoding = Encoding.of(X, categorical, self.finds_tick_boxes)
+        names, columns = {variable.name for variable in data.domain.variables}, []
+        for place, variable in enumerate(given):
+            if variable.is_discrete:
+                columns += _indicators(variable, encoding, place, names)
+            elif place in encoding.unticked:
+                columns.append(variable.copy(ReplaceUnknowns(variable, encoding.unticked[place])))
             else:
                 columns.append(variable)
+        self.tick_boxes = [given[place] for place in encoding.unticked]
         return transformed(data, Domain(columns, data.domain.class_vars))
-
-
-def tick_boxes(data: Table) -> np.ndarray:
-    """Which features hold one value in some rows, and nothing in the others."""
-    X = data.to_dense().X if data.is_sparse() else data.X
-    found = np.isnan(X).any(axis=0)
-    if found.any():
-        found[found] = np.fmin.reduce(X[:, found]) == np.fmax.reduce(X[:, found])
-    return found
 
 
 def transformed(data: Table, domain: Domain) -> Table:
@@ -72,23 +57,19 @@ def first_texts(data: Table, variable: Variable) -> list[str]:
     return ["" if value != value else str(value) for value in column]
 
 
-def _seen_values(data: Table, variable: DiscreteVariable) -> np.ndarray:
-    column = data.get_column(variable)
-    return np.unique(column[~np.isnan(column)]).astype(int)
-
-
 def _indicators(
-    variable: DiscreteVariable, seen: np.ndarray, names: set[str], is_tick_box: bool
+    variable: DiscreteVariable, encoding: Encoding, place: int, names: set[str]
 ) -> list[Variable]:
-    indicators, other = [], 0.0 if is_tick_box else np.nan
-    for value in seen if len(seen) else [None]:  # an empty variable keeps one empty column
-        table = np.full(max(1, len(variable.values)), other)
-        table[seen] = seen == value
-        name = f"{variable.name}={'?' if value is None else variable.values[value]}"
+    values = np.r_[np.arange(max(1, len(variable.values))), np.nan]
+    labels = [variable.values[int(value)] for value in encoding.seen[place]] or ["?"]
+    indicators = []
+    for label, column in zip(labels, encoding.columns(place, values).T, strict=True):
+        name = f"{variable.name}={label}"
         while name in names:
             name += "'"
         names.add(name)
-        indicators.append(ContinuousVariable(name, compute_value=Lookup(variable, table, other)))
+        lookup = Lookup(variable, column[:-1].copy(), float(column[-1]))
+        indicators.append(ContinuousVariable(name, compute_value=lookup))
     return indicators
 
 

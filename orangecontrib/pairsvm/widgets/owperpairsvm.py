@@ -10,11 +10,12 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Output
 
+from ..explain import guesses
 from ..explain.training import training_of
 from ..learner import PerPairSFSLearner, PerPairSFSModel, is_ready, prepare_in_background
 from ..tables.checks import MisreadError
 from ..tables.groups import goes_by_stem, labels_of, with_folds
-from ..tables.subjects import AUTO, candidates, left_out_note
+from ..tables.subjects import AUTO, candidates
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import progress_of
 from .common.text import text_message
@@ -47,6 +48,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
     max_features = Setting(5)
     balance_classes = Setting(False)
     group_by = Setting(AUTO, schema_only=True)  # or a column's name, or "" for none
+    no_guess: list[str] = Setting([], schema_only=True)
     accept_misread = Setting(False, schema_only=True)
     # These count under Custom only.
     kernel = Setting("auto")
@@ -70,7 +72,8 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     class Warning(OWBaseLearner.Warning):
         suspicious_data = text_message("{}")
-        left_out = text_message("{}")
+        guessed = text_message("{}")  # if a feature was left out
+        untested = text_message("{}")
         not_converged = text_message(
             "Training stopped at its step limit for {} of {} pairs.\n"
             "The model may be rough. Under Custom, set a smaller cost (C) or another kernel."
@@ -81,6 +84,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             "Preparing the solver for this computer. This is needed only once.\n"
             "It takes up to a minute; you can go on building the workflow."
         )
+        guessed = text_message("{}")
         grouped = text_message(
             "Rows with the same {} are kept together: {:,} groups.{}\n"
             "Test & Score does not do that by itself. To score by subject, link the output\n"
@@ -168,6 +172,8 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             message.clear()
         self.Warning.not_converged.clear()
         self.Information.sampled.clear()
+        self.Warning.untested.clear()
+        self._show_guesses(None)
         self.model: PerPairSFSModel | None = None
         self.Outputs.model.send(None)
         if self.check_data():
@@ -179,13 +185,11 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
         is_guess = self.learner.params["group_by"] == AUTO
         self.form.show_found_group(name if is_guess else None)
         self.Information.grouped.clear()
-        self.Warning.left_out.clear()
         if name is not None:
             column = self.data.domain[name]
             is_feature = column in self.data.domain.attributes
-            self.Warning.left_out(left_out_note(name), shown=is_feature and is_guess)
             self.Information.grouped(
-                f"start of '{name}'" if goes_by_stem(self.data, column) else f"'{name}'",
+                f"part of '{name}'" if goes_by_stem(self.data, column) else f"'{name}'",
                 labels_of(self.data, column).max() + 1,
                 " It is not used as a feature." * (is_feature and not is_guess),
             )
@@ -194,12 +198,21 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             self._folded = self.data, name
             self.Outputs.folded_data.send(with_folds(self.data, name) if name else None)
 
+    def _show_guesses(self, model: PerPairSFSModel | None) -> None:
+        points, is_grave = guesses.points(model) if model else [], bool(model and model.left_out)
+        self.form.guess_box.show_points(points, self.no_guess)
+        self.Warning.guessed(guesses.message(points), shown=is_grave)
+        self.Information.guessed(guesses.message(points), shown=bool(points) and not is_grave)
+
     def on_done(self, model: PerPairSFSModel) -> None:
         model.name, model.instances = self.learner.name, self.data
         training = training_of(model)
         rough = training.rough_pairs
         self.Warning.not_converged(rough, training.pairs, shown=rough > 0)
         self.Information.sampled(training.sample_rows, shown=training.sample_rows is not None)
+        fault = model.validation and model.validation.fault
+        self.Warning.untested(fault, shown=bool(fault))
+        self._show_guesses(model)
         self.model = model
         self.Outputs.model.send(model)
 
@@ -222,6 +235,9 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             targets = ", ".join(variable.name for variable in self.data.domain.class_vars)
             size = f"{len(self.data):,} rows, {len(self.data.domain.attributes):,} features"
             items += [("Data", size), ("Target", targets)]
+        items += (
+            [("Guessed", point.text) for point in guesses.points(self.model)] if self.model else []
+        )
         self.report_items([(label, escape(value)) for label, value in items])
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Set aside the training rows' codes and blank rows, unless they mark a class."""
+"""The guesses about the training rows: codes, blank rows, counts and copies."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,40 +7,49 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from ..options import Options
+from .features import feature_of_columns
+from .guesses import Guesses
 from .rows import Rows
 from .scaling import far_codes
 from .splitters import restricted
 
 BY_LUCK = 0.001  # the chance that gaps at random seem to mark a class
-TELLING = 0.6  # by which two classes' shares of a code differ, for it to say more than a gap would
 
 
 def cleaned(
     rows: Rows, features: Sequence[tuple[int, ...]], options: Options
-) -> tuple[Rows, Options]:
-    """Without codes and blank rows, and with counts written out, as far as the recipe goes."""
-    if options.recipe.scales_robustly:
-        rows = replace(rows, X=_without_codes(rows.X, rows.classes))
-        kept = np.flatnonzero(~_idle_rows(rows.X, rows.classes))
-        if len(kept) < len(rows.X):
-            options = replace(options, cv=restricted(options.cv, kept, len(rows.X)))
-            rows = rows.take(kept)
-    return rows.counted_out(features) if options.merges_copies else rows, options
+) -> tuple[Rows, Options, Guesses]:
+    """Without codes and blank rows, and with counts written out, as far as the options go."""
+    codes, given = [], len(rows.X)
+    if options.guesses("codes") and (codes := _idle_codes(rows.X, rows.classes)):
+        rows = replace(rows, X=rows.X.copy())
+        for column, value, _ in codes:
+            rows.X[rows.X[:, column] == value, column] = np.nan
+    if options.guesses("blank_rows") and (idle := _idle_rows(rows.X, rows.classes)).any():
+        kept = np.flatnonzero(~idle)
+        rows, options = rows.take(kept), replace(options, cv=restricted(options.cv, kept, given))
+    counted, owner = (
+        rows.counted_out() if options.counts_out else rows,
+        feature_of_columns(features),
+    )
+    guesses = Guesses(
+        counts=0 if counted is rows else round(rows.weights.sum()) or len(counted.X),
+        codes=tuple((int(owner[column]), value, cells) for column, value, cells in codes),
+        blank_rows=given - len(rows.X),
+        gaps=int(np.isnan(rows.X).sum(axis=0)[[columns[0] for columns in features]].sum()),
+    )
+    return counted, options, guesses
 
 
-def _without_codes(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """With unknown values in place of codes. 999 for "never", in one class, stays a value."""
-    codes = far_codes(X)
-    if not codes.any():
-        return X
-    X = X.copy()
-    for column in np.flatnonzero(codes.any(axis=0)):
-        for side in (-1, 1):
-            rows = codes[:, column] & (side * X[:, column] > 0)
-            shares = np.bincount(classes, rows) / np.bincount(classes)
-            if np.ptp(shares) < TELLING or not _marks_a_class(rows, classes):
-                X[rows, column] = np.nan
-    return X
+def _idle_codes(X: np.ndarray, classes: np.ndarray) -> list[tuple[int, float, int]]:
+    """Each with its column and its cells. Nines that go with the classes are values."""
+    far = far_codes(X)
+    return [
+        (column, value, int(rows.sum()))
+        for column in np.flatnonzero(far.any(axis=0)).tolist()
+        for value in np.unique(X[far[:, column], column]).tolist()
+        if not _marks_a_class(rows := X[:, column] == value, classes)
+    ]
 
 
 def _idle_rows(X: np.ndarray, classes: np.ndarray) -> np.ndarray:

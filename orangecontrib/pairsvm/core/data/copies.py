@@ -10,6 +10,7 @@ from .equals import kinds, row_kinds
 BEYOND_CHANCE = 5  # times as many twins as independent columns would give
 CROWDED = 0.8  # share of distinct rows with a near twin
 COMMON = 10  # times as many rows as the median kind of row has
+TRIALS = 0.25  # share of the repeated kinds of row that come with several classes
 FEW_KINDS = 12  # too few to cross-validate on: these are an experiment's conditions
 DOMINANT = 2 / 3  # of the rows that a class's common kinds have
 
@@ -22,8 +23,8 @@ def find_copies(
 ) -> np.ndarray:
     """For each row, the first row that it is a copy of, or itself.
 
-    A table of a few categories repeats rows by nature, and any table may have a usual reading,
-    such as all zeros. Those are no copies.
+    Trials of one condition are no copies. Nor are the rows that a table of a few categories
+    repeats by nature, or a usual reading, such as all zeros.
     """
     original = np.arange(len(X))
     labels = [classes] if groups is None else [classes, groups]
@@ -33,7 +34,10 @@ def find_copies(
     keys = _comparable(X, labels)
     if _repeats_by_nature(keys, classes, features):
         return original
-    rest = np.flatnonzero(~_usual_readings(X, classes))
+    kind, counts = tally(X, classes)
+    if are_trials(counts[counts.sum(axis=1) > 1]):
+        return original
+    rest = np.flatnonzero(~_usual_readings(counts)[kind])
     if len(rest) and not _repeats_by_nature(keys[rest], classes[rest], features):
         first, kind = row_kinds(keys[rest])
         original[rest] = rest[first[kind]]
@@ -48,19 +52,27 @@ def tally(X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return kind, counts
 
 
-def _usual_readings(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Rows that are far more common than others, and not because a class was oversampled.
+def are_trials(counts: np.ndarray) -> bool:
+    """Whether equal features often come with different classes. A copy keeps its class.
+
+    `counts` is kinds by classes. One such kind alone may be a usual reading, or a slip.
+    """
+    mixed = np.count_nonzero(counts, axis=1) > 1
+    return bool(mixed.sum() >= max(TRIALS * len(mixed), min(2, len(mixed))))
+
+
+def _usual_readings(counts: np.ndarray) -> np.ndarray:
+    """Kinds of row that are far more common than others, and not because a class was oversampled.
 
     Oversampling repeats many rows about equally often, and each within its own class.
     """
-    kind, counts = tally(X, classes)
     sizes, typical = counts.sum(axis=1), [np.median(each[each > 0]) for each in counts.T]
     if len(sizes) <= FEW_KINDS and np.median(sizes) >= COMMON:
-        return np.ones(len(X), bool)
-    counts[sizes < COMMON * np.median(sizes)] = 0
+        return np.ones(len(sizes), bool)
+    counts = counts * (sizes >= COMMON * np.median(sizes))[:, None]
     mixed = np.count_nonzero(counts, axis=1) > 1
     dominant = counts > DOMINANT * counts[~mixed].sum(axis=0)
-    return (mixed | (dominant | (counts >= 2 * COMMON * np.array(typical))).any(axis=1))[kind]
+    return mixed | (dominant | (counts >= 2 * COMMON * np.array(typical))).any(axis=1)
 
 
 def _repeats_by_nature(

@@ -1,14 +1,12 @@
 """What the classifier is given besides its options: classes, weights, groups and categories."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from ..options import MAX_CLASSES, check_dense_size
-from .features import feature_of_columns
+from ..options import MAX_CLASSES
 
 Categories = dict[int, pd.Index]  # by the columns that hold any
 
@@ -66,34 +64,3 @@ def numbered(X: Any, categories: Categories) -> Any:
         numbers = categories[place].get_indexer(frame.iloc[:, place].astype(object))
         frame.isetitem(place, np.where(numbers < 0, np.nan, numbers))
     return frame
-
-
-def encoded_features(
-    features: Sequence[tuple[int, ...]], categories: Categories
-) -> list[tuple[int, ...]]:
-    """The same features, by the columns that they have in `one_hot`."""
-    encoded: list[list[int]] = [[] for _ in features]
-    owner = feature_of_columns(features)
-    for column, feature in enumerate(owner[_column_sources(len(owner), categories)]):
-        encoded[feature].append(column)
-    return list(map(tuple, encoded))
-
-
-def _column_sources(width: int, categories: Categories) -> np.ndarray:
-    """For each column that `one_hot` gives, the user's column."""
-    return np.repeat(range(width), [len(categories.get(place, [0])) for place in range(width)])
-
-
-def one_hot(X: np.ndarray, categories: Categories) -> np.ndarray:
-    """From `numbered` columns, with a 0/1 column for each category."""
-    if not categories:
-        return X
-    sources = _column_sources(X.shape[1], categories)
-    check_dense_size(len(X), len(sources))
-    wide = X[:, sources]
-    for place, values in categories.items():
-        numbers = X[:, [place]]
-        wide[:, sources == place] = np.where(
-            np.isnan(numbers), np.nan, numbers == np.arange(len(values))
-        )
-    return wide

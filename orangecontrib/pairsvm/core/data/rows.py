@@ -27,9 +27,9 @@ class Rows:
         groups = None if self.groups is None else self.groups[rows]
         return Rows(self.X[rows], self.classes[rows], self.weights[rows], groups, self.copies[rows])
 
-    def counted_out(self, features: Sequence[tuple[int, ...]]) -> "Rows":
+    def counted_out(self) -> "Rows":
         """Where weights are counts, a row for each one counted."""
-        counts = rows_counted(self.X, self.classes, self.weights, self.groups, features)
+        counts = rows_counted(self.X, self.classes, self.weights)
         if counts.max() == 1:
             return self
         source = np.arange(len(counts)).repeat(counts)

@@ -13,7 +13,7 @@ RUN_VALUES = 10**5
 FAR = 1e6  # in standard deviations; keeps squares of wild values within float32
 ROUNDING = 1e-14  # of a column's largest value; smaller differences are none
 OVERREACH = 0.5  # of the squashed training range: a code further out than this is no measurement
-CODE_PLACE = 4  # standard deviations out, for a code that marks a class
+NINES_PLACE = 4  # standard deviations out, for far nines that training kept as a value
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,7 @@ class Scaling:
     """(squash((x - centre) / width) - mean) / spread, for each column.
 
     Values are clipped to `clip_from` and `clip_to`. A code, such as -999, is unknown beyond
-    `known_from` and `known_to`. Where one of those is itself a code, training showed that it marks
-    a class, and it has a place of its own. All four are in the user's units, and may be infinite.
+    `known_from` and `known_to`. All four are in the user's units, and may be infinite.
     """
 
     centre: np.ndarray
@@ -44,6 +43,15 @@ class Scaling:
     def varies(self) -> np.ndarray:
         return np.isfinite(self.width)
 
+    def without_codes(self) -> "Scaling":
+        most = np.full(len(self.centre), np.inf)
+        return replace(self, known_from=-most, known_to=most)
+
+    def value_at(self, scaled: np.ndarray) -> np.ndarray:
+        """For squashed columns."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.centre + self.width * np.sinh(self.mean + self.spread * scaled)
+
     def unknown(self, X: np.ndarray) -> np.ndarray:
         """Which values are missing, or far-out codes. Any other value is a measurement."""
         unknown, far = np.isnan(X), (self.known_from > X) | (self.known_to < X)
@@ -63,9 +71,6 @@ class Scaling:
             np.arcsinh(scaled, out=scaled, where=self.squashed)
             scaled -= self.mean
             scaled /= self.spread
-        for side, bound in ((-1, self.known_from), (1, self.known_to)):
-            if (is_code := all_nines(bound)).any():
-                scaled[is_code & (side * bound <= side * X)] = side * CODE_PLACE
         scaled[self.unknown(X) | np.isnan(scaled)] = 0
         return np.clip(scaled, -FAR, FAR, out=scaled).astype(np.float32)
 
@@ -108,10 +113,16 @@ def robust_scaling(X: np.ndarray, alone: np.ndarray) -> Scaling:
     codes = far_codes(X)
     scaling = _squashing(np.where(codes, np.nan, X), alone)
     lowest, highest = X.min(0, where=codes, initial=np.inf), X.max(0, where=codes, initial=-np.inf)
+    # Far nines do not set the scale: 999 for "never" would flatten the days beside it.
+    low, high = scaling.apply(np.array([scaling.clip_from, scaling.clip_to]))
+    low = scaling.value_at(np.minimum(low - 1, -NINES_PLACE))
+    high = scaling.value_at(np.maximum(high + 1, NINES_PLACE))
     return replace(
         scaling,
-        known_from=np.minimum(scaling.known_from, lowest),
-        known_to=np.maximum(scaling.known_to, highest),
+        clip_from=np.minimum(scaling.clip_from, np.fmax(low, lowest)),
+        clip_to=np.maximum(scaling.clip_to, np.fmin(high, highest)),
+        known_from=np.minimum(scaling.known_from, lowest - 1),
+        known_to=np.maximum(scaling.known_to, highest + 1),
     )
 
 

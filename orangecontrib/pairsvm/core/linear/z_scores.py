@@ -1,8 +1,7 @@
 """Plain z-scores for the linear model, which lives on the straight relations between columns.
 
-Squashing would bend those relations. So would filling a gap with the mean, or clipping one
-wavelength of a spectrum that is high throughout. A few principal components say what the rest of a
-row suggests for such a value.
+Squashing would bend those relations. So would holding a value at the edge of the training range, or
+filling a gap with the mean: a few principal components say what the rest of its row suggests.
 """
 
 from dataclasses import dataclass, replace
@@ -10,15 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from ..data.scaling import FAR, Scaling
+from ..data.scaling import Scaling
 from .gaps import fill_gaps
 
-WILD = 8  # widths of a column's middle 80%, from its median: training values are cut back to that
+WILD = 8  # widths of a column's middle 80%, from its median: values are cut back to that
 # Gaps in training are filled from ever more components. Many at once would learn the gaps.
 COMPONENTS = (3, 8, 24)
 LEAST_NOISE = 1e-6
-SMOOTH = 0.01  # share of the variance that the components leave over, at most, as in spectra
-FEWEST_IN_SHIFT = 3  # values past the training range; fewer are simply held at its edge
 ROWS_FOR_COMPONENTS = 2000
 
 
@@ -29,7 +26,7 @@ class ZScores:
     columns: np.ndarray
     centre: np.ndarray
     unit: np.ndarray
-    low: np.ndarray  # the training range, in the user's units
+    low: np.ndarray  # where values are cut, in the user's units
     high: np.ndarray
     loadings: np.ndarray  # components by columns
     noise: float
@@ -41,8 +38,7 @@ class ZScores:
         """Also gives those of `X`. A column `lends` to others only if every pair may use all."""
         unknown, width = _gaps(X, scaling, columns), scaling.width[columns]
         median = scaling.centre[columns]
-        low = np.maximum(scaling.clip_from[columns], median - WILD * width)
-        high = np.minimum(scaling.clip_to[columns], median + WILD * width)
+        low, high = median - WILD * width, median + WILD * width
         Z = (X.take(columns, 1).clip(low, high) - median) / width
         Z[unknown], known = 0, (~unknown).sum(axis=0).clip(1)
         mean = Z.sum(axis=0) / known
@@ -75,19 +71,7 @@ class ZScores:
     def apply(self, X: np.ndarray, scaling: Scaling) -> np.ndarray:
         """`X` has all columns."""
         unknown, X = _gaps(X, scaling, self.columns), X.take(self.columns, 1)
-        held = X.clip(self.low, self.high)
-        inside = np.where(unknown, 0, (held - self.centre) / self.unit)
-        self._fill(inside, unknown)
-        with np.errstate(over="ignore"):
-            beyond = np.where(unknown, 0, (X - held) / self.unit).clip(-FAR, FAR)
-        beyond[np.count_nonzero(beyond, axis=1) < FEWEST_IN_SHIFT] = 0
-        if self.noise > SMOOTH or not beyond.any():
-            return inside
-        # A spectrum that is shifted past the training range goes as far out as fits its shape.
-        gram = self.loadings @ self.loadings.T + self.noise * np.eye(len(self.loadings))
-        pull = beyond - beyond @ self.loadings.T @ np.linalg.solve(gram, self.loadings)
-        best = -(pull * inside).sum(axis=1) / (pull * beyond).sum(axis=1).clip(1e-300)
-        Z = inside + best.clip(0, 1)[:, None] * beyond
+        Z = np.where(unknown, 0, (X.clip(self.low, self.high) - self.centre) / self.unit)
         self._fill(Z, unknown)
         return Z
 
@@ -96,6 +80,6 @@ class ZScores:
 
 
 def _gaps(X: np.ndarray, scaling: Scaling, columns: np.ndarray) -> np.ndarray:
-    """A code that marks a class is no amount, so it is left to the SVMs."""
+    """A bound that is itself a code marks a class, and is left to the SVMs."""
     marks_class = (scaling.known_from == X) | (scaling.known_to == X)
     return (scaling.unknown(X) | marks_class).take(columns, 1)

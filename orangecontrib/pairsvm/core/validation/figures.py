@@ -61,6 +61,7 @@ class Validation:
     folds: int  # that were run; 0 if the answers come from elsewhere
     planned_folds: int
     table_rows: int  # tested or not
+    fault: str = ""  # why no row was tested, if folds failed
 
     @classmethod
     def of(

@@ -19,6 +19,7 @@ MOST_FOLDS = 10  # of a user's splitter; each costs a fit
 # Testing stops at so many units, which fix accuracy to 3 points and a class's recall to 15.
 ENOUGH_IN_ALL = 1000
 ENOUGH_OF_A_CLASS = 40
+FAILED = "The model could not be tested: training failed in {} of {} folds.\n{}"
 
 
 class Fold(NamedTuple):
@@ -28,8 +29,11 @@ class Fold(NamedTuple):
     test: np.ndarray
 
 
-def find_units(X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-    """For each row a number, which its group and its copies share."""
+def find_units(rows: Rows, copies: bool) -> np.ndarray:
+    """For each row a number, which its group shares and, with `copies`, its copies too."""
+    X, classes, groups = rows.X, rows.classes, rows.groups
+    if not copies:
+        return np.arange(len(X)) if groups is None else kinds(groups)[1]
     features = complete_features(None, X.shape[1])
     if groups is None:
         return kinds(find_copies(X, classes, None, features))[1]
@@ -51,11 +55,11 @@ class OuterFolds:
     weights: np.ndarray
 
     @classmethod
-    def draw(cls, table: Rows, cv: Any, seed: int) -> Self:
+    def draw(cls, table: Rows, cv: Any, seed: int, copies: bool = True) -> Self:
         """A splitter or list as `cv` gives the folds. Otherwise they are five, stratified."""
         usable = np.flatnonzero(table.classes >= 0)
         rows = table if len(usable) == len(table.classes) else table.take(usable)
-        units = find_units(rows.X, rows.classes, rows.groups)
+        units = find_units(rows, copies)
         if isinstance(cv, Integral):
             folds = Folds(replace(rows, groups=units), USUAL_FOLDS, seed, split_each_pair=False)
             trains, tests = folds.split_each([np.arange(len(usable))])
@@ -76,17 +80,29 @@ class OuterFolds:
     def validation(
         self,
         names: Sequence[str],
-        probabilities: Sequence[np.ndarray | None],
+        probabilities: Sequence[np.ndarray | str | None],
         sides: Sequence[Sides] | None = None,
     ) -> Validation:
-        """From each fold's probabilities, test rows by classes; None where it had no model."""
-        run = [(fold, p) for fold, p in zip(self, probabilities, strict=True) if p is not None]
+        """From each fold's probabilities, test rows by classes; None leaves a fold out.
+
+        A text says why its fit failed. The others would be the lucky ones, so none counts then.
+        """
+        causes = [each for each in probabilities if isinstance(each, str)]
+        answered = zip(self, probabilities, strict=True)
+        run = [(fold, p) for fold, p in answered if isinstance(p, np.ndarray) and not causes]
         rows = np.concatenate([np.empty(0, int), *(fold.test for fold, _ in run)])
         pooled = np.concatenate([np.empty((0, len(names))), *(each for _, each in run)])
         actual, units, weights = self.classes[rows], self.units[rows], self.weights[rows]
         figures = Validation.of(names, actual, pooled, pooled.argmax(axis=1), units, weights, sides)
         usable = int((self.classes >= 0).sum())
-        return replace(figures, folds=len(run), planned_folds=self.planned, table_rows=usable)
+        fault = causes and FAILED.format(len(causes), len(self), causes[0])
+        return replace(
+            figures,
+            folds=len(run),
+            planned_folds=self.planned,
+            table_rows=usable,
+            fault=fault or "",
+        )
 
 
 def inner_cv(cv: Any, rows: np.ndarray) -> Any:

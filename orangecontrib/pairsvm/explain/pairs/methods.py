@@ -7,6 +7,7 @@ from ...core.fitted.machine import SvmConfig
 from ...core.selection.families import FAMILY_CORRELATION
 from ...model import PerPairSFSModel
 from ...tables.checks import usable_rows
+from ..guesses import methods_sentences
 from ..sentences import SCORE_NAMES, counted, decimal, interval, percent
 from . import source_text
 from .stability import RESAMPLES
@@ -34,7 +35,7 @@ def methods(summary: Summary) -> str:
         _software(summary),
         _panel(summary.model),
         _preparation(summary.model.ensemble),
-        _gaps(summary),
+        methods_sentences(summary.model),
         _class_weights(summary),
         _selection(summary),
         _machines(summary.model.ensemble),
@@ -90,16 +91,6 @@ def _preparation(ensemble: Ensemble) -> str:
         "of the 10th to 90th percentile range, then z-scores), categories were one-hot encoded, "
         "and the two sides of each problem were balanced in training."
     )
-
-
-def _gaps(summary: Summary) -> str:
-    data = summary.model.original_data
-    if data is not None and not data.has_missing_attribute():
-        return "No value was missing."
-    text = "Missing values that no preprocessor had filled were set to the column's training mean"
-    if (linear := summary.model.ensemble.linear) and len(linear.z_scores.loadings):
-        text += ", but for the linear model estimated from the row's principal components"
-    return f"{text}."
 
 
 def _class_weights(summary: Summary) -> str:

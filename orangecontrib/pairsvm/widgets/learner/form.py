@@ -10,6 +10,7 @@ from Orange.widgets import gui
 from ...tables.subjects import AUTO
 from ..common.controls import choice_box
 from .feature_list import FeatureList
+from .guess_box import GuessBox
 from .settings import CHOICES, idle_settings, method_note
 
 
@@ -39,6 +40,10 @@ class LearnerForm:
 
         self._add_data_box(widget.controlArea)
 
+        self.guess_box = GuessBox()
+        self.guess_box.switched.connect(lambda off: self._set("no_guess", off))
+        widget.controlArea.layout().addWidget(self.guess_box)
+        self.guess_box.show_points([], widget.no_guess)
         self.custom = gui.hBox(widget.controlArea)
         self._add_svm_box(self.custom)
         self._add_search_box(self.custom)
@@ -55,7 +60,7 @@ class LearnerForm:
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
             toolTip="<qt>The column that names each row's patient, animal or sample. "
             "Rows with the same name are never split between learning and checking. "
-            "Ids such as m7_1 and m7_2 count as one name.",
+            "Ids such as m7_1 and m7_2 count as one name. With Nothing, equal rows are no copies.",
         )
         box.currentIndexChanged.connect(lambda: self._set("group_by", box.currentData()))
         form.addRow("Keep together:", box)

@@ -117,6 +117,7 @@ def learner_keywords(widget: Any) -> dict[str, Any]:
         "selection": widget.selection,
         "class_weight": "balanced" if widget.balance_classes else None,
         "group_by": widget.group_by or None,
+        "no_guess": tuple(widget.no_guess),
         "accept_misread": widget.accept_misread,
     }
     for setting in (

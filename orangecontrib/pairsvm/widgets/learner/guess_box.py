@@ -1,0 +1,41 @@
+"""What the learner made of the table, with a box to untick for each guess."""
+
+from collections.abc import Sequence
+
+from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtWidgets import QCheckBox, QFormLayout, QGroupBox, QLabel
+
+from ...explain.guesses import TITLES, Point
+
+OFF = "Switched off: the table is taken as it is."
+
+
+class GuessBox(QGroupBox):
+    """Hidden while nothing was guessed, and nothing is switched off."""
+
+    switched = Signal(list)  # the kinds that are off
+
+    def __init__(self) -> None:
+        super().__init__("What the Learner Made of the Table")
+        form = QFormLayout(self, fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
+        self.checks = {kind: QCheckBox(title) for kind, title in TITLES.items()}
+        self._titles = {"subjects": QLabel("Subjects"), **self.checks}
+        self.texts = {kind: QLabel(wordWrap=True, textFormat=Qt.PlainText) for kind in self._titles}
+        for kind, title in self._titles.items():
+            form.addRow(title, self.texts[kind])
+        for check in self.checks.values():
+            check.clicked.connect(self._switch)
+
+    def show_points(self, points: Sequence[Point], off: Sequence[str]) -> None:
+        texts = {p.kind: f"{p.text} {p.cure.replace(' in the learner', '')}" for p in points}
+        texts |= dict.fromkeys(off, OFF)
+        for kind, title in self._titles.items():
+            self.texts[kind].setText(texts.get(kind, ""))
+            for part in (title, self.texts[kind]):
+                part.setVisible(kind in texts)
+        for kind, check in self.checks.items():
+            check.setChecked(kind not in off)
+        self.setVisible(bool(texts))
+
+    def _switch(self) -> None:
+        self.switched.emit([kind for kind, check in self.checks.items() if not check.isChecked()])
