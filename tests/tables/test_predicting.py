@@ -245,3 +245,47 @@ def test_a_value_that_cannot_be_a_measurement_is_unknown_and_flagged():
     model, new = fit(wine[::2]), with_values(wine[1::2], 12, -999)
     assert np.mean(model(new) == new.Y) >= 0.85
     assert all("outside" in record.flags for record in model.explain(new))
+
+
+def spectra(places, pattern="{}", rows=30):
+    places, y = np.array(places), np.arange(rows) % 2
+    X = np.sin(places / 40 + y[:, None] + 0.2 * np.random.default_rng(0).normal(size=(rows, 1)))
+    return table(X, y, list(map(pattern.format, places)))
+
+
+@pytest.mark.parametrize("pattern", ["{}.0", "{},0", "{:.3e}", " {:f}"])
+def test_a_spectrums_places_may_be_written_otherwise(pattern):
+    usual, other = (spectra(range(1100, 1200, 4), each) for each in ("{}", pattern))
+    for training, new in ((usual, other), (other, usual)):
+        model = with_all(training)
+        np.testing.assert_allclose(model(new, 1), model(training, 1))
+        far, as_trained = (with_values(data, slice(None), 50) for data in (new, training))
+        np.testing.assert_allclose(model(far, 1), model(as_trained, 1))
+
+
+@pytest.mark.parametrize(
+    "places", [range(1101, 1201, 4), range(1100, 1300, 8), np.linspace(1200, 1100, 77).round(2)]
+)
+def test_another_grid_is_named_with_its_cure(places):
+    model = with_all(spectra(range(1100, 1200, 4)))
+    with pytest.raises(ValueError, match=r"another grid.*\n.*Interpolate.*Orange-Spectroscopy"):
+        model(spectra(places))
+
+
+def test_a_questionnaires_numbered_items_are_no_grid():
+    answers = np.random.default_rng(0).integers(5, size=(40, 30))
+    data = table(answers, answers[:, 6] > 2, list(map(str, range(1, 31))))
+    with pytest.raises(ValueError, match="The data lacks '7'"):
+        with_all(data)(without(data, "7"))
+
+
+@pytest.mark.parametrize(("known", "new", "rows"), [(2, 2, 2), (3, 6, 6), (12, 3, 60)])
+def test_rows_with_new_categories_are_answered_together_as_alone(known, new, rows):
+    def towns(name, count, rows):
+        variable = DiscreteVariable("town", [f"{name} {k}" for k in range(count)])
+        X, y = blobs(rows=60)
+        return table(X, y)[:rows].add_column(variable, np.arange(rows) % count)
+
+    model, data = with_all(towns("old", known, 60)), towns("new", new, rows)
+    alone = [model(data[row : row + 1], 1)[0] for row in range(rows)]
+    np.testing.assert_allclose(model(data, 1), alone, atol=1e-6)

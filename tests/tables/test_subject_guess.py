@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable
 
-from orangecontrib.pairsvm.tables.resemblance import group_shares
+from orangecontrib.pairsvm.tables.resemblance import Resemblance
 from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, group_names
 from orangecontrib.pairsvm.tables.warnings import suspicions
 from tests.helpers.data import table
@@ -151,6 +151,9 @@ def with_ids(data, ids):
         "m{}rep{}",
         "m{}_{}_scan.csv",
         "m{}{:c}",
+        "rep{1}_m{0}.txt",
+        "2024-03-01 scan {1} of {0} left.csv",
+        "r{1}m{0}",
     ],
 )
 def test_unique_ids_are_grouped_by_their_stem(pattern):
@@ -178,6 +181,79 @@ def test_resemblance_is_the_subjects_share_of_the_variance(share):
     X = np.sqrt(share) * random.normal(size=(200, 10))[subject]
     X += np.sqrt(1 - share) * random.normal(size=X.shape) + 0.5 * (subject % 2)[:, None]
     X[::7, 0], X[3, 1] = np.nan, 1e9
-    for are_ordered in (False, True):
-        shares = group_shares(X, subject % 2, subject, are_ordered)
+    for kind in (StringVariable, ContinuousVariable):
+        shares = Resemblance(table(X, subject % 2), kind("subject")).shares(subject)
         assert shares.mean() == pytest.approx(share, abs=0.05)
+
+
+def is_noticed(data, name):
+    grouped = find_grouping(data)
+    return grouped == name or any(
+        f"'{name}'" in m and "subjects" in m for m in suspicions(data, grouped)
+    )
+
+
+def wells(seed, count=10, rows=80):
+    """Each well passes through beds of any class. One bed's samples are alike."""
+    random, row = np.random.default_rng(seed), np.arange(count * rows)
+    well, bed = row // rows, row // 10
+    y = random.integers(4, size=bed.max() + 1)[bed]
+    X = 0.7 * random.normal(size=(4, 6))[y] + 0.4 * random.normal(size=(count, 6))[well]
+    X += random.normal(size=(bed.max() + 1, 6))[bed] + 0.5 * random.normal(size=X.shape)
+    order = random.permutation(len(row))
+    return table(X[order], y[order]), well[order]
+
+
+def with_words(data, name, labels, meta=False):
+    return data.add_column(DiscreteVariable(name, COURSES), labels, to_metas=meta)
+
+
+@pytest.mark.parametrize("subjects", [5, 8, 12])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_horses_are_noticed(seed, subjects):
+    data, horse = herd(seed, subjects, rows=15, noise=0.5)
+    assert is_noticed(with_words(data, "Horse", horse), "Horse")
+    unlike, horse = herd(seed, subjects, rows=15, noise=100)
+    assert is_noticed(with_column(unlike, "Horse", horse, "category", meta=False), "Horse")
+
+
+@pytest.mark.parametrize("count", [6, 10])
+@pytest.mark.parametrize("seed", range(4))
+def test_wells_of_several_classes_are_noticed(seed, count):
+    data, well = wells(seed, count)
+    for meta in (False, True):
+        assert is_noticed(with_words(data, "WELL", well, meta), "WELL")
+        assert is_noticed(with_column(data, "WELL", well, "number", meta), "WELL")
+
+
+@pytest.mark.parametrize("pattern", ["rep{1}_m{0}.txt", "m{0}_rep{1}", "lab/{1}-{0}-raw.csv"])
+@pytest.mark.parametrize("seed", range(3))
+def test_subjects_are_noticed_anywhere_in_an_id(seed, pattern):
+    for data, subject in (herd(seed, 8, 15, noise=0.7), wells(seed)):
+        repeat = np.argsort(np.argsort(subject, kind="stable")) % (subject == 0).sum()
+        data = with_ids(data, list(map(pattern.format, subject, repeat)))
+        assert is_noticed(data, "file")
+        labels = group_labels(data, "file")
+        np.testing.assert_array_equal(labels[:, None] == labels, subject[:, None] == subject)
+
+
+def test_of_an_ids_subjects_and_their_visits_the_subjects_are_taken():
+    data, subject = herd(0)
+    repeat = np.argsort(np.argsort(subject, kind="stable")) % 6
+    ids = list(map("day{}_m{}_rep{}".format, repeat // 3, subject, repeat % 3))
+    assert group_names(with_ids(data, ids), "file") == {f"m{each}" for each in range(30)}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_shops_true_features_are_not_doubted(seed):
+    random = np.random.default_rng(seed)
+    product, region, sex, dose = (random.integers(n, size=500) for n in (20, 8, 2, 6))
+    price, weight = random.integers(5, 200, size=(2, 20))[:, product]
+    income = random.normal(size=8)[region] + sex + random.normal(size=500)
+    response = dose + random.normal(size=500)
+    for odds in (3.5 * (product % 2 - 0.5), income + region % 2 + dose - 3.5):
+        y = random.logistic(size=500) < odds
+        data = table(np.c_[price, weight, income, response, dose], y)
+        for name, values in {"product": product, "region": region, "sex": sex}.items():
+            data = with_column(data, name, values, "category", meta=False)
+        assert (find_grouping(data), suspicions(data)) == (None, [])

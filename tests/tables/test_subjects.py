@@ -14,7 +14,7 @@ from sklearn.model_selection import GroupKFold
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.groups import with_folds
-from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels
+from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, grouping_name
 from orangecontrib.pairsvm.tables.warnings import suspicions
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import example, opened
@@ -119,6 +119,10 @@ def test_a_feature_that_only_looks_like_names_is_left_to_the_user():
 def test_a_column_that_cannot_keep_rows_together(name, cause):
     with pytest.raises(ValueError, match=f"(?s){cause}.*Keep together"):
         PerPairSFSLearner(group_by=name)(with_column(simulate(), "site", np.zeros(240)))
+
+
+def test_an_empty_name_is_no_column():
+    assert [grouping_name(simulate(), name) for name in ("", "auto")] == [None, "subject"]
 
 
 def test_keeping_subjects_together_predicts_new_subjects_better():

@@ -3,7 +3,6 @@
 By Orange-Spectroscopy's convention, such columns are named by their place, as in 1731.836.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Variable
 
-NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?")
+from .spelling import NUMBER
+
 FEWEST_COLUMNS = 20
 EVEN_SHARE = 0.9  # of the steps, that are like the one before; the rest may skip a cut-out region
 CUT = 2.5  # times the step beside it

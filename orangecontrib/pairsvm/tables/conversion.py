@@ -31,6 +31,15 @@ def converted(data: Table, theirs: Variable, ours: Variable) -> np.ndarray:
     texts, places = distinct_texts(data, theirs)
     if ours.is_discrete:
         values = _categories(texts, ours, are_numbers=theirs.is_continuous)
+        # A few rows may each have a new category. A column in other terms has its own set.
+        has_own_set = len(texts) > max(1, len(ours.values) / 2)
+        is_plain = has_own_set and (places >= 0).sum() >= 2 * FEWEST_TO_JUDGE
+        if is_plain and ours.values and np.isnan(values).all():
+            raise MismatchError(
+                f"In '{ours.name}', the data has values such as '{texts[0]}', but the model knows "
+                f"only ones such as '{ours.values[0]}'.\nRename the values in Edit Domain. "
+                "If they are really new, train the model without this column."
+            )
     else:
         values = [_number(text, ours) for text in texts]
     return np.array([*values, np.nan])[places]
@@ -100,7 +109,7 @@ def _categories(texts: Sequence[str], variable: Variable, are_numbers: bool) -> 
     spelled = defaultdict(list)
     for label in places:
         spelled[meaning(label, are_numbers)].append(label)
-    labels = []
+    values = []
     for text in texts:
         is_exact = text in places and not are_numbers  # 1.1 may have been typed as 1.10
         alike = [text] if is_exact else spelled[meaning(text, are_numbers)]
@@ -109,14 +118,8 @@ def _categories(texts: Sequence[str], variable: Variable, are_numbers: bool) -> 
                 f"In '{variable.name}', '{text}' could mean '{alike[0]}' or '{alike[1]}'.\n"
                 "Make the column categorical in File, and give it the exact spelling."
             )
-        labels.append(alike)
-    if len(texts) > 1 and len(variable.values) and not any(labels):
-        raise MismatchError(
-            f"In '{variable.name}', the data has values such as '{texts[0]}', but the model knows "
-            f"only ones such as '{variable.values[0]}'.\nRename the values in Edit Domain. "
-            "If they are really new, train the model without this column."
-        )
-    return [places[alike[0]] if alike else np.nan for alike in labels]
+        values.append(places[alike[0]] if alike else np.nan)
+    return values
 
 
 def _places(variable: Variable) -> dict[str, float]:

@@ -5,11 +5,10 @@ from math import ceil
 
 import numpy as np
 from Orange.data import Table, Variable
-from scipy.sparse import issparse
 
 from .groups import goes_by_stem, labels_of, names_of
 from .naming import NAMES_SUBJECTS, TELLING, Naming, naming_of
-from .resemblance import group_shares
+from .resemblance import Resemblance
 
 FEWEST_GROUPS = 4  # fewer make no useful folds
 SURE_GROUPS = 10  # fewer need a telling name
@@ -19,7 +18,6 @@ MANY_GROUPS = 30  # more than a finer class or a batch usually has
 ALIKE, NEAR_COPIES = 0.2, 0.6  # the groups' share of the variance
 ALIKE_COLUMNS = 10  # so many are enough, however many others are noise
 FEW_COLUMNS = 3
-COMPARED_COLUMNS = 60
 
 
 class Evidence:
@@ -28,17 +26,16 @@ class Evidence:
     def __init__(self, data: Table, variable: Variable) -> None:
         self.variable, self._data, self._naming = variable, data, naming_of(variable)
         self._is_feature = 0 <= data.domain.index(variable.name) < len(data.domain.attributes)
-        classes = data.get_column(data.domain.class_var)
-        self._rows = np.flatnonzero(~np.isnan(classes))
-        present, self._classes = np.unique(classes[self._rows], return_inverse=True)
+        self._table = Resemblance(data, variable)
+        classes, count = self._table.classes, self._table.classes.max(initial=0) + 1
         _, self._labels, sizes = np.unique(
-            labels_of(data, variable)[self._rows], return_inverse=True, return_counts=True
+            labels_of(data, variable)[self._table.rows], return_inverse=True, return_counts=True
         )
         self._sizes = sizes[sizes > 1]  # a name that occurs once makes no group
-        cells = np.unique((self._labels * len(present) + self._classes)[sizes[self._labels] > 1])
-        group, its_class = np.divmod(cells, len(present))
-        self._groups_in_class = np.bincount(its_class, minlength=len(present))
-        self._pure_in_class = np.bincount(its_class, np.bincount(group)[group] == 1, len(present))
+        cells = np.unique((self._labels * count + classes)[sizes[self._labels] > 1])
+        group, its_class = np.divmod(cells, count)
+        self._groups_in_class = np.bincount(its_class, minlength=count)
+        self._pure_in_class = np.bincount(its_class, np.bincount(group)[group] == 1, count)
 
     @property
     def repeats(self) -> bool:
@@ -63,11 +60,14 @@ class Evidence:
         return is_nested and self._are_many and not is_trait and self._are_copies
 
     def may_name_subjects(self) -> bool:
-        if not (self._is_feature and self._is_nested and self._are_many):
-            return False
-        if self._naming in TELLING or (self.variable.is_discrete and self._are_small):
-            return self._has_codes or self._are_alike
-        return self._are_copies
+        """Whether the column gives the class away as names do, by itself or by its rows."""
+        is_label = self._naming in TELLING or not self.variable.is_continuous
+        is_key = is_label and self._is_feature and self._is_nested
+        if is_key and (self._has_codes or self._are_alike):
+            return True
+        may_name = is_label or not self._is_feature or (self._counts_up and self._are_alike)
+        is_spread = self._sizes.max() < len(self._labels) / 2  # unlike a count that is mostly 0
+        return is_spread and may_name and self._shares.any() and self._table.flatters(self._labels)
 
     def preference(self) -> tuple[bool, bool, bool, int, str]:
         """Of patients and their samples, the patients."""
@@ -77,8 +77,8 @@ class Evidence:
     def _has_groups(self, count: int, in_class: int, share_of_rows: float) -> bool:
         return bool(
             len(self._sizes) >= count
-            and np.median(self._groups_in_class) >= in_class
-            and self._sizes.sum() >= share_of_rows * len(self._rows)
+            and self._groups_in_class.mean() >= in_class
+            and self._sizes.sum() >= share_of_rows * len(self._labels)
         )
 
     @property
@@ -123,11 +123,7 @@ class Evidence:
 
     @cached_property
     def _shares(self) -> np.ndarray:
-        features = self._data.domain.attributes
-        others = [k for k, feature in enumerate(features) if feature.name != self.variable.name]
-        X = self._data.X[:, others[:: 1 + len(others) // COMPARED_COLUMNS]][self._rows]
-        X = X.toarray() if issparse(X) else X
-        shares = group_shares(X, self._classes, self._labels, self.variable.is_continuous)
+        shares = self._table.shares(self._labels)
         # A true feature may fix a few others outright, as a course does its teacher and its room.
         is_fixed = shares == 1
         return shares[~is_fixed] if self._is_feature and is_fixed.sum() <= FEW_COLUMNS else shares

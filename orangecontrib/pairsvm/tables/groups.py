@@ -1,20 +1,20 @@
 """The groups that a column's values make of a table's rows, and folds that split none."""
 
 import re
+from itertools import combinations
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from .columns import category_texts
+from .resemblance import Resemblance
 
 NO_NAME = ("", "?", "nan", "none")
 FOLDS = 5
 FOLD_COLUMN = "Fold by {}"
-# The last part of m7_1, m7-b, m7 (2), m7a and m7r2.
-ENDING = re.compile(r"([\W_]+[^\W_]+\)?|(?<=\d)[a-z]+\d*)$")
-MOST_ENDINGS = 3  # as in m7_1_scan.png
-LONGEST_ID = 250  # longer texts are prose, and slow to search
+PART = re.compile(r"[^\W\d_]*\d+|[^\W\d_]+")  # rep1, m3, a and txt in rep1_m3a.txt
+MOST_PARTS = 12  # more are prose
 
 
 def labels_of(data: Table, variable: Variable) -> np.ndarray:
@@ -30,13 +30,13 @@ def labels_of(data: Table, variable: Variable) -> np.ndarray:
 def names_of(data: Table, variable: Variable) -> np.ndarray:
     """Each row's group by name; empty where it has none."""
     names = _plain_names(data, variable)
-    stems = _stems(names, variable)
+    stems = _stems(data, variable, names)
     return names if stems is None else stems
 
 
 def goes_by_stem(data: Table, variable: Variable) -> bool:
-    """Whether each row has an id of its own, whose start names the group."""
-    return _stems(_plain_names(data, variable), variable) is not None
+    """Whether each row has an id of its own, a part of which names the group."""
+    return _stems(data, variable, _plain_names(data, variable)) is not None
 
 
 def _plain_names(data: Table, variable: Variable) -> np.ndarray:
@@ -48,17 +48,26 @@ def _plain_names(data: Table, variable: Variable) -> np.ndarray:
     return np.where(np.isin(names, NO_NAME), "", names)
 
 
-def _stems(names: np.ndarray, variable: Variable) -> np.ndarray | None:
-    known = names != ""
-    distinct = len(np.unique(names[known]))
-    are_ids = distinct >= 0.9 * known.sum() and max(map(len, names), default=0) <= LONGEST_ID
-    if variable.is_continuous or not are_ids:
+def _stems(data: Table, variable: Variable, names: np.ndarray) -> np.ndarray | None:
+    """Of the ids' parts that repeat, the widest groups of rows that are alike; else the start."""
+    distinct = len(set(names) - {""})
+    if variable.is_continuous or distinct < 0.9 * (names != "").sum():
         return None
-    for _ in range(MOST_ENDINGS):
-        names = np.array([ENDING.sub("", name) for name in names], str)
-        if (stems := len(np.unique(names[known]))) < 0.9 * distinct:
-            return names if stems > 1 else None
-    return None
+    parts = [PART.findall(name) for name in names]
+    if (count := max(map(len, parts), default=0)) > MOST_PARTS:
+        return None
+    table, choices = Resemblance(data, variable), []
+    for start, end in sorted(combinations(range(count + 1), 2), key=lambda at: (at[0], -at[1])):
+        stems = np.array(
+            [" ".join(each[start : end - count or None] or each[:1]) for each in parts]
+        )
+        if 1 < len(set(stems) - {""}) < 0.9 * distinct:
+            labels = np.unique(stems[table.rows], return_inverse=True)[1]
+            cells = len(set(zip(labels, table.classes, strict=True)))
+            choices.append((table.shares(labels).sum() if cells else 0, cells, stems))
+    best = max((share for share, _, _ in choices), default=0)
+    alike = [(cells if best else 0, stems) for share, cells, stems in choices if share >= best / 2]
+    return min(alike, key=lambda choice: choice[0])[1] if alike else None
 
 
 def with_folds(data: Table, name: str) -> Table:

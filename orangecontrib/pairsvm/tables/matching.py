@@ -7,11 +7,13 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
-from Orange.statistics.util import all_nan
+from Orange.statistics.util import all_nan, nanmean
 
+from .axis import Axis, find_axis
 from .columns import transformed
 from .conversion import MismatchError, check_values_fit, converted, distinct_texts, meaning
 from .origins import (
@@ -23,7 +25,7 @@ from .origins import (
     sources_of,
 )
 from .phrases import quoted
-from .spelling import plain_spelling
+from .spelling import NUMBER, plain_name
 
 Ranges = Mapping[str, tuple[float, float]]  # a column's lowest and highest training value, by name
 # Orange raises these when it compares two columns whose categories were edited differently.
@@ -105,7 +107,7 @@ class _Search:
         # A column with the very name of one of the model's variables stands for no other.
         for variable in self._given:
             if variable.name not in trained:
-                self._spelled[plain_spelling(variable.name)].append(variable)
+                self._spelled[plain_name(variable.name)].append(variable)
         self._taken: dict[str, Variable] = {}
         self._known: dict[Variable, dict[Variable, Variable | None]] = {}
         self._incomparable: set[str] = set()
@@ -116,6 +118,12 @@ class _Search:
         for variable in wanted:
             found |= self._needs(variable)
         if lacking := [ours for ours, theirs in found.items() if theirs is None]:
+            if all(NUMBER.fullmatch(ours.name.strip()) for ours in lacking) and self._axis:
+                raise MismatchError(
+                    f"The spectra lack {quoted(lacking, 3)}: they are on another grid than in "
+                    "training.\nPass them through Interpolate, of the add-on Orange-Spectroscopy. "
+                    "Give it the training data as Points, and choose Reference data."
+                )
             raise MismatchError(
                 f"The data lacks {quoted(lacking)}, which the model needs.\n"
                 f"Add {'them' if lacking[1:] else 'it'}, or give the right name in Edit Domain. "
@@ -126,6 +134,10 @@ class _Search:
             for ours, theirs in found.items()
             if not self._is_usable_as_given(ours)
         }
+
+    @cached_property
+    def _axis(self) -> Axis | None:
+        return find_axis(self._given.attributes, nanmean(self._data.X, axis=0))
 
     def table_with(self, columns: dict[Variable, np.ndarray]) -> Table:
         names = Counter(variable.name for variable in columns)
@@ -150,7 +162,7 @@ class _Search:
         ):
             raise _computed_otherwise(theirs.name, "computed by a widget such as PCA or Formula")
         column = converted(self._data, theirs, ours)
-        if ours.is_continuous:
+        if ours.is_continuous and not NUMBER.fullmatch(ours.name.strip()):  # then it is no guess
             check_values_fit(column, theirs, ours, self._ranges.get(ours.name, (np.nan, np.nan)))
         return column
 
@@ -213,7 +225,7 @@ class _Search:
     def _namesake(self, variable: Variable) -> Variable | None:
         if variable.name in self._given:
             return self._given[variable.name]
-        spelling = plain_spelling(variable.name)
+        spelling = plain_name(variable.name)
         alike = self._spelled.get(spelling, [])
         cure = "Give each column its exact name in Edit Domain."
         if len(alike) > 1:

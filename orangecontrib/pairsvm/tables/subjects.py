@@ -1,6 +1,6 @@
 """Rows that belong together, such as one patient's repeated measurements."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 
 import numpy as np
@@ -69,17 +69,20 @@ def find_grouping(data: Table) -> str | None:
     name = folded_by(data.domain)
     if len(group_names(data, name)) > 1:
         return name
-    found = [each for each in _repeating_columns(data) if each.names_subjects()]
+    found = [each for each in _repeating(data, _possible_features(data)) if each.names_subjects()]
     return max(found, key=Evidence.preference).variable.name if found else None
 
 
-def features_like_names(data: Table) -> list[Variable]:
-    """Features that repeat as subjects' names do. They may also be true features."""
-    return [each.variable for each in _repeating_columns(data) if each.may_name_subjects()]
+def columns_like_names(data: Table) -> list[Variable]:
+    """Columns that may name subjects, and may also be true features."""
+    # Of a wide table, only the categories with the most values, and then the first numbers.
+    tried = sorted(data.domain.attributes, key=lambda v: -len(v.values) if v.is_discrete else 0)
+    features = dict.fromkeys([*_possible_features(data), *tried[: 2 * PROBES]])
+    return [each.variable for each in _repeating(data, features) if each.may_name_subjects()]
 
 
-def _repeating_columns(data: Table) -> Iterator[Evidence]:
-    for variable in (*data.domain.metas, *_possible_features(data)):
+def _repeating(data: Table, features: Iterable[Variable]) -> Iterator[Evidence]:
+    for variable in (*data.domain.metas, *features):
         is_measured = variable.is_continuous and np.nansum(data.get_column(variable) % 1) > 0
         if is_measured or variable.is_time or naming_of(variable) is Naming.KIND:
             continue

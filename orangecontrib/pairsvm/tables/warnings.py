@@ -13,7 +13,7 @@ from .headers import header_fault
 from .misreading import lost_numbers_message, may_be_measurements, number_cure, numbers_as_text
 from .phrases import quoted
 from .spelling import plain_label
-from .subjects import features_like_names
+from .subjects import columns_like_names
 
 MEANT_CAPITALS = re.compile(
     r"[a-z][A-Z]|^(?i:([a-z])\1)$"
@@ -36,7 +36,7 @@ def suspicions(data: Table, group_by: str | None = None) -> list[str]:
         *([lost_numbers_message(lost)] if lost else []),
         *_numbers_as_categories([v for v in categories if v != data.domain.class_var]),
         *_row_numbers(data),
-        *([] if group_by else _names_as_features(data)),
+        *([] if group_by else _subject_names(data)),
         *(message for variable in categories for message in _twin_labels(variable)),
     ]
 
@@ -52,11 +52,12 @@ def _numbers_as_categories(features: list[DiscreteVariable]) -> list[str]:
     ]
 
 
-def _names_as_features(data: Table) -> list[str]:
+def _subject_names(data: Table) -> list[str]:
+    if not (columns := columns_like_names(data)):
+        return []
     return [
-        f"'{variable.name}' may name subjects: each of its values has several rows, of one class.\n"
-        "If so, choose it under Keep together, or scores will be too good to be true."
-        for variable in features_like_names(data)[:1]
+        f"{quoted(columns, 4)} may name subjects, whose rows give away each other's class.\n"
+        "If so, choose the column under Keep together, or scores will be too good to be true."
     ]
 
 
