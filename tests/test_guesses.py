@@ -1,4 +1,4 @@
-"""What the learner makes of a table: ordinary data on which a guess would be wrong, and its cure."""
+"""What the learner makes of a table: data on which a guess would be wrong, and its cure."""
 
 import pickle
 

@@ -76,7 +76,7 @@ def test_a_table_of_few_categories_repeats_rows_by_nature():
     )
     cells = np.unique(titanic.X, axis=0, return_inverse=True)[1].ravel()
     best = np.maximum(np.bincount(cells, titanic.Y), np.bincount(cells, 1 - titanic.Y)).sum()
-    model = PerPairSFSLearner(kernel="rbf")(titanic)
+    model = PerPairSFSLearner()(titanic)
     assert np.mean(model(titanic) == titanic.Y) >= best / len(cells) - 0.01
 
 

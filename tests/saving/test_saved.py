@@ -101,7 +101,7 @@ def test_format_1_keeps_what_its_map_showed_also_when_saved_again(name):
     shown = ["sides", "rows", "searched_rows", "picks", "steps", "chosen_steps", "start_score"]
     for before, now in zip(old["problems"], ensemble["pairs"], strict=True):
         np.testing.assert_equal([now[key] for key in shown], [before[key] for key in shown])
-    assert ensemble["options"] == old["options"]
+    assert ensemble["options"] == old["options"] | {"no_guess": ()}
     assert [*ensemble["all_features_scores"]] == [p["all_features_score"] for p in old["problems"]]
     np.testing.assert_array_equal(model(data, 1), pickle.loads(saved)(data, 1))
 

@@ -291,6 +291,20 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             wait_until(future.done)
             assert future.cancelled() or isinstance(future.exception(), Cancelled | None)
 
+    def test_a_guess_is_shown_in_one_box_and_undone_there(self):
+        widget, (X, y) = self.widget, blobs()
+        box = widget.form.guess_box
+        self.feed(widget.Inputs.data, table(X, y))
+        self.finish(widget)
+        assert box.isHidden()
+        assert not self.messages(widget)
+        self.feed(widget.Inputs.data, table(np.where(np.eye(90, 4), -999, X), y))
+        for shown, guessed in (("-999", True), ("Switched off", False), ("-999", True)):
+            assert bool(self.result(widget.Outputs.model).guesses.codes) == guessed
+            assert shown in box.texts["codes"].text()
+            assert ("untick Codes" in self.messages(widget)) == guessed
+            box.checks["codes"].click()
+
     def test_names_stay_text_in_messages_and_the_report(self):
         self.feed(
             self.widget.Inputs.data, table(*blobs(), classes=["<b>x</b>", "<B>x</B>", "유리"])

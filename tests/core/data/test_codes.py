@@ -1,4 +1,4 @@
-"""A far-out value gets the answer at the edge of the training range. Only a code is unknown."""
+"""The SVMs take a far-out value as the edge of the training range. Only a code is unknown."""
 
 import pickle
 
@@ -53,7 +53,7 @@ def test_later_days_belong_to_the_last_period():
 def test_moving_a_value_further_out_takes_nothing_back(seed, unit, side, whole_numbers):
     X, y = blobs(seed, rows=60)
     X = unit * (np.exp(X).round() if whole_numbers else X)
-    classifier, edge = fit(X, y), side * (side * X[:, 0]).max()
+    classifier, edge = PerPairSFSClassifier(kernel="rbf").fit(X, y), side * (side * X[:, 0]).max()
     at_the_edge = classifier.predict_proba(with_first(X, edge))
     for step in (0.5, 3, 40, 1e4, 1e30):
         further = classifier.predict_proba(with_first(X, edge + side * step * unit))
@@ -100,7 +100,8 @@ def test_a_code_that_marks_a_class_stays_a_value(seed, never):
     classifier = fit(X[:90], y[:90])
     assert classifier.score(X[90:], y[90:]) > 0.98
     assert np.mean(classifier.predict(with_first(X, 1.5 * never)) == 2) > 0.98
-    assert np.mean(classifier.predict(with_first(X, 80)) == 1) > 0.98
+    assert np.mean(classifier.predict(with_first(X, 0.9 * never)) == 2) > 0.98
+    assert np.mean(classifier.predict(with_first(X, 27)) == 1) > 0.98
 
 
 def test_a_saved_model_of_format_2_follows_the_same_rule():

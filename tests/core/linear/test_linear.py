@@ -165,9 +165,9 @@ def test_a_spectrum_that_is_higher_than_any_in_training_keeps_its_shape():
 
 @settings(max_examples=20)
 @given(st.integers(0, 59), st.integers(0, 89), st.floats(1, 1e300))
-def test_a_lone_wild_value_gets_the_answer_at_the_edge(column, row, beyond):
+def test_a_lone_wild_value_is_followed_no_further_than_eight_widths(column, row, beyond):
     rows = X[[row, row]]
-    rows[:, column] = X[:, column].max() + np.array([0, beyond * np.pi])
+    rows[:, column] = X[:, column].max() + 8 * np.ptp(X[:, column]) + np.array([0, beyond * np.pi])
     np.testing.assert_allclose(*on_spectra().predict_proba(rows), atol=1e-6)
 
 

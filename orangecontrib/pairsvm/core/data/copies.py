@@ -28,8 +28,7 @@ def find_copies(
     """
     original = np.arange(len(X))
     labels = [classes] if groups is None else [classes, groups]
-    # A glance at a few columns clears most tables of measurements.
-    if len(row_kinds(_comparable(X[:, :: 1 + X.shape[1] // 4], labels))[0]) == len(X):
+    if _are_plainly_distinct(X, labels):
         return original
     keys = _comparable(X, labels)
     if _repeats_by_nature(keys, classes, features):
@@ -59,6 +58,21 @@ def are_trials(counts: np.ndarray) -> bool:
     """
     mixed = np.count_nonzero(counts, axis=1) > 1
     return bool(mixed.sum() >= max(TRIALS * len(mixed), min(2, len(mixed))))
+
+
+def can_be_counted(X: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether the majority of each common condition would find a fair share of every class."""
+    if _are_plainly_distinct(X, []):
+        return False
+    counts = tally(X, classes)[1]
+    common = counts[counts.sum(axis=1) >= COMMON]
+    found = (common * (common == common.max(axis=1, keepdims=True))).sum(axis=0)
+    return bool((found >= TRIALS * counts.sum(axis=0)).all()) and are_trials(common)
+
+
+def _are_plainly_distinct(X: np.ndarray, labels: list[np.ndarray]) -> bool:
+    """A glance at a few columns clears most tables of measurements."""
+    return len(row_kinds(_comparable(X[:, :: 1 + X.shape[1] // 4], labels))[0]) == len(X)
 
 
 def _usual_readings(counts: np.ndarray) -> np.ndarray:

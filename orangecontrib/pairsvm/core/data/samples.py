@@ -20,6 +20,7 @@ class Samples:
     tests: np.ndarray
     inner_tests: np.ndarray  # for splitting a fold's training rows again
     labels: np.ndarray | None  # a pair's rows with one label are one unit: one observation
+    is_balanced: bool = False
 
     @classmethod
     def draw(
@@ -47,7 +48,9 @@ class Samples:
         """Each pair keeps its total weight, and trains with half of it on each side."""
         totals = self.by_side(self.weights)
         factors = totals.mean(axis=1, keepdims=True) / totals
-        return replace(self, fit_weights=self.weights * factors.ravel()[self.side_of])
+        return replace(
+            self, fit_weights=self.weights * factors.ravel()[self.side_of], is_balanced=True
+        )
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -72,7 +75,7 @@ class Samples:
         marks = self.trains, self.tests, self.inner_tests
         taken = [each.take(places, axis=-1) for each in (*arrays, *marks)]
         labels = None if self.labels is None else self.labels[places]
-        return Samples(starts, *taken, labels=labels)  # type: ignore[misc]
+        return Samples(starts, *taken, labels=labels, is_balanced=self.is_balanced)  # type: ignore[misc]
 
     @cached_property
     def sizes(self) -> np.ndarray:

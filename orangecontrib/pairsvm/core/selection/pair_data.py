@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..data.copies import can_be_counted
 from ..data.features import Features
 from ..data.folds import Folds
 from ..data.rows import Rows
@@ -36,7 +37,9 @@ class PairData:
         if np.minimum(self.all_rows, limit).sum() > FULL_SAMPLES * limit:
             limit = min(limit, max(FULL_SAMPLES * limit // len(code), LEAST_LIMIT))
         samples = Samples.draw(self.folds, code, rows.classes, self.weights, limit)
-        self.samples = samples.balanced() if options.recipe.balances_sides else samples
+        # Among trials an SVM only names each condition's majority, which balancing would move.
+        balances = options.recipe.balances_sides and not can_be_counted(rows.X, rows.classes)
+        self.samples = samples.balanced() if balances else samples
         self.shares = samples.by_pair(samples.weights) / samples.weights.sum()
         self.sets = len(samples.trains)
 

@@ -21,7 +21,8 @@ from .strategies import Choice, SvmSpec
 
 def fit_pairs(data: PairData, fit: Fitter, options: Options, choice: Choice) -> list[Pair]:
     in_use = np.flatnonzero(choice.dims_in_use)
-    workers, recipe = fit.scheduler.workers, options.recipe
+    workers = fit.scheduler.workers
+    recipe = replace(options.recipe, balances_sides=data.samples.is_balanced)
     workers.stage("Training: {done} of {total} pairs", 1, len(data.pairs))
     tasks = [
         (svm, users, 1 / len(predictor.svms))

@@ -48,7 +48,7 @@ class Scorer:
         rules = Rules(
             cost=config.C,
             criterion=CRITERIA[options.criterion],
-            undecided=by_margin and recipe.balances_sides,
+            undecided=by_margin and samples.is_balanced,
             give_up=min(float(recipe.give_up_standard_errors), NO_LIMIT),
         )
         self._racer = Racer(rows, judging, self.solving, rules)

@@ -89,7 +89,8 @@ def _preparation(ensemble: Ensemble) -> str:
     return (
         "Numeric features were scaled robustly (asinh of the distance from the median, in units "
         "of the 10th to 90th percentile range, then z-scores), categories were one-hot encoded, "
-        "and the two sides of each problem were balanced in training."
+        "and the two sides of each problem were balanced in training, unless the rows were "
+        "repeated trials of a few conditions."
     )
 
 
