@@ -24,6 +24,7 @@ class GuessBox(QGroupBox):
         for kind, title in self._titles.items():
             form.addRow(title, self.texts[kind])
         for check in self.checks.values():
+            check.setToolTip("Untick to undo this guess.")
             check.clicked.connect(self._switch)
 
     def show_points(self, points: Sequence[Point], off: Sequence[str]) -> None:
