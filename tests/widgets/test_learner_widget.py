@@ -102,12 +102,11 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             "decoding": ["coupling", "vote"],
             "fixed_features": [[], ["a"]],
             "group_by": ["auto", ""],
-            "no_guess": [[], ["codes"]],
         }
         for name, control in widget.form.controls.items():
             values.setdefault(name, [False, True] if isinstance(control, QCheckBox) else [60, 70])
         assert set(values) == set(OWPerPairSVM.settingsHandler.provider.settings) - {
-            "auto_apply", "learner_name", "savedWidgetGeometry", "controlAreaVisible"
+            "auto_apply", "learner_name", "savedWidgetGeometry", "controlAreaVisible", "no_guess"
         }  # fmt: skip
 
         def params_with(**settings):
@@ -305,7 +304,7 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             assert shown in box.texts["codes"].text()
             assert ("untick Codes" in self.messages(widget)) == guessed
             box.checks["codes"].click()
-            widget.apply()
+            self.click_apply()
 
     def test_names_stay_text_in_messages_and_the_report(self):
         self.feed(

@@ -40,7 +40,7 @@ class LearnerForm:
 
         self._add_data_box(widget.controlArea)
 
-        self.guess_box = self.controls["no_guess"] = GuessBox()
+        self.guess_box = GuessBox()
         self.guess_box.switched.connect(lambda off: self._set("no_guess", off))
         widget.controlArea.layout().addWidget(self.guess_box)
         self.guess_box.show_points([], widget.no_guess)
