@@ -211,7 +211,7 @@ def with_words(data, name, labels, meta=False):
 @pytest.mark.parametrize("subjects", [5, 8, 12])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_few_horses_are_noticed(seed, subjects):
-    data, horse = herd(seed, subjects, rows=15, noise=0.5)
+    data, horse = herd(seed, subjects, rows=15, noise=0.5 + seed / 2)
     assert is_noticed(with_words(data, "Horse", horse), "Horse")
     unlike, horse = herd(seed, subjects, rows=15, noise=100)
     assert is_noticed(with_column(unlike, "Horse", horse, "category", meta=False), "Horse")

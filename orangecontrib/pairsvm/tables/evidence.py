@@ -63,7 +63,7 @@ class Evidence:
         """Whether the column gives the class away as names do, by itself or by its rows."""
         is_label = self._naming in TELLING or not self.variable.is_continuous
         is_key = is_label and self._is_feature and self._is_nested
-        if is_key and (self._has_codes or self._are_alike):
+        if is_key and (self._has_codes or self._shares.any()):
             return True
         may_name = is_label or not self._is_feature or (self._counts_up and self._are_alike)
         is_spread = self._sizes.max() < len(self._labels) / 2  # unlike a count that is mostly 0
