@@ -43,7 +43,7 @@ class TestExplanation(widget_case.WidgetCase):
 
     def setUp(self):
         self.widget = self.create_widget(OWPairwiseExplanation)
-        self.model, self.data = validated_glass(), load("glass")[::5]
+        self.model, self.data = validated_glass(), load("glass")[1::2][np.arange(43) * 5 // 2]
 
     def connect(self, model, data):
         self.feed(self.widget.Inputs.model, model)
@@ -97,10 +97,9 @@ class TestExplanation(widget_case.WidgetCase):
             for place, (own, names) in enumerate(zip(explained, lists, strict=True)):
                 assert own["Plausible classes"] == "; ".join(names)
                 assert own["Verdict"] == shown[str(place + 1)]
-                if own["Unusual"] == "Yes":
-                    assert own["Verdict"] == "unlike any known class"
-                elif len(names) < 3:
-                    assert own["Verdict"] == " or ".join(names)
+                if len(names) < 3:
+                    remark = " (unusual)" * (own["Unusual"] == "Yes")
+                    assert own["Verdict"] == " or ".join(names) + remark
             prices.append(self.widget.form.price_label.text())
             several.append(sum(len(names) > 1 for names in lists))
             assert self.widget.row_list.selected_rows() == [row]
@@ -139,13 +138,16 @@ class TestExplanation(widget_case.WidgetCase):
         assert self.listed("Probability")
 
     def test_flags_are_never_cut_short(self):
-        self.connect(self.model, with_values(with_values(self.data, 1, 40), [2, 3, 6], np.nan))
+        spoilt = with_values(with_values(self.data, 1, 40), [2, 3, 6], np.nan)
+        self.connect(with_all(load("glass")[::2]), spoilt)
         view = self.widget.row_list
         self.widget.show()
         for width in (1240, 900, 100):
             self.widget.resize(width, 500)
             self.process_events()
-            last = view.model().index(0, view.model().columnCount() - 1)
+            most = np.argmax([flags.count("\n") for flags in self.listed("Flags")])
+            last = view.model().index(most, view.model().columnCount() - 1)
+            view.scrollTo(last, view.PositionAtTop)
             cell, needed = view.visualRect(last), view.fontMetrics().size(0, last.data())
             assert len(set(last.data().split("\n")) & set(FLAGS.values())) > 1
             assert view.viewport().rect().contains(cell)
@@ -160,6 +162,18 @@ class TestExplanation(widget_case.WidgetCase):
         assert "may be in other units" in self.widget.report_html
         self.connect(self.model, self.data)
         assert not self.messages(self.widget)
+
+    def test_it_says_which_rows_the_model_learnt_from(self):
+        glass, model = load("glass"), pickle.loads(pickle.dumps(self.model))
+        self.connect(model, glass[:40:2])
+        self.widget.create_report_html()
+        for text in (self.messages(self.widget), self.widget.report_html):
+            assert "learnt from these rows" in text
+        assert "learnt from this row" in self.text()
+        self.connect(model, glass[:10])
+        assert "learnt from 5 of these rows" in self.messages(self.widget)
+        self.connect(model, glass[1:10:2])
+        assert "learnt" not in self.messages(self.widget) + self.text()
 
     def test_a_model_alone_gives_its_hand_over_sheet(self):
         self.connect(pickle.loads(pickle.dumps(self.model)), None)
@@ -182,7 +196,7 @@ class TestExplanation(widget_case.WidgetCase):
     def test_doubtful_rows_come_first_and_the_first_is_explained(self):
         self.connect(self.model, without(self.data))
         doubts = zip(self.listed("Flags"), self.listed("Verdict"), strict=True)
-        flagged = [bool(flags) or "unlike" in verdict for flags, verdict in doubts]
+        flagged = [bool(flags) or "unusual" in verdict for flags, verdict in doubts]
         assert flagged == sorted(flagged, reverse=True) != sorted(flagged)
         assert f"Row {self.listed('Row')[0]}\n" in self.text()
         assert len(self.result(self.widget.Outputs.selected_data)) == 1

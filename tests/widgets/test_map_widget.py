@@ -25,6 +25,7 @@ from Orange.evaluation import CrossValidation
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 
+from orangecontrib.pairsvm.explain.pairs.stability import Stability
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.widgets.common import export
 from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
@@ -106,6 +107,18 @@ class TestMap(widget_case.WidgetCase):
     def reopened(self):
         stored = literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
         return self.create_widget(OWPairwiseFeatureMap, stored_settings=stored)
+
+    def test_steady_unsure_and_doubtful_picks_look_different(self):
+        shape, looks = self.widget.summary.weight.shape, set()
+        for times in (20, 11, 3):
+            self.widget.stability = Stability(*np.full((2, *shape), times / 20))
+            self.widget.rescore()
+            self.click(5)
+            row = next(row for row, cells in enumerate(self.cells()) if cells[0].startswith("1st"))
+            view = self.panel.view
+            cell = view.viewport().grab(view.visualRect(view.model().index(row, 0))).toImage()
+            looks.add(tuple(cell.pixel(x, y) for x in range(8) for y in range(4)))  # no text there
+        assert len(looks) == 3
 
     def test_it_opens_on_the_hardest_pair(self):
         pairs = self.result(self.outputs.pairs)
@@ -269,7 +282,8 @@ class TestMap(widget_case.WidgetCase):
         mixed_up = self.result(self.outputs.pairs).get_column("Mixed up").sum()
         assert mixed_up == np.sum(results.actual != results.predicted[1])
         mistakes, rows = map(self.result, (self.outputs.mistakes, self.outputs.selected_data))
-        assert f"accuracy is {1 - len(mistakes) / len(rows):.0%}" in self.detail()
+        accuracy = self.result(self.outputs.pairs)[0]["Accuracy"].value
+        assert accuracy == pytest.approx(1 - len(mistakes) / len(rows))
         titles = self.headers(Qt.Vertical)
         pair = self.result(self.outputs.pairs)[titles.index("vehicle float vs container")]
         assert pair["Mixed up"] == 0
@@ -476,7 +490,7 @@ class TestMap(widget_case.WidgetCase):
         button.click()
         assert list(self.result(self.outputs.pairs).get_column("Stability")) == [1, 1, 1]
         assert all("1st ▲ 20/20" in row for row in self.cells())
-        assert "times picked again" in self.panel.legend.text()
+        assert "came back" in self.panel.legend.text()
         assert "Steady" in self.detail()
         often = self.result(self.outputs.feature_scores).get_column("Picked in resamples")
         np.testing.assert_allclose(often, [1 / 3] * 3 + [0] * 3)

@@ -44,6 +44,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def called(name: str) -> str:
+    """Inside a sentence, "1" or "no" alone would not read as a class."""
+    is_plain = len(name) > (1 if name.isupper() else 3) and any(map(str.isalpha, name))
+    return name if is_plain else f"class {name}"
+
+
 def ordinal(place: int) -> str:
     endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{place}{endings.get(place % 10, 'th')}"

@@ -59,6 +59,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     class Warning(OWWidget.Warning):
         other_units = text_message("{}")
+        training_rows = text_message("{}")
 
     class Information(OWWidget.Information):
         old_model = text_message(
@@ -139,6 +140,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     def on_partial_result(self, rows: ExplainedRows) -> None:  # type: ignore[override]
         self.Warning.other_units(shift_warning(rows.shifts), shown=bool(rows.shifts))
+        self.Warning.training_rows(rows.learnt_warning, shown=rows.learnt.any())
         self.Information.tilted(shown=rows.answers.is_tilted)
         if count := rows.predicted_otherwise():
             self.Information.predicted_otherwise(counted(count, "row"))

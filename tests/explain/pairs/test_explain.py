@@ -251,7 +251,7 @@ class TestEvaluation:
         summary = summary_of(fitted("iris"), results=sampler(load("iris"), [NaiveBayesLearner()]))
         pair = summary.pairs[0]
         assert f"of {pair.figures.counts.sum()} answers" in pair_text.mix_ups(summary, pair)
-        assert "summed over 10 repeats" in pair_text.table_note(summary, pair)
+        assert "summed over 10 repeats" in pair_text.table_note(summary)
         assert pair.figures.counts[0, 0] > 150
         assert pair.figures.recall[0].low <= binomtest(50, 50).proportion_ci(method="wilson").low
 

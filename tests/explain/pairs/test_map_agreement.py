@@ -70,15 +70,17 @@ def plain(html):
 
 def check_counts(pair, words, output):
     """Sentences, badge and output, against the table's printed counts."""
-    rows = [re.search(rf"{mark}\s\D[^\n]*\n((?:\d+\n)+)(.*)\n(.*)", words) for mark in "●■"]
+    rows = [re.search(rf"{mark}\s\D[^\n]*\n((?:\d+\n)+)(.*)\n?(.*)", words) for mark in "●■"]
     counts = [list(map(int, row[1].split())) for row in rows]
-    right, total = counts[0][0] + counts[1][1], sum(map(sum, counts))
-    assert f"accuracy is {percent(right / total)} and" in words
+    others = re.search(r"\nother\n(\d+)\n(\d+)", words) or [0, 0, 0]
     assert output["Mixed up"] == counts[0][1] + counts[1][0]
     for side, row in enumerate(rows):
-        named = counts[0][side] + counts[1][side]
+        named = counts[0][side] + counts[1][side] + int(others[1 + side])
         assert row[2].startswith(f"{percent(counts[side][side] / sum(counts[side]))} ")
-        assert row[3].startswith(percent(counts[side][side] / named) if named else "?")
+        if "optimistic" in words:
+            assert "Precision" not in words
+        else:
+            assert row[3].startswith(percent(counts[side][side] / named) if named else "?")
     if pair.too_small:
         assert badge(pair) == "too few"
         assert "Too few to judge" in words

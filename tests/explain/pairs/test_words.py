@@ -3,7 +3,9 @@
 import re
 
 import numpy as np
+import pytest
 from Orange.evaluation import Results
+from sklearn.metrics import precision_recall_fscore_support
 
 from orangecontrib.pairsvm.explain.pairs import model_text, pair_text, tables
 from orangecontrib.pairsvm.explain.pairs.methods import methods
@@ -48,14 +50,14 @@ def test_a_family_a_rival_and_a_pick_that_never_comes_back_are_named():
     summary = checked([0.5, 0.5, 0, 0, 0], [1, 1, 0, 0, 0])
     family = f"x{pick}, or a feature that varies with it (x{1 - pick}),"
     assert story(summary, "c0", "c1").endswith(f"Steady: {family} came back in 20 of 20 repeats.")
-    assert not summary.is_doubtful(summary.pairs[0], pick)
+    assert summary.trust(summary.pairs[0], pick) == "steady"
 
     summary = checked([0, 0, 0.1, 0.5, 0.05], [0, 0, 0.6, 0.6, 0.05])
     assert story(summary, "c0", "c1").endswith(
         f"Doubtful: x{pick} never came back in 20 repeats. "
         "Worth a look: x3, or a feature that varies with it (x2), was picked in 12 of 20 repeats."
     )
-    assert summary.is_doubtful(summary.pairs[0], pick)
+    assert summary.trust(summary.pairs[0], pick) == "doubtful"
     assert summary.columns(summary.pairs, "", unpicked=False) == [pick, 3]
 
 
@@ -104,3 +106,16 @@ def test_the_same_answers_give_the_same_scores_from_evaluation_results():
     )
     ours, theirs = (tables.pairs_table(summary_of(model, results=each)) for each in (None, results))
     np.testing.assert_allclose(theirs.X, ours.X, atol=0.01)
+
+
+def test_precision_recall_and_f1_are_those_of_the_whole_confusion_matrix():
+    model = validated("glass")
+    test, names = model.validation, model.class_names
+    precision, recall, f1, _ = precision_recall_fscore_support(test.actual, test.predicted)
+    for row in tables.pairs_table(summary_of(model)):
+        a, b = (names.index(str(row[f"Class {letter}"])) for letter in "AB")
+        ours = [
+            row[f"{name} {letter}"].value for name in ("Precision", "Recall") for letter in "AB"
+        ]
+        assert ours == pytest.approx([*precision[[a, b]], *recall[[a, b]]])
+        assert row["F1"].value == pytest.approx(f1[[a, b]].mean())

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 from Orange.classification import ThresholdClassifier
@@ -6,9 +7,12 @@ from Orange.data import Table
 from Orange.preprocess import Normalize, ProjectPCA
 
 from orangecontrib.pairsvm.explain.rows.hand_over import HandOver
+from orangecontrib.pairsvm.explain.rows.verdicts import Verdicts
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.validation import Validation
 from tests.helpers.data import blobs, fitted, load, table
-from tests.helpers.rows import validated_glass
+from tests.helpers.maps import loaded, summary_of
+from tests.helpers.rows import rows_of, validated_glass
 from tests.helpers.tables import QUICK, with_all
 
 
@@ -62,4 +66,36 @@ def test_a_threshold_voids_the_promise():
     sheet = HandOver(ThresholdClassifier(model, 0.05), 0.9)
     assert sheet.promise is None
     assert "connect the Model of Per-Pair SFS OVO SVM" in sheet.price
+    assert "Calibrated Learner" not in sheet.price  # it may as well be Calibration Plot's
     assert "right for" not in " ".join(sheet.about())
+
+
+def test_a_small_wide_class_keeps_its_promise_in_the_verdicts():
+    random = np.random.default_rng(0)
+
+    def sample(*sizes):
+        y = np.repeat(range(3), sizes)
+        return table(
+            random.normal(size=(len(y), 5)) * (1 + (y == 2))[:, None] + 3 * np.eye(5)[y], y
+        )
+
+    found, unusual = [], []
+    for _ in range(4):
+        learner = PerPairSFSLearner(n_jobs=1, selection="none", **QUICK)
+        model = learner.validated(sample(60, 60, 15))
+        rows = rows_of(model, sample(0, 0, 100))
+        verdicts = Verdicts(rows, HandOver(model, 0.9).promise)
+        found += ["c2" in text for text in verdicts.texts]
+        unusual += rows.unlike.tolist()
+        assert ["unusual" in text for text in verdicts.texts] == rows.unlike.tolist()
+        assert f"({rows.unlike.sum()} unusual)" in verdicts.summary
+    assert np.mean(unusual) > 0.2
+    assert np.mean(found) > 0.85
+
+
+def test_a_withheld_test_gives_its_cause_on_the_sheet_and_in_the_map():
+    model, cause = loaded(validated_glass()), "3 of 5 folds failed."
+    empty = Validation.of(model.class_names, [], np.zeros((0, len(model.classes))))
+    model.validation = replace(empty, fault=cause)
+    assert HandOver(model, 0.9).promise_text() == [cause]
+    assert summary_of(model).untested == cause

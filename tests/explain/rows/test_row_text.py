@@ -42,7 +42,7 @@ def test_a_category_is_compared_by_its_shares():
     woman = titanic[np.flatnonzero((titanic.X == [1, 0, 0]).all(axis=1))[:1]]
     yes, no = (np.mean(titanic.X[side == titanic.Y, 2] == 0) for side in (1, 0))
     sentence = row_text.reason(explained(with_all(titanic), woman))
-    assert f"sex is female, as in {yes:.0%} of yes and {no:.0%} of no" in sentence
+    assert f"sex is female, as in {yes:.0%} of class yes and {no:.0%} of class no" in sentence
 
 
 def test_warnings_name_the_values():
@@ -98,8 +98,9 @@ def test_the_doubt_leads():
     model = with_all(table(X, y)[y < 3])
     strange = [a for a in accounts(model, table(X, y)[y == 3][:15]) if "unlike" in a.flags]
     assert len(strange) > 10
-    assert {row_text.headline(account) for account in strange} == {"Unlike any known class"}
-    assert all(row_text.reason(account).startswith("If it is of a known") for account in strange)
+    for account in strange:
+        assert row_text.headline(account) == f"Class {account.predicted} (unusual)"
+        assert "unknown class" in story(account)
 
 
 @pytest.mark.parametrize(
@@ -111,8 +112,9 @@ def test_a_bar_says_what_the_model_took_a_value_for(kernel, words):
     far, edge, code, gap = (
         explained(model, with_values(data, 0, value)) for value in (45, 15.125, -999, np.nan)
     )
-    assert far.factors == edge.factors
-    assert (far.readings[0].stand_in, edge.readings[0].stand_in) == ("taken as 15.12", "")
+    assert far.readings[0].stand_in == "taken as 15.12" * (far.factors == edge.factors)
+    assert far.factors == edge.factors or model.ensemble.linear
+    assert edge.readings[0].stand_in == ""
     assert "Out of range: Na is 45, where training had 11 to 15.12.\n" in story(far)
     assert "%" not in row_text.headline(far)
     assert code.factors == gap.factors
@@ -190,4 +192,23 @@ def test_no_single_value_is_blamed_for_a_linear_contrast():
     for account in accounts(model, high):
         assert row_text.reason(account).endswith("how the values compare with one another.")
         assert "A linear model" in story(account)
+        assert (account.factors, account.lumped) == ([], 6)
     assert not any("x0" in text for text in rows_of(model, high).all_reasons(lambda *_: None).texts)
+
+
+def test_the_bars_add_up_to_the_odds_of_the_probabilities_shown():
+    model, new = validated_glass(), load("glass")[1::6]
+    found, place = accounts(model, new), new.domain.class_var.to_val
+    for account, chances in zip(found, model(new, model.Probs), strict=True):
+        odds = chances[place(account.predicted)] / chances[place(account.rival)]
+        assert account.log_odds == pytest.approx(np.log(odds), abs=1e-3)
+    assert any(abs(account.adjustment) > 0.1 for account in found)
+
+
+def test_a_value_is_not_the_main_reason_where_the_starting_point_outweighs_it():
+    random, y = np.random.default_rng(0), (np.arange(400) < 30).astype(int)
+    data = table(random.normal(size=(400, 1)) + y[:, None], y)
+    found = accounts(with_all(data), data[30:70])
+    slight = [a for a in found if 0 < a.from_features < a.base / 2]
+    assert len(slight) > 5
+    assert all("mainly because it was more common" in row_text.reason(a) for a in slight)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..sentences import counted
 from . import model_text, source_text
-from .stability import DOUBTFUL, RESAMPLES, times
+from .stability import DOUBTFUL, RESAMPLES, STEADY, times
 from .summary import Summary
 
 TABLE = "Tables count each class's rows by the class that was predicted."
@@ -33,9 +33,10 @@ def of_map(summary: Summary, features: Sequence[int] | None, shown: int, rows: i
     if summary.stability:
         return (
             f"{text} Fractions say in how many of {RESAMPLES} random halves of the rows the "
-            f"feature or a correlated one was picked; dashed cells have under {times(DOUBTFUL)}."
+            f"feature or a correlated one was picked: filled cells have at least {times(STEADY)}, "
+            f"and dashed ones under {times(DOUBTFUL)}."
         )
-    doubted = any(pair.may_be_chance and pair.picks for pair in summary.pairs)
+    doubted = any(summary.trust(pair, pick) for pair in summary.pairs for pick in pair.picks)
     return text + " Dashed cells are picks of pairs that may differ only by chance." * doubted
 
 

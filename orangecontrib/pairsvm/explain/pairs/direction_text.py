@@ -2,7 +2,7 @@
 
 from Orange.data import Variable
 
-from ..sentences import number, percent
+from ..sentences import called, number, percent
 from .direction import Categories, Cut, Numbers
 from .pair import PairView
 from .summary import Summary
@@ -18,13 +18,7 @@ def spoken(pair: PairView, side: int) -> str:
         return "the rest"
     if len(pair.sides[side]) > 1 and len(name) > LONGEST_SIDE_NAME:
         return f"the {('first', 'second')[side]} side"
-    return class_name(name)
-
-
-def class_name(name: str) -> str:
-    """Inside a sentence, "1" or "no" alone would not read as a class."""
-    is_plain = len(name) > (1 if name.isupper() else 3) and any(map(str.isalpha, name))
-    return name if is_plain else f"class {name}"
+    return called(name)
 
 
 def which_way(summary: Summary, pair: PairView, feature: int) -> str:
@@ -72,7 +66,7 @@ def _numbers(pair: PairView, name: str, variable: Variable, contrast: Numbers) -
     wide = int(widths[1] > widths[0])
     if widths[wide] > WIDER * widths[1 - wide] and all(each.exact for each in contrast.spreads):
         own, other = (
-            " to ".join(shown(end, widths[wide]) for end in contrast.spreads[side].range)
+            " to ".join(dict.fromkeys(shown(x, widths[wide]) for x in contrast.spreads[side].range))
             for side in (wide, 1 - wide)
         )
         return f"{name} varies more in {spoken(pair, wide)} (mostly {own}, against {other})."

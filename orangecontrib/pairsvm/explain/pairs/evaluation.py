@@ -41,7 +41,9 @@ def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluati
     actual, predicted = _answers(model, results, learner)
     data, rows = results.data, np.asarray(results.row_indices)
     group_by = None if data is None else _grouping(model, data)
-    units = np.arange(rows.max() + 1) if data is None else units_of(data, group_by)
+    units = np.arange(rows.max() + 1)
+    if data is not None:
+        units = units_of(data, group_by, copies=model.counts_copies_once)
     weights = data.W.ravel()[rows] if data is not None and data.has_weights() else None
     probabilities = _probabilities(model, results, learner)
     seen: int | None

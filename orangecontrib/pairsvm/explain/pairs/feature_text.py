@@ -6,7 +6,7 @@ from ...tables.phrases import listed
 from ..sentences import ordinal, percent
 from .direction_text import which_way
 from .pair import PairView
-from .stability import DOUBTFUL, RESAMPLES, STEADY, times
+from .stability import RESAMPLES, times, trust_of
 from .summary import Summary
 
 
@@ -39,8 +39,7 @@ def steadiness(summary: Summary, pair: PairView, pick: int) -> str:
         return ""
     if not (share := summary.stability.family[pair.index, pick]):
         return f"Doubtful: {summary.feature_names[pick]} never came back in {RESAMPLES} repeats."
-    verdict = "Steady" if share >= STEADY else "Less steady" if share >= DOUBTFUL else "Doubtful"
-    family = _family(summary, pair, pick)
+    verdict, family = trust_of(share).capitalize(), _family(summary, pair, pick)
     return f"{verdict}: {family} came back in {_times(summary, pair, pick)} repeats."
 
 
@@ -68,7 +67,7 @@ def role(summary: Summary, pair: PairView, feature: int) -> list[str]:
     weight = f"It has {percent(summary.weight[place])} of this pair's weight."
     if order := summary.order[place]:
         lines = [f"Picked {ordinal(order)}. {weight}", steadiness(summary, pair, feature)]
-        if not summary.stability and pair.may_be_chance:
+        if not summary.stability and summary.trust(pair, feature):
             lines.append("Doubtful: the pair is not clearly told apart.")
     elif feature in summary.fixed:
         lines = [f"Always kept, as set in the learner. {weight}"]

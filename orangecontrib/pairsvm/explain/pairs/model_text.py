@@ -4,9 +4,8 @@ import numpy as np
 
 from ...core.fitted.pair import FEWEST_ROWS_TO_VALIDATE
 from ...tables.phrases import listed
-from ..sentences import counted, decimal, interval, percent
+from ..sentences import called, counted, decimal, interval, percent
 from . import source_text
-from .direction_text import class_name
 from .summary import Summary
 
 SELDOM = 0.25  # times that a class is predicted, for each of its rows
@@ -30,9 +29,9 @@ def weak_spots(summary: Summary) -> str:
     weakest, hardest = min(judged or tested, key=recall.__getitem__), summary.hardest_first[0]
     found, sentences = recall[weakest], []
     if found.value < 1:
-        sentences.append(
-            f"Weakest class: {weakest}, with {percent(found.value)} found ({interval(found)})."
-        )
+        among = " that can be judged" * any(recall[name].value < found.value for name in tested)
+        share = f"{percent(found.value)} found ({interval(found)})"
+        sentences.append(f"Weakest class{among}: {weakest}, with {share}.")
     if not hardest.too_small:
         value = hardest.separation.value
         if len(summary.pairs) == 1:
@@ -69,7 +68,7 @@ def _majority(summary: Summary) -> str:
     shares = np.bincount(validation.actual, validation.weights) / validation.weights.sum()
     if validation.accuracy.low > shares.max():
         return ""
-    largest = class_name(summary.class_names[shares.argmax()])
+    largest = called(summary.class_names[shares.argmax()])
     return f"Always answering {largest} would score {percent(shares.max())}."
 
 

@@ -1,6 +1,7 @@
 """One pair, as the map shows it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,10 @@ class PairView:
         # Names the pair in a saved workflow, whatever the order of the classes.
         self.key = sorted(map(sorted, members))
 
-        self.figures = validation.between(*self.sides) if validation else _in_training(record)
+        # `from_others` counts the third classes' rows that were taken for each side.
+        self.figures, self.from_others = (
+            _in_test(validation, self.sides) if validation else (_in_training(record), np.zeros(2))
+        )
         self.separation, counts = self.figures.separation, self.figures.counts
         self.mixed_up, self.elsewhere = int(counts[0, 1] + counts[1, 0]), int(counts[:, 2].sum())
         # Of a side's rows, how many went to the other side; the mean of the two.
@@ -74,16 +78,24 @@ class PairView:
         return [pick for pick, others in self.stand_ins.items() if feature in others]
 
 
+def _in_test(
+    validation: Validation, sides: Sequence[tuple[int, ...]]
+) -> tuple[PairFigures, np.ndarray]:
+    """Precision counts the rows of all classes, as Confusion Matrix does."""
+    figures, classes = validation.between(*sides), range(len(validation.classes))
+    first, second = (validation.between(s, [k for k in classes if k not in s]) for s in sides)
+    wrongly_named = np.array([first.counts[1, 0], second.counts[1, 0]])
+    precision = first.precision[0], second.precision[0]
+    return replace(figures, precision=precision), wrongly_named - figures.counts[[1, 0], [0, 1]]
+
+
 def _in_training(record: Pair) -> PairFigures:
-    """For a model without a validation: optimistic counts, and so no intervals."""
+    """Optimistic counts of the pair's own rows, and so neither intervals nor precision."""
     counts = record.confusion
 
     def bare(right: int, among: int) -> Figure:
         return UNKNOWN._replace(value=right / among) if among else UNKNOWN
 
-    recall, precision = (
-        (bare(counts[0, 0], first), bare(counts[1, 1], second))
-        for first, second in (counts.sum(axis=1), counts.sum(axis=0))
-    )
+    recall = bare(counts[0, 0], counts[0].sum()), bare(counts[1, 1], counts[1].sum())
     accuracy, none_elsewhere = bare(counts.trace(), counts.sum()), np.pad(counts, [(0, 0), (0, 1)])
-    return PairFigures(none_elsewhere, record.rows, UNKNOWN, accuracy, recall, precision)
+    return PairFigures(none_elsewhere, record.rows, UNKNOWN, accuracy, recall, (UNKNOWN, UNKNOWN))

@@ -2,10 +2,10 @@
 
 from ...core.fitted.pair import FEWEST_ROWS_TO_VALIDATE
 from ...tables.phrases import listed
-from ..sentences import counted, decimal_figure, percent
+from ..sentences import called, counted, decimal_figure, percent
 from . import feature_text, source_text
 from .direction import Numbers
-from .direction_text import class_name, spoken, which_way
+from .direction_text import spoken, which_way
 from .pair import PairView
 from .summary import MOST_LEADING, Summary
 
@@ -47,7 +47,7 @@ def caution(summary: Summary, pair: PairView) -> str:
     taken = validation.confusion[list(pair.sides[side := int(lost.argmax())])].sum(axis=0)
     taken[[*pair.sides[0], *pair.sides[1]]] = 0
     if lost[side] >= MANY_ELSEWHERE and taken.any():
-        third = class_name(summary.class_names[taken.argmax()])
+        third = called(summary.class_names[taken.argmax()])
         return (
             f"{percent(lost[side])} of {spoken(pair, side)} went to other classes, "
             f"most often to {third}."
@@ -113,13 +113,10 @@ def story(summary: Summary, pair: PairView) -> list[str]:
     return [*filter(None, parts), *findings(summary, pair)]
 
 
-def table_note(summary: Summary, pair: PairView) -> str:
-    figures, evaluation = pair.figures, summary.evaluation
-    text = f"On these rows, accuracy is {percent(figures.accuracy.value)}"
-    text += f" and F1 {percent(figures.f1)}."
-    if evaluation and evaluation.is_summed:
-        return f"{text} Counts are summed over {evaluation.rounds} repeats."
-    return text + " These counts come from training, and are optimistic." * (not summary.validation)
+def table_note(summary: Summary) -> str:
+    if (evaluation := summary.evaluation) and evaluation.is_summed:
+        return f"Counts are summed over {evaluation.rounds} repeats."
+    return "These counts come from training, and are optimistic." * (not summary.validation)
 
 
 def notes(summary: Summary, pair: PairView) -> list[str]:

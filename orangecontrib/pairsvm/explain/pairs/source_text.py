@@ -17,9 +17,8 @@ def test(summary: Summary) -> str:
     if validation.tested_rows < validation.table_rows:
         rows = f"{validation.tested_rows:,} of {rows}"
     together = f", with each '{name}' kept together" if (name := summary.model.group_by) else ""
-    return (
-        f"in cross-validation on {rows}{together}{', before calibration' * summary.is_calibrated}."
-    )
+    before = ", before calibration or a threshold was added" * summary.is_calibrated
+    return f"in cross-validation on {rows}{together}{before}."
 
 
 def method(summary: Summary) -> str:

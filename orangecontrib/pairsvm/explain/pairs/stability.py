@@ -1,7 +1,7 @@
 """The stability check's result: what it says of a pair, and its form in a saved workflow."""
 
 from hashlib import sha256
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,15 +15,22 @@ __all__ = [
     "RESAMPLES",
     "STEADY",
     "Stability",
+    "Trust",
     "is_of",
     "of_picks",
     "pack",
     "times",
+    "trust_of",
     "unpack",
 ]
 
 # Shares of the resamples: from the first a pick is steady, and below the second doubtful.
 STEADY, DOUBTFUL = 0.8, 0.5
+Trust = Literal["steady", "unsure", "doubtful"]
+
+
+def trust_of(share: float) -> Trust:
+    return "steady" if share >= STEADY else "unsure" if share >= DOUBTFUL else "doubtful"
 
 
 def of_picks(stability: Stability, pair: PairView) -> float:

@@ -16,7 +16,7 @@ from .evaluation import Evaluation
 from .families import Families
 from .labelled import LabelledRows
 from .pair import PairView
-from .stability import DOUBTFUL, Stability
+from .stability import Stability, Trust, trust_of
 
 MOST_LEADING = 3
 
@@ -41,7 +41,8 @@ class Summary:
         self.validation = evaluation.validation if evaluation else validation or model.validation
         self.untested, self.is_calibrated = untested, is_calibrated
         if self.validation and not self.validation.tested_rows:
-            self.validation, self.untested = None, "There are too few rows to test this model."
+            self.untested = self.validation.fault or "There are too few rows to test this model."
+            self.validation = None
         ensemble, options = model.ensemble, model.ensemble.options
         self.class_names, self.target = model.class_names, model.domain.class_var
         self.axis, self.needed = axis_of(model), needed_variables(model)
@@ -84,10 +85,11 @@ class Summary:
             return f"The value at {name}"
         return f"Column {name}" if NUMBER.fullmatch(name) else name
 
-    def is_doubtful(self, pair: PairView, pick: int) -> bool:
+    def trust(self, pair: PairView, pick: int) -> Trust | None:
+        """None where nothing has put the pick to the test."""
         if self.stability:
-            return bool(self.stability.family[pair.index, pick] < DOUBTFUL)
-        return pair.may_be_chance
+            return trust_of(self.stability.family[pair.index, pick])
+        return "doubtful" if pair.may_be_chance or pair.too_small else None
 
     @cached_property
     def is_rival(self) -> np.ndarray:

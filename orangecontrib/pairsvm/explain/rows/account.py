@@ -29,9 +29,10 @@ class Account:
     from_features: float  # all contributions, lumped ones too
     base: float
     head_start: float  # the log odds of the two classes' shares of the training rows
-    adjustment: float  # to the two classes' own log odds, where the chances tell another story
+    adjustment: float  # from the two classes' own log odds to those of their chances
     adjusted_by: str
-    is_contrast: bool  # whether no single factor tells much, but only how they compare
+    is_contrast: bool  # whether only how the values compare tells much; then it has no factors
+    learnt: bool  # whether it is a training row
     flags: tuple[str, ...]
     outside: list[tuple[Reading, str]]  # each with its training range
     missing: list[Reading]  # most important first
@@ -60,14 +61,15 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
     reasons, flags = answers.reasons(own, rivals, rows.players), answers.flags(own)
 
     factors, outside = factors_of(reasons, 0, rows.axis), np.flatnonzero(flags.outside).tolist()
+    if is_contrast := rows.is_contrast(factors):
+        factors = []
     missing = _by_weight(Comparison(ensemble, first, int(rows.rivals[row])), flags.unknown[0])
     features = {*(factor.feature for factor in factors), *outside, *missing}
     readings = rows.readings(row, features, (first, second))
 
     base = float(reasons.base[0] - answers.tilt(own, rivals)[0])
     from_features = float(reasons.contributions.sum())
-    one_to_one, lead = base + from_features, float(answers.lead(answers.chances, own, rivals)[0])
-    is_adjusted = answers.calibrated or one_to_one * lead < 0
+    lead = float(answers.lead(answers.chances, own, rivals)[0])
     order = dict.fromkeys([first, int(rows.rivals[row]), *np.argsort(-chances).tolist()])
     return Account(
         standings=[Standing(names[k], float(chances[k]), bool(plausible[k])) for k in order],
@@ -78,9 +80,10 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
         from_features=from_features,
         base=base,
         head_start=float(np.log(ensemble.class_shares[first] / ensemble.class_shares[second])),
-        adjustment=lead - one_to_one if is_adjusted else 0,
+        adjustment=lead - base - from_features,
         adjusted_by=_adjuster(rows),
-        is_contrast=rows.is_contrast(factors),
+        is_contrast=is_contrast,
+        learnt=bool(rows.learnt[row]),
         flags=tuple(kind for kind, on in zip(FLAGS, rows.flags[row], strict=True) if on),
         outside=[(readings[each], rows.gauges[each].training_range) for each in outside],
         missing=[readings[each] for each in missing],

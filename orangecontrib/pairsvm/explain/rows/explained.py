@@ -52,7 +52,7 @@ def _taken_as_edge(ensemble: Ensemble, row: np.ndarray) -> np.ndarray:
     clipped = row.clip(ensemble.scaling.clip_from, ensemble.scaling.clip_to)
     own, at_edge = ensemble.inputs(row), ensemble.inputs(clipped)
     same = (clipped != row) & (own.scaled == at_edge.scaled)
-    if ensemble.linear:  # it may follow a whole spectrum out
+    if ensemble.linear:  # which follows a value further out
         same[:, ensemble.linear.z_scores.columns] &= np.isclose(own.z_scores, at_edge.z_scores)
     return np.asarray(ensemble.by_feature(same)[0])
 
@@ -85,6 +85,8 @@ class ExplainedRows:
             found = answers.flags(rows)
             self.flags[rows] = np.transpose([f.reshape(len(rows), -1).any(axis=1) for f in found])
         self.unlike = self.flags[:, 0]
+        learnt = model.learnt_from(data)
+        self.learnt = np.zeros(len(data), bool) if learnt is None else learnt
         self.doubtful_first = np.lexsort((self.chances, -self.flags.sum(axis=1), ~self.unlike))
 
         self._place = {feature: place for place, feature in enumerate(self.gauges)}
@@ -110,7 +112,7 @@ class ExplainedRows:
         return list(filter(None, shifts))
 
     def flag_labels(self, row: int) -> list[str]:
-        """But for "unusual", which is the row's verdict."""
+        """But for "unusual", which the row's verdict says."""
         labels = zip(FLAGS.items(), self.flags[row], strict=True)
         return [label for (kind, label), on in labels if on and kind != "unlike"]
 
@@ -119,6 +121,17 @@ class ExplainedRows:
         actual = self.actual[row]
         return (
             f"Row {row + 1}" + f": {label}" * bool(label) + f" (actually {actual})" * bool(actual)
+        )
+
+    @property
+    def learnt_warning(self) -> str:
+        if not (count := int(self.learnt.sum())):
+            return ""
+        rows = "these rows" if self.learnt.all() else f"{count:,} of these rows"
+        return (
+            f"The model learnt from {rows}, so it tends to repeat their labels, even wrong ones.\n"
+            "The promise holds for new rows only. Connect rows that were kept out of training, "
+            "such as Data Sampler's Remaining Data."
         )
 
     def predicted_otherwise(self) -> int:

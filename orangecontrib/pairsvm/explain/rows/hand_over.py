@@ -10,7 +10,6 @@ from ..needs import needed_variables
 from ..sentences import counted, interval, percent
 from ..wrapping import unwrap
 from .readings import gauges_of
-from .verdicts import UNLIKE
 
 MOST_CLASSES = 6  # in the line on the price
 UNTESTED = (
@@ -18,8 +17,8 @@ UNTESTED = (
     "one class. For a promise, train it again in the Per-Pair SFS OVO SVM widget."
 )
 WRAPPED = (
-    "Calibrated Learner's model was not tested on held-out rows, so it promises nothing. To find "
-    "more of a rare class with a promise, connect the Model of Per-Pair SFS OVO SVM instead."
+    "This model's calibration or threshold was not tested on held-out rows, so it promises "
+    "nothing. For a promise, connect the Model of Per-Pair SFS OVO SVM instead."
 )
 TILTED = (
     "Probabilities in Pairwise Explanation differ from those in Predictions.\n"
@@ -48,7 +47,8 @@ class HandOver:
     def price(self) -> str:
         """Of the promise; or why there is none."""
         if self.promise is None:
-            return WRAPPED if self._is_wrapped else UNTESTED
+            own = self.model.validation
+            return WRAPPED if self._is_wrapped else (own and own.fault) or UNTESTED
         shares = self.needless_listings
         sentences = [f"In testing, {percent(self.promise.single_share)} of rows got one class."]
         if shares[MOST_CLASSES:]:
@@ -106,7 +106,7 @@ class HandOver:
             "their class among the plausible ones, if they are collected and measured as the "
             f"training rows were. {self._unpromised}",
             f"The price: in testing, {percent(self.promise.single_share)} of rows got a single "
-            f'class. About 1 in 20 ordinary rows is called "{UNLIKE}" instead, '
+            'class. About 1 in 20 ordinary rows has "unusual" beside its classes, '
             "and needs a second look.",
         ]
 

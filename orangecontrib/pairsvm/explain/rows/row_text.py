@@ -1,17 +1,18 @@
 """Plain sentences about one row. Plain text: whoever shows it as HTML escapes it."""
 
 from ...tables.phrases import listed
-from ..sentences import percent
+from ..sentences import called, percent
 from .account import Account
 from .explained import CONTRAST
 from .factors import Factor, main_reasons
 from .readings import MISSING, Reading
-from .verdicts import UNLIKE, either
+from .verdicts import UNUSUAL, either
 
 MAINLY = 0.4  # of all that speaks for the class, what two reasons must hold to be the main ones
 SLIGHT = 0.1  # a chance so low that the reader wonders why its class is listed
 MOST_OUTSIDE = 3
 COMBINED = ", in combination with the other values"
+LEARNT = "The model learnt from this row, so its answer does not confirm the label."
 ADJUSTERS = {
     "other classes": "it does better against the other classes",
     "vote": "the vote went that way",
@@ -24,24 +25,20 @@ def chance(share: float) -> str:
     return "over 99%" if share >= 0.995 else "under 1%" if share < 0.005 else percent(share)
 
 
-def called(name: str) -> str:
-    """A number or a code alone would not read as a class."""
-    return name if sum(map(str.isalpha, name)) > 1 else f"class {name}"
-
-
 def _capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if text.split()[0].islower() else text  # but not "pH"
 
 
 def headline(account: Account) -> str:
     """The verdict. A probability assumes a row like the training rows, so doubt of that leads."""
-    if "unlike" in account.flags:
-        return _capitalised(UNLIKE)
     if account.blank:
         return "Nothing is known of this row"
     plausible = [each for each in account.standings if each.plausible]
+    names = either([called(each.name) for each in plausible])
+    if "unlike" in account.flags:
+        return _capitalised(names) + UNUSUAL
     if any(not reading.ignored for reading, _ in account.outside):
-        return f"Out of range, so in doubt: {either([called(each.name) for each in plausible])}"
+        return f"Out of range, so in doubt: {names}"
     return _capitalised(either([f"{called(s.name)} ({chance(s.chance)})" for s in plausible]))
 
 
@@ -50,10 +47,9 @@ def reason(account: Account) -> str:
     best = main_reasons(account.factors)[:2]
     if account.log_odds < -1e-9 and not account.blank:
         if not best:
-            return f"No value speaks for {name} rather than {rival}."
+            return f"No single value speaks for {name} rather than {rival}."
         return f"What speaks most for {name} is that {''.join(_fact(account, best[0]))}."
-    start = f"If it is of a known class: {name}" if "unlike" in account.flags else name
-    return f"{_capitalised(start)} rather than {rival}, {_why(account, best)}."
+    return f"{_capitalised(name)} rather than {rival}, {_why(account, best)}."
 
 
 def _why(account: Account, best: list[Factor]) -> str:
@@ -62,12 +58,18 @@ def _why(account: Account, best: list[Factor]) -> str:
         return "only by how common the classes were in training"
     if account.base + account.from_features < 0:
         return f"only because {ADJUSTERS[account.adjusted_by]}: one to one, {rival} is ahead"
-    if account.from_features <= 0 or not best:
-        common = account.head_start > account.base / 2 > 0
-        cause = "it was more common in training" if common else "the model leans that way"
-        if account.from_features < 0:
-            return f"because {cause}, though on balance the values point to {rival}"
+    common = account.head_start > account.base / 2 > 0
+    cause = "it was more common in training" if common else "the model leans that way"
+    if account.adjustment > max(account.base, 0):
+        cause = ADJUSTERS[account.adjusted_by]
+    if account.from_features < 0:
+        return f"because {cause}, though on balance the values point to {rival}"
+    if not (best or account.is_contrast):
         return f"because {cause}: no value tells the two apart"
+    named = sum(factor.contribution for factor in best) or account.from_features
+    if min(named, account.from_features) < max(account.base, account.adjustment):
+        then = f"because {''.join(_fact(account, best[0]))}" if best else f"because of {CONTRAST}"
+        return f"mainly because {cause}, and also {then}"
     if account.is_contrast:
         return f"because of {CONTRAST}"
     best = [factor for factor in best if factor.contribution >= best[0].contribution / 2]
@@ -118,11 +120,12 @@ def warnings(account: Account) -> list[str]:
         "close": _close,
         "favoured": _favoured,
     }
-    return list(filter(None, (sentences[kind](account) for kind in account.flags)))
+    found = [LEARNT * account.learnt, *(sentences[kind](account) for kind in account.flags)]
+    return list(filter(None, found))
 
 
 def _unlike(_account: Account) -> str:
-    return "It may be of a class that the model does not know, badly measured, or just rare."
+    return "Far from the training rows: it may be rare, badly measured, or of an unknown class."
 
 
 def _outside(account: Account) -> str:
@@ -146,8 +149,6 @@ def _missing(account: Account) -> str:
 
 def _close(account: Account) -> str:
     own, runner_up = account.standings[:2]
-    if "unlike" in account.flags:
-        return ""
     if own.chance >= 2 * runner_up.chance and own.chance < 0.5:
         return f"Close call: together, the other classes are more likely than {called(own.name)}."
     rival = f"{called(runner_up.name)} ({chance(runner_up.chance)})"
@@ -172,13 +173,10 @@ def notes(account: Account) -> list[str]:
     """What would puzzle a reader of the verdict or of the bars."""
     found = []
     slight = [called(s.name) for s in account.others if s.plausible and s.chance < SLIGHT]
-    if slight and "unlike" not in account.flags:
+    if slight:
         found.append(f"To keep the promise, {listed(slight)} must be listed even when unlikely.")
     if account.is_contrast:
-        found.append(
-            "A linear model sets the values off against one another, so the bars are large and "
-            "cancel out. None of them is a reason by itself."
-        )
+        found.append("A linear model sets the values off against each other, so they share a bar.")
     return found
 
 

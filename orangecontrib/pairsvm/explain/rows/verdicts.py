@@ -1,4 +1,4 @@
-"""Each row's verdict: one class, "A or B", or none that the model knows."""
+"""Each row's verdict: one class, or "A or B", and whether the row is unusual."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from ...validation import Promise
 from ..sentences import counted
 from .explained import ExplainedRows
 
-UNLIKE = "unlike any known class"
+UNUSUAL = " (unusual)"
 
 
 def either(names: Sequence[str]) -> str:
@@ -32,16 +32,13 @@ class Verdicts:
         lists = [[rows.class_names[each] for each in kind if each >= 0] for kind in kinds]
         self.classes = np.array(["; ".join(names) for names in lists], object)[kind_of]
         self.texts = np.array([either(names) for names in lists], object)[kind_of]
-        self.texts[rows.unlike] = UNLIKE
+        self.texts[rows.unlike] += UNUSUAL
 
     @property
     def summary(self) -> str:
-        unlike = self._rows.unlike
-        several = (self.plausible.sum(axis=1) > 1) & ~unlike
-        counts = {
-            "with one class": (~several & ~unlike).sum(),
-            "with several": several.sum(),
-            "unlike any": unlike.sum(),
-        }
+        several, unusual = self.plausible.sum(axis=1) > 1, int(self._rows.unlike.sum())
+        counts = {"with one class": (~several).sum(), "with several": several.sum()}
         parts = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
-        return f"{counted(len(unlike), 'row')}: {parts}"
+        return (
+            counted(len(several), "row") + f" ({unusual:,} unusual)" * bool(unusual) + f": {parts}"
+        )

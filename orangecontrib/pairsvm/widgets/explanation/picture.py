@@ -10,8 +10,8 @@ from Orange.data import DiscreteVariable
 from ...explain.rows import row_text
 from ...explain.rows.account import Account, Standing
 from ...explain.rows.factors import Factor
-from ...explain.rows.row_text import called, chance
-from ...explain.sentences import counted
+from ...explain.rows.row_text import chance
+from ...explain.sentences import called, counted
 from ..common.painted import Paint, Painted
 from ..common.style import PAD, Style, faded
 from ..common.text import tooltip
@@ -79,7 +79,7 @@ class _Picture:
             self._line(partial(self._factor, factor), tip, 2 * self.look.line_height + 4)
         for label, value, meaning in self.sums:
             self._line(partial(self._bar, label, value), tooltip(label, meaning))
-        self._line(self._total, tooltip("In all", "The sum of the bars, as log odds."))
+        self._line(self._total, tooltip("In all", "The log odds of the two probabilities below."))
 
     def _draw_classes(self) -> None:
         proviso = ", if it is of a known one" * ("unlike" in self.account.flags)
@@ -196,10 +196,10 @@ def _sums(account: Account, most: int) -> list[tuple[str, float, str]]:
     if count := sum(factor.size for factor in rest) + account.lumped:
         value = account.from_features - sum(factor.contribution for factor in shown)
         label = "The rest" if any(f.band for f in rest) else counted(count, "other feature")
-        sums.append((label, value, "What they add together."))
+        sums.append((label if shown else "All values together", value, "What they add together."))
     meaning = "How the model leans on typical rows of the two classes, half of each."
     sums.append(("Starting point", account.base, meaning))
-    if account.adjustment:
+    if _signed(account.adjustment) != _signed(0):
         meaning = "What this adds to the two classes' own comparison."
         sums.append((account.adjusted_by.capitalize(), account.adjustment, meaning))
     return sums

@@ -63,6 +63,7 @@ def rows_html(
     lines += [[column.text(row) for column in columns] for row in order[:MOST_ROWS]]
     return "".join([
         _heading(verdicts.summary), _paragraphs(shift_warning(rows.shifts).splitlines()),
+        _paragraphs(rows.learnt_warning.splitlines()),
         "" if scene is None else picture_html(scene),
         _table(lines), _more(len(order) - MOST_ROWS),
     ])  # fmt: skip

@@ -113,11 +113,13 @@ class FeaturesSheet(RowSheet):
         }
         way = "; ".join(text for text, shown in ways.items() if shown and summary.knows_directions)
         shades = "".join(swatch(look.weight_tint(weight), " ") for weight in (0, 0.15, 1))
+        trusts = {summary.trust(pair, pick) for pair in self.pairs for pick in pair.picks}
         entries = {
             f"{swatch(look.pick_tint(1), '1st')}{swatch(look.pick_tint(2), '2nd')} pick": picked,
             f"{way} in first class": way,
-            f"<i>n</i>/{RESAMPLES} times picked again": summary.stability,
-            "dashed: doubtful": any(summary.is_doubtful(p, f) for p in self.pairs for f in p.picks),
+            f"<i>n</i>/{RESAMPLES} came back": summary.stability,
+            "framed: unsure": "unsure" in trusts,
+            "dashed: doubtful": "doubtful" in trusts,
             f"{shades} used, not picked": self.shows_weights
             and self.used_by.sum() > self.picked_by.sum(),
             f"{STANDS_IN} would do as well": summary.stands_in[self._cells].any(),
@@ -176,16 +178,19 @@ class FeaturesSheet(RowSheet):
         pair, feature = self.pairs[row], self.features[column]
         order = summary.order[pair.index, feature]
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), style.neutral)
-        if order and not summary.is_doubtful(pair, feature):
+        trust = summary.trust(pair, feature) if order else None
+        if order and trust in ("steady", None):
             style.tile(painter, rect, self.look.pick_tint(order), text)
             return
         if order:
-            painter.setPen(QPen(style.blue, 1, Qt.DashLine))
+            painter.setPen(
+                QPen(style.blue, 2) if trust == "unsure" else QPen(style.faint, 1, Qt.DashLine)
+            )
             painter.setBrush(Qt.NoBrush)
             painter.drawRect(rect.adjusted(2, 2, -3, -3))
         elif self.shows_weights and summary.used[pair.index, feature]:
             style.tile(painter, rect, self.look.weight_tint(summary.weight[pair.index, feature]))
-        style.text(painter, rect, text, style.faint if order else style.blue)
+        style.text(painter, rect, text, style.faint if trust == "doubtful" else style.blue)
 
     def paint_row_header(self, painter: QPainter, rect: QRect, row: int) -> None:
         pair, title = self.pairs[row], rect.adjusted(0, 0, -self.badge_width - PAD, 0)

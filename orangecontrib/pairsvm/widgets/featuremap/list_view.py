@@ -65,9 +65,14 @@ def columns_of(summary: Summary) -> list[Column]:
         ),
     ]
     each = "for the first class, then the second."
+    precision = _shares(
+        "Precision",
+        f"How often naming a class is right: {each}",
+        lambda p: [r.value for r in p.figures.precision],
+    )
     columns = [
         Column("Pair", "", lambda pair: pair.title.casefold(), lambda pair: pair.title),
-        _counts("Rows", "", lambda pair: sum(pair.rows)),
+        _counts("Rows", "In training.", lambda pair: sum(pair.rows)),
         Column("Picks", "In order of picking.", lambda pair: len(pair.picks), picks),
         *(scores if summary.validation else []),
         _counts(
@@ -78,11 +83,7 @@ def columns_of(summary: Summary) -> list[Column]:
             f"How many of a class's rows are found: {each}",
             lambda p: [r.value for r in p.figures.recall],
         ),
-        _shares(
-            "Precision",
-            f"How often naming a class is right: {each}",
-            lambda p: [r.value for r in p.figures.precision],
-        ),
+        *([precision] if summary.validation else []),
         _counts("Features used", "How many features it predicts from.", lambda p: len(p.subset)),
     ]
     if stability := summary.stability:

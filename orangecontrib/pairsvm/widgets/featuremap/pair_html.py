@@ -22,7 +22,7 @@ def words_html(look: MapStyle, pair: PairView) -> str:
         coloured(escape(pair_text.caution(summary, pair)), style.orange),
         *map(escape, pair_text.findings(summary, pair)),
     ]
-    below = coloured(escape(pair_text.table_note(summary, pair)), style.faint)
+    below = coloured(escape(pair_text.table_note(summary)), style.faint)
     return _paragraphs(above) + table_html(look, pair) + _paragraphs([below])
 
 
@@ -35,7 +35,10 @@ def table_html(look: MapStyle, pair: PairView) -> str:
     style, figures = look.style, pair.figures
     marks = list(map(coloured, MARKS, look.side_colours(pair)))
     answers = [*marks, "other"] if pair.elsewhere else marks
-    heads = ["Predicted as", *answers, "Recall", "Precision"]
+    shares = {"Recall": figures.recall}
+    if look.summary.validation:
+        shares["Precision"] = figures.precision
+    heads = ["Predicted as", *answers, *shares]
     rows = [[_cell(coloured(head, style.faint), not place) for place, head in enumerate(heads)]]
     for side, (name, counts) in enumerate(zip(pair.names, figures.counts, strict=True)):
         name = escape(style.shortened(name, style.room_for_name(style.width("m" * NAME_WIDTH))))
@@ -44,9 +47,10 @@ def table_html(look: MapStyle, pair: PairView) -> str:
             colour = style.blue if answer == side else style.orange
             tint = mix(style.base, colour, 0.06 + 0.4 * count / max(1, sum(counts)))
             cells.append(_cell(f"{count:,.0f}", extra=f'bgcolor="{tint.name()}"'))
-        rows.append(
-            cells + [_share(style, each[side]) for each in (figures.recall, figures.precision)]
-        )
+        rows.append(cells + [_share(style, each[side]) for each in shares.values()])
+    if pair.from_others.any():  # so that precision can be read off its column
+        texts = ["other", *(f"{count:,}" for count in pair.from_others)]
+        rows.append([_cell(coloured(text, style.faint), not k) for k, text in enumerate(texts)])
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     width = 'style="margin: 4px 0"' if style.has_tips else 'width="100%"'
     return f'<table cellspacing="1" {width}>{body}</table>'
