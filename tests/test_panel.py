@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from Orange.classification import Model, TreeLearner
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
+from Orange.ensembles import SklAdaBoostClassificationLearner
 from Orange.evaluation import CrossValidation
 from Orange.preprocess import ProjectPCA
 from sklearn.metrics import balanced_accuracy_score
 
 from orangecontrib.pairsvm.explain.pairs import repeating
+from orangecontrib.pairsvm.explain.panels import text
+from orangecontrib.pairsvm.explain.panels.account import Account
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import Curve, PanelLearner, find_panels, suggested
 from tests.helpers.data import load, table
@@ -194,7 +197,7 @@ def test_gaps_constants_unknown_classes_weights_and_a_class_of_one_row():
     messy = messy.add_column(StringVariable("note"), ["<b>"] * 120, to_metas=True)
     panels = find_panels(messy, quick())
     assert [len(each.features) for each in panels] == [1, 2, 3, 4]
-    assert panels[1].validation.tested_rows == 118
+    assert panels[1].validation.tested_rows == 117
     assert panels[1].validation.recall["c1"].value > 0.9
     sparse = find_panels(assays().to_sparse(), quick(), max_features=1)
     assert sparse[0].balanced_accuracy == curve_of_assays()[1][0].balanced_accuracy
@@ -244,3 +247,46 @@ def test_weights_that_count_people_give_the_curve_of_the_full_table():
     (one,), (other,) = (find_panels(each, quick(), max_features=1) for each in (full, counted))
     assert one.features == other.features == ("sex",)
     assert other.balanced_accuracy.value == pytest.approx(one.balanced_accuracy.value, abs=0.03)
+
+
+def whole_curve(data, recipe=None):
+    curve = Curve(recipe or PanelLearner(quick()), data)
+    return curve, list(curve.panels())
+
+
+def test_a_mistyped_label_moves_neither_the_panel_nor_its_figure_and_is_named():
+    y, X = np.arange(200) % 2, np.random.default_rng(0).normal(size=(200, 8))
+    X[:, :5] += 1.4 * y[:, None]
+    clean, typo = (whole_curve(table(X, labels))[0] for labels in (y, np.r_[2, y[1:]]))
+    assert set(typo.suggested.features) == set(clean.suggested.features)
+    assert len(typo.suggested.features) >= 4
+    assert typo.expected(typo.suggested).balanced_accuracy.value > 0.85
+    assert "'c2' cannot be tested" in text.untested_classes(typo)
+    assert not text.untested_classes(clean)
+
+
+def test_among_columns_that_are_almost_always_zero_the_panel_ends_with_a_clear_gain():
+    random, y = np.random.default_rng(8), np.arange(36) % 2
+    X = np.c_[random.poisson(3 + 4 * y), random.random((36, 79)) < 0.05]
+    curve, panels = whole_curve(table(X, y), PanelLearner(quick(), 10))
+    members = Account(curve, panels, curve.suggested).members
+    assert members[0].name == "x0"
+    assert len(members) <= 3
+    assert "No clear gain" not in text.role(members[-1], 1, 2)
+
+
+def test_a_fold_that_fails_is_reported_with_its_cause():
+    def needs_first_row(data):
+        if first not in data.ids:
+            raise ValueError("The reference sample is missing.")
+        return data
+
+    data = assays()
+    first = data.ids[0]
+    with pytest.raises(ValueError, match="The reference sample is missing"):
+        find_panels(data, quick(preprocessors=[needs_first_row]))
+
+
+def test_adaboost_is_refused_in_plain_words():
+    with pytest.raises(TypeError, match="Feature Panel cannot be boosted"):
+        SklAdaBoostClassificationLearner(estimator=PanelLearner(quick(), 1))(assays())

@@ -1,12 +1,11 @@
 """Panels: the fewest or cheapest features to measure, and how well they will do."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from Orange.classification import Learner, Model
@@ -18,16 +17,10 @@ from .core.runtime.workers import Workers
 from .learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
 from .panels.fitting import NOTHING_VARIES, PanelFitter
 from .panels.offer import MOST_FEATURES
-from .validation import (
-    Figure,
-    Validation,
-    counted_out,
-    cross_validate,
-    outer_folds,
-    progress_between,
-)
+from .validation import Figure, Validation, answers_of, cross_validate, progress_between
 
 START_SHARE = 0.1  # of a curve's time, before its first point
+TOO_FEW_ROWS = "The data has too few rows to test a panel on.\nUse more rows."
 NOT_OURS = (
     "Feature Panel cannot use the learner '{}': it builds Per-Pair SFS OVO SVM models.\n"
     "Connect that learner, or none."
@@ -65,7 +58,7 @@ def find_panels(
 
 
 def suggested(panels: Sequence[Panel]) -> Panel:
-    """The first panel that is within one standard error of the best."""
+    """The first panel that ends with a clear gain, and that the best does not clearly beat."""
     return panels[first_good_enough([each.validation for each in panels])]
 
 
@@ -134,6 +127,17 @@ class PanelLearner(Learner):
     def fit_storage(self, data: Table) -> PerPairSFSModel:
         return self(data)
 
+    def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> NoReturn:
+        self._refuse_arrays()
+
+    def _refuse_arrays(self, *_: Any) -> NoReturn:
+        named = copy(self.learner)
+        named.name = self.name
+        named.predict()
+
+    # AdaBoost hands its learner to scikit-learn, which asks for one of these first.
+    predict = predict_proba = __sklearn_clone__ = __sklearn_tags__ = _refuse_arrays
+
     def validated(
         self, data: Table, progress_callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
@@ -150,11 +154,9 @@ class PanelLearner(Learner):
             of_fold.learner = self.learner.for_fold(model.group_by, rows)
             return of_fold(data[rows], callback)
 
-        cv, seed = self.learner.params["cv"], model.ensemble.options.seed
-        data = counted_out(data, model.group_by, cv)
-        return cross_validate(
-            model, data, outer_folds(data, model.group_by, cv, seed), fit, callback
-        )
+        data = self.learner.counted_out(data, model.group_by)
+        folds = self.learner.outer_folds(data, model.group_by, model.ensemble.options.seed)
+        return cross_validate(model, data, folds, fit, callback)
 
 
 class Curve:
@@ -166,17 +168,24 @@ class Curve:
         self.recipe, self.fitter, self.is_priced = recipe, recipe.fitter(data), bool(recipe.costs)
         most = self.fitter.offer.limits(recipe.max_features, recipe.budget)
         model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
-        self._classes, self._names = model.classes, model.class_names
-        self._sides, params = [pair.sides for pair in model.ensemble.pairs], recipe.learner.params
-        seed = model.ensemble.options.seed
-        self.folds = outer_folds(self.fitter.table, model.group_by, params["cv"], seed)
-        self._workers = Workers(params["n_jobs"], progress_between(callback, 0.05, 1))
+        self.whole_model = self.fitter.with_guesses(model)  # of all rows and all features
+        folds = recipe.learner.outer_folds(
+            self.fitter.table, model.group_by, model.ensemble.options.seed
+        )
+        # A class's only row or subject is never found, whatever is measured.
+        units = [len(set(folds.units[folds.classes == k])) for k in range(len(model.classes))]
+        if sum(count > 1 for count in units) < 2:
+            raise ValueError(TOO_FEW_ROWS)
+        self.folds = replace(folds, weights=folds.weights * (np.take(units, folds.classes) > 1))
+        self._workers = Workers(
+            recipe.learner.params["n_jobs"], progress_between(callback, 0.05, 1)
+        )
         self._searches: dict[int, PanelSearch] = {}
         self._answers: dict[Panel, Answers] = {}
         answers = self._test("Testing all features", START_SHARE, self._start_search)
         self.all_features = self._validation(answers)
-        if not self._searches:
-            raise ValueError("The data has too few rows to test a panel on.\nUse more rows.")
+        if not self.all_features.tested_rows:
+            raise ValueError(self.all_features.fault or TOO_FEW_ROWS)
         with self._workers.reporting():
             self.limits = self.search.rising_limits(most, self._workers.check)
         if not self.limits:
@@ -192,15 +201,28 @@ class Curve:
             own, *of_folds = (self.fitter.offer.names(each.choose(limits)) for each in searches)
             panel = Panel(own, limits.budget, self._validation(answers), tuple(of_folds))
             self._answers[panel] = answers
+            if number == len(self.limits) and not self.suggested.validation.tested_rows:
+                raise ValueError(panel.validation.fault)
             yield panel
+
+    @cached_property
+    def suggested(self) -> Panel:
+        """Once the curve is whole."""
+        return suggested(list(self._answers))
 
     def expected(self, panel: Panel) -> Validation:
         """What to expect of a panel. For the suggested one, that allows for its being suggested."""
-        if len(self.folds) < 2 or panel is not suggested(list(self._answers)):
-            return panel.validation
-        answers = at_points_chosen_by_others(self.folds, self._names, list(self._answers.values()))
-        both = panel.validation, self._validation(answers)
-        return min(both, key=lambda each: each.balanced_accuracy.value)
+        is_whole = len(self._answers) == len(self.limits)
+        return self._corrected if is_whole and panel is self.suggested else panel.validation
+
+    @cached_property
+    def _corrected(self) -> Validation:
+        own = self.suggested.validation
+        if len(self.folds) < 2:
+            return own
+        tested = [each for panel, each in self._answers.items() if panel.validation.tested_rows]
+        nested = self._validation(at_points_chosen_by_others(self.folds, own.classes, tested))
+        return min(own, nested, key=lambda each: each.balanced_accuracy.value)
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
@@ -222,16 +244,17 @@ class Curve:
         self._workers.check()
 
     def _test(self, message: str, until: float, fit: Callable[..., Model | None]) -> Answers:
-        def answers(fold: int) -> np.ndarray | None:
-            (train, test), model = self.folds.folds[fold], None
-            with suppress(ValueError):  # a tiny table's fold may be left with one class
-                model = fit(fold, train)
+        def answers(fold: int) -> np.ndarray | str | None:
+            train, test = self.folds.folds[fold]
+            classes = self.whole_model.classes
+            own = answers_of(partial(fit, fold, train), self.fitter.table, test, classes)
             self._workers.advance()
-            return model and model(self.fitter.table[test], Model.Probs)[:, self._classes]
+            return own
 
         with self._workers.reporting():
             self._workers.stage(message, until, len(self.folds))
             return self._workers.map(answers, range(len(self.folds)))
 
     def _validation(self, answers: Answers) -> Validation:
-        return self.folds.validation(self._names, answers, self._sides)
+        sides = [pair.sides for pair in self.whole_model.ensemble.pairs]
+        return self.folds.validation(self.whole_model.class_names, answers, sides)

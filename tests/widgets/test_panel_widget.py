@@ -94,6 +94,29 @@ class TestFeaturePanel(WidgetCase):
         self.connect(widget=reopened)
         assert self.measured(reopened) == self.measured()
 
+    def test_a_click_outlasts_other_rows_but_not_an_unrelated_table(self):
+        self.connect()
+        self.widget.choose(3)
+        self.feed(self.widget.Inputs.data, None)
+        self.connect(assays(1))
+        assert len(self.measured()) == 4
+        self.connect(assays(names="wxyz"))
+        assert len(self.measured()) == 2
+
+    def test_where_costs_are_ambiguous_the_user_chooses_the_column(self):
+        columns = [ContinuousVariable("Cost centre"), ContinuousVariable("Tarif")]
+        rows = [[4711, price, name] for name, price in zip(ASSAYS, (30, 20, 1, 500), strict=True)]
+        costs = Table.from_list(Domain(columns, None, [StringVariable("Test")]), rows)
+        self.connect(costs=costs)
+        assert "could each hold the prices" in self.messages(self.widget)
+        assert not self.widget.column_box.isHidden()
+        assert self.widget.column_combo.currentText() == ""
+        QTest.keyClicks(self.widget.column_combo, "T")
+        assert self.measured() == ["twin of b", "finds a"]
+        assert self.widget.account.panel.cost == 31
+        self.connect()
+        assert self.widget.column_box.isHidden()
+
     def test_without_automatic_sending_a_click_waits(self):
         self.widget.auto_commit = False
         self.connect()
@@ -106,7 +129,8 @@ class TestFeaturePanel(WidgetCase):
         self.connect()
         self.edit("twin of b", PRICE, "1")
         self.finish(self.widget)
-        assert "'finds a', 'finds b' and 'noise' is missing" in self.messages(self.widget)
+        assert "Price of the others" in self.messages(self.widget)
+        assert not self.widget.Error.active  # the tutorial types prices in this order
         assert self.measured() is None
         self.type_in(self.widget.controls.other_price, "10")
         self.type_in(self.widget.controls.budget, "15")
@@ -141,7 +165,11 @@ class TestFeaturePanel(WidgetCase):
         assert "Typed prices replace those in Costs for 'twin of b'" in self.messages(self.widget)
 
     def test_what_cannot_be_used_gets_a_plain_message(self):
-        for price, words in ((-2, "'noise' is negative"), (np.nan, "'noise' is missing")):
+        for price, words in (
+            (-2, "'noise' is negative"),
+            (1e308, "'noise' is too large"),
+            (np.nan, "'noise' is missing"),
+        ):
             self.connect(costs=price_list(dict.fromkeys(ASSAYS, 1) | {"noise": price}))
             assert words in self.messages(self.widget)
         self.type_in(self.widget.controls.budget, "ten")
@@ -179,7 +207,8 @@ class TestFeaturePanel(WidgetCase):
                 else:
                     self.feed(other.Inputs.model, model)
                 self.finish(other)
-                assert self.messages(other) == ""
+                told = self.messages(other)
+                assert "learnt from" in told if kind is OWPairwiseExplanation else not told
                 if kind is OWPairwiseFeatureMap:
                     assert other.summary.validation.accuracy == model.validation.accuracy
 

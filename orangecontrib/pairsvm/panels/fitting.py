@@ -13,7 +13,6 @@ from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
 from ..ranking import feature_scores
 from ..tables.checks import usable_rows
 from ..tables.subjects import AUTO
-from ..validation import counted_out
 from .offer import Offer, encoded_rows, with_features
 
 NOTHING_VARIES = (
@@ -35,13 +34,10 @@ class PanelFitter:
         self.learner, self.data, self.group_by = learner, data, learner.check(data)
         features, forced = data.domain.attributes, (*learner.params["fixed_features"], *forced)
         self.offer = Offer.of(features, self.group_by, costs, forced, excluded)
-        is_guess = learner.params["group_by"] == AUTO
-        self.left_out = next(
-            (v.name for v in features if is_guess and v.name == self.group_by), None
-        )
         allowed = with_features(data, self.offer.features, self.group_by)
-        self.table = counted_out(allowed, self.group_by, learner.params["cv"])
-        self._encoded, self._columns = encoded_rows(self.table, self.group_by)
+        self.table = learner.counted_out(allowed, self.group_by)
+        tick_boxes = "tick_boxes" not in learner.no_guess
+        self._encoded, self._columns = encoded_rows(self.table, self.group_by, tick_boxes)
 
     def search(
         self, rows: np.ndarray | None, callback: ProgressCallback | None
@@ -85,7 +81,18 @@ class PanelFitter:
         """Of all rows. A validation must repeat the `recipe` that chose the panel."""
         model = self.fit(panel, None, callback)
         model.name, model.original_data, model.learner = recipe.name, self.data, recipe
-        model.chosen_from, model.left_out = len(self.offer.features), self.left_out
+        model.chosen_from = len(self.offer.features)
+        return self.with_guesses(model)
+
+    def with_guesses(self, model: PerPairSFSModel) -> PerPairSFSModel:
+        """Adds those that were made of the whole table, before its fit."""
+        assert model.guesses is not None
+        subjects = self.group_by if self.learner.params["group_by"] == AUTO else None
+        counts = model.guesses.counts or len(self.table) > len(self.data)
+        model.guesses = replace(model.guesses, subjects=subjects, counts=counts)
+        model.left_out = next(
+            (v.name for v in self.data.domain.attributes if v.name == subjects), None
+        )
         return model
 
     def _fit(

@@ -97,9 +97,11 @@ def with_features(data: Table, features: Sequence[Variable], group_by: str | Non
     return transformed(data, Domain(features, domain.class_vars, (*domain.metas, *subjects)))
 
 
-def encoded_rows(data: Table, group_by: str | None) -> tuple[Rows, list[tuple[int, ...]]]:
+def encoded_rows(
+    data: Table, group_by: str | None, tick_boxes: bool = True
+) -> tuple[Rows, list[tuple[int, ...]]]:
     """The table as arrays, with the target's own class numbers, and each feature's columns."""
-    encoded = EncodeCategories()(data.to_dense() if data.is_sparse() else data)
+    encoded = EncodeCategories(tick_boxes)(data.to_dense() if data.is_sparse() else data)
     columns = [tuple(each) for each in group_by_source(encoded.domain, data.domain).values()]
     weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
     classes = np.nan_to_num(encoded.Y, nan=-1).astype(int)

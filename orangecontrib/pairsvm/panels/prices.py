@@ -1,9 +1,10 @@
 """Prices by name: read from a user's table, and matched to the features as in predicting."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from math import inf, isnan, nan
+from math import isnan, nan
 from typing import Any, NamedTuple
 
 from Orange.data import Table, Variable
@@ -12,10 +13,15 @@ from ..tables.conversion import distinct_texts
 from ..tables.phrases import quoted
 from ..tables.spelling import plain_spelling
 
-PRICE_WORDS = ("price", "cost")
+PRICE_TITLE = re.compile(r"(price|cost|fee)s?\W*(\(.*\))?", re.IGNORECASE)  # not "Cost centre"
+HIGHEST_PRICE = 1e15
 TWO_COLUMNS = (
     "Give it a row for each feature, with its name in one column and its price in another."
 )
+
+
+class MissingPriceError(ValueError):
+    pass
 
 
 class Matched(NamedTuple):
@@ -80,16 +86,41 @@ def checked_prices(prices: Mapping[str, float], features: Sequence[str]) -> list
         raise ValueError(
             f"The price of {quoted(negative, 4)} is negative.\nGive 0 for a feature that is free."
         )
-    if missing := [name for name, price in each.items() if not price < inf]:
-        them = "them" if missing[1:] else "it"
+    if huge := [name for name, price in each.items() if price > HIGHEST_PRICE]:
         raise ValueError(
+            f"The price of {quoted(huge, 4)} is too large to add up.\n"
+            "Use a larger unit, or rule out a feature that cannot be bought."
+        )
+    if missing := [name for name, price in each.items() if isnan(price)]:
+        them = "them" if missing[1:] else "it"
+        raise MissingPriceError(
             f"The price of {quoted(missing, 4)} is missing.\n"
             f"Give {them} a price (0 if free), or rule {them} out."
         )
     return list(each.values())
 
 
-def read_prices(table: Table, features: Sequence[str]) -> Matched:
+class PriceList(NamedTuple):
+    names: list[str]
+    columns: dict[str, list[str]]  # all the others, by title
+
+    def price_column(self, chosen: str = "") -> str:
+        """The user's, the only one, or the one that is plainly so titled. Otherwise empty."""
+        titled = [title for title in self.columns if PRICE_TITLE.fullmatch(title)]
+        found = [chosen] if chosen in self.columns else titled or list(self.columns)
+        return "" if found[1:] else found[0]
+
+    def prices(self, features: Sequence[str], chosen: str = "") -> Matched:
+        if not (title := self.price_column(chosen)):
+            raise ValueError(
+                f"In the Costs table, {quoted(list(self.columns), 4)} could each hold the prices.\n"
+                "Choose one under 'Prices are in'."
+            )
+        listed = zip(self.names, self.columns[title], strict=True)
+        return match_prices((each for each in listed if each[0]), features)
+
+
+def read_price_list(table: Table, features: Sequence[str]) -> PriceList:
     """Orange guesses the columns' types: names may come as numbers, and prices as categories."""
     if not len(table):
         raise ValueError(f"The Costs table has no rows.\n{TWO_COLUMNS}")
@@ -102,26 +133,7 @@ def read_prices(table: Table, features: Sequence[str]) -> Matched:
         return len(spellings & set(map(_spelling, columns[column]))), not column.is_continuous
 
     names = columns.pop(max(columns, key=naming))
-    prices = columns[_price_column(columns)]
-    return match_prices((each for each in zip(names, prices, strict=True) if each[0]), features)
-
-
-def _price_column(columns: dict[Variable, list[str]]) -> Variable:
-    titled = [each for each in columns if any(word in each.name.lower() for word in PRICE_WORDS)]
-    numeric = [each for each in titled or columns if _are_numbers(columns[each])]
-    found = numeric or titled or list(columns)
-    if len(found) > 1:
-        raise ValueError(
-            f"In the Costs table, {quoted(found, 4)} could each hold the prices.\n"
-            "Keep only the names and the prices, in Select Columns."
-        )
-    return found[0]
-
-
-def _are_numbers(texts: list[str]) -> bool:
-    with suppress(ValueError):
-        return bool([float(text) for text in texts if text])
-    return False
+    return PriceList(names, {each.name: texts for each, texts in columns.items()})
 
 
 def _texts(table: Table, variable: Variable) -> list[str]:

@@ -1,7 +1,9 @@
 """The panel widget."""
 
+import zlib
+
 from AnyQt.QtCore import QSize
-from AnyQt.QtWidgets import QFormLayout, QGraphicsScene
+from AnyQt.QtWidgets import QComboBox, QFormLayout, QGraphicsScene
 from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -10,13 +12,14 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output, OWWidget
 
+from ..explain import guesses
 from ..explain.panels.account import Account
 from ..explain.panels.tables import panels_table, reduced_data
+from ..explain.panels.text import untested_classes
 from ..panel import Curve, Panel, PanelLearner, PerPairSFSModel, suggested
-from ..panels.prices import read_prices
+from ..panels.prices import MissingPriceError, read_price_list
 from ..tables.checks import MisreadError
 from ..tables.phrases import quoted
-from ..tables.subjects import left_out_note
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import BackgroundMixin, progress_of, publish
 from .common.export import ExportMixin
@@ -72,7 +75,10 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         typed_prices = text_message(
             "Typed prices replace those in Costs for {}.\nClear a price to use the table's."
         )
-        grouped = text_message("Rows with the same '{}' are kept together in every test.")
+        other_prices = text_message(
+            "Some features have no price yet.\nType theirs, or one Price of the others."
+        )
+        guessed = text_message("{}")
 
     settings_version = 1
     auto_commit = Setting(True)
@@ -82,8 +88,10 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
     excluded: list[str] = Setting([], schema_only=True)
     other_price = Setting("", schema_only=True)
     budget = Setting("", schema_only=True)
+    price_column = Setting("", schema_only=True)
     # The size and cost of the panel that was clicked. A curve without it gives the suggested one.
     clicked: list[float] = Setting([], schema_only=True)
+    clicked_on: int | None = Setting(None, schema_only=True)  # a checksum of the table's columns
 
     def __init__(self) -> None:
         BackgroundMixin.__init__(self)
@@ -99,6 +107,11 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.feature_list = FeatureList()
         self.feature_list.changed.connect(self._search)
         box.layout().addWidget(self.feature_list)
+        self.column_box = gui.hBox(box)
+        gui.widgetLabel(self.column_box, "Prices are in:")
+        self.column_combo = QComboBox(placeholderText="choose a column of Costs")
+        self.column_combo.textActivated.connect(self._choose_column)
+        self.column_box.layout().addWidget(self.column_combo, stretch=1)
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         self.price_box = gui.widgetBox(box, orientation=form)
         for setting, label, empty in (
@@ -124,6 +137,11 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
         self.data = data
+        if data is not None:
+            columns = zlib.crc32(ascii([each.name for each in data.domain.variables]).encode())
+            if self.clicked_on not in (None, columns):
+                self.clicked = []
+            self.clicked_on = columns
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
@@ -135,6 +153,10 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.costs = costs
 
     def handleNewSignals(self) -> None:
+        self._search()
+
+    def _choose_column(self, title: str) -> None:
+        self.price_column = title
         self._search()
 
     def _search(self) -> None:
@@ -156,11 +178,16 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         names = [] if self.data is None else [each.name for each in self.data.domain.attributes]
         wishes = Wishes(self.prices, self.forced, self.excluded)
         listed: dict[str, float] = {}
+        self.column_combo.clear()
         try:
             if names and self.costs is not None:
-                listed, unmatched = read_prices(self.costs, names)
+                price_list = read_price_list(self.costs, names)
+                self.column_combo.addItems(price_list.columns)
+                self.column_combo.setCurrentText(price_list.price_column(self.price_column))
+                listed, unmatched = price_list.prices(names, self.price_column)
                 self.Warning.unmatched_costs(quoted(unmatched), shown=bool(unmatched))
         finally:
+            self.column_box.setVisible(self.column_combo.count() > 1)
             self.feature_list.offer(names, listed, wishes)
             self.price_box.setEnabled(bool(listed or self.prices.keys() & set(names)))
         replaced = [name for name in self.prices if name in listed]
@@ -181,21 +208,26 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
             return
         # Here, because `on_done` may not start the model's fit.
         own = (each for each in self.panels if [len(each.features), each.cost] == self.clicked)
-        self._show(next(own, suggested(self.panels)))
+        self._show(next(own, self.curve.suggested))
         self.commit.now()
 
     def _tell_about_data(self, curve: Curve) -> None:
         fitter = curve.fitter
         doubts = [*header_doubts(fitter.data), *suspicions(fitter.table, fitter.group_by)]
-        doubts += [left_out_note(fitter.left_out)] if fitter.left_out else []
+        doubts += filter(None, [untested_classes(curve)])
         self.Warning.suspicious_data("\n\n".join(doubts), shown=bool(doubts))
-        self.Information.grouped(fitter.group_by, shown=fitter.group_by is not None)
+        found = guesses.points(curve.whole_model)
+        self.Information.guessed(guesses.message(found), shown=bool(found))
 
     def on_done(self, model: PerPairSFSModel) -> None:
         model.instances = self.data
         self.Outputs.model.send(model)
 
     def on_exception(self, ex: Exception) -> None:
+        if isinstance(ex, MissingPriceError) and self.costs is None:  # they are being typed
+            self.Information.other_prices()
+            self._clear(str(self.Information.other_prices))
+            return
         message = "There is not enough memory.\nUse fewer rows or features."
         message = message if isinstance(ex, MemoryError) else str(ex)
         if isinstance(ex, MisreadError):
@@ -219,7 +251,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
 
     def _show(self, panel: Panel) -> None:
         assert self.curve is not None
-        self.account = Account(self.curve, panel)
+        self.account = Account(self.curve, self.panels, panel)
         self.view.show_curve(self.curve, self.panels, self.account)
 
     @gui.deferred
@@ -228,7 +260,8 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         if self.curve is not None and self.account is not None:
             panel = self.account.panel
             learner = self.curve.recipe.limited_to(panel)
-            reduced, panels = reduced_data(self.curve, panel), panels_table(self.panels, panel)
+            reduced = reduced_data(self.curve, panel)
+            panels = panels_table(self.curve, self.panels, panel)
             self.start(fit_model, self.curve, panel)
         self.Outputs.model.send(None)
         self.Outputs.learner.send(learner)

@@ -15,11 +15,24 @@ def right_for(hits):
     )
 
 
-def test_the_first_point_within_one_standard_error_of_the_best_is_taken():
-    # 160 of 200 has a standard error of 5.7 rows.
-    assert first_good_enough([right_for(hits) for hits in (120, 152, 156, 160, 158)]) == 2
+def test_the_first_point_that_the_best_does_not_clearly_beat_is_taken():
+    curve = [right_for(hits) for hits in (120, 152, 160, 160, 158)]
+    assert first_good_enough(curve) == 2
     untested = Validation.of(CLASSES, [], np.empty((0, 2)))
-    assert first_good_enough([untested, right_for(120), right_for(160)]) == 2
+    assert first_good_enough([untested, right_for(120), right_for(160), untested]) == 2
+
+
+def test_a_tiny_class_weighs_only_as_its_rows_allow():
+    actual = np.r_[np.arange(200) % 2, 2, 2]
+
+    def point(hits, finds_tiny):
+        right = np.r_[np.arange(200) < hits, [finds_tiny] * 2]
+        answers = np.eye(3)[np.where(right, actual, actual == 0)]
+        return Validation.of("abc", actual, answers)
+
+    lucky, good = point(166, True), point(186, False)
+    assert lucky.balanced_accuracy.value > good.balanced_accuracy.value
+    assert first_good_enough([lucky, good]) == 1
 
 
 def test_choosing_among_points_that_guess_flatters_unless_the_other_folds_choose():
@@ -32,5 +45,5 @@ def test_choosing_among_points_that_guess_flatters_unless_the_other_folds_choose
         plain.append(points[first_good_enough(points)].balanced_accuracy.value)
         answers = at_points_chosen_by_others(folds, CLASSES, curve)
         nested.append(folds.validation(CLASSES, answers).balanced_accuracy.value)
-    assert np.mean(plain) > 0.56
+    assert np.mean(plain) > 0.55
     assert abs(np.mean(nested) - 0.5) < 0.03

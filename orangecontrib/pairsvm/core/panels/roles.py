@@ -1,12 +1,10 @@
 """What each feature does for its panel."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..runtime.cores import one_blas_thread
-from ..selection.families import FAMILY_CORRELATION
 from .scoring import PanelScorer, Subset
 
 STAND_IN_CORRELATION, STAND_INS_TRIED = 0.6, 5
@@ -15,30 +13,17 @@ MOST_GAIN_LOST, NEGLIGIBLE_LOSS = 0.25, 0.02
 
 class Role(NamedTuple):
     separations: np.ndarray  # classes by classes, by the features up to this one; optimistic
-    own_folds: int  # how many chose it
-    family_folds: int  # how many chose it, or a feature that correlates closely with it
     stand_ins: Subset  # the best first
 
 
-def find_roles(
-    scorer: PanelScorer,
-    panel: Subset,
-    prices: np.ndarray,
-    of_folds: Sequence[Subset],
-) -> list[Role]:
+def find_roles(scorer: PanelScorer, panel: Subset, prices: np.ndarray) -> list[Role]:
     roles = []
     with one_blas_thread:
         for size, feature in enumerate(panel, start=1):
             correlations = scorer.correlations(feature)
-            correlations[list(panel)] = 0  # these have votes of their own, and are taken
-            family = {feature, *np.flatnonzero(correlations >= FAMILY_CORRELATION).tolist()}
-            role = Role(
-                scorer.separations(panel[:size]),
-                sum(feature in each for each in of_folds),
-                sum(not family.isdisjoint(each) for each in of_folds),
-                _stand_ins(scorer, panel, feature, correlations, prices),
-            )
-            roles.append(role)
+            correlations[list(panel)] = 0
+            stand_ins = _stand_ins(scorer, panel, feature, correlations, prices)
+            roles.append(Role(scorer.separations(panel[:size]), stand_ins))
     return roles
 
 

@@ -29,7 +29,8 @@ class PanelScorer:
 
     def __init__(self, rows: Rows, features: Sequence[tuple[int, ...]], options: Options) -> None:
         """`features` holds each one's columns. Every class has rows."""
-        rows = cleaned(rows, features, options)[0].without_copies(features)
+        rows, options, _ = cleaned(rows, features, options)
+        rows = rows.without_copies(features) if options.merges_copies else rows
         rows = _sample(rows, LINEAR_ROWS, options.seed)
         rows = replace(rows, X=scale(rows.X, features, True, Workers(1))[1])
         self._features, self._feature_of = features, feature_of_columns(features)

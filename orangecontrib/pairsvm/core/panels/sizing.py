@@ -5,18 +5,41 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..validation.figures import Validation
-from ..validation.intervals import UNKNOWN, Z_95
-from ..validation.outer import OuterFolds
+from ..validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
 
-Answers = Sequence[np.ndarray | None]  # each fold's held-out probabilities
+Answers = Sequence[np.ndarray | str | None]  # each fold's held-out probabilities, or why it failed
+
+NEGLIGIBLE = 0.01  # of a Brier score; a tiny gain may be steady enough to beat its error
+
+
+def is_clearly_better(one: Validation, other: Validation) -> bool:
+    """Whether its Brier score is lower by over a standard error, paired on the same rows.
+
+    Classes weigh the same, as in balanced accuracy, but a small one only as its rows allow.
+    """
+    if not one.tested_rows or not other.tested_rows:
+        return one.tested_rows > 0
+    gains, weights = _losses(other) - _losses(one), _weights(one)
+    gain = weights @ gains
+    error = np.linalg.norm(np.bincount(one.units, weights * (gains - gain)))
+    return bool(gain > max(error, NEGLIGIBLE))
+
+
+def gaining(curve: Sequence[Validation]) -> list[int]:
+    """The points that are clearly better than the one before. The first tested one is."""
+    return [
+        place
+        for place, each in enumerate(curve)
+        if (is_clearly_better(each, curve[place - 1]) if place else each.tested_rows)
+    ]
 
 
 def first_good_enough(curve: Sequence[Validation]) -> int:
-    """The first point that is within one standard error of the best."""
-    figures = [each.balanced_accuracy for each in curve]
-    value, low, high = max((each for each in figures if not np.isnan(each.value)), default=UNKNOWN)
-    enough = value - (high - low) / (2 * Z_95)
-    return next((place for place, each in enumerate(figures) if each.value >= enough), 0)
+    """Of the points that end with a clear gain, the first that the best does not clearly beat."""
+    if not (places := gaining(curve)):
+        return 0
+    best = min((curve[place] for place in places), key=lambda each: _weights(each) @ _losses(each))
+    return next(place for place in places if not is_clearly_better(best, curve[place]))
 
 
 def at_points_chosen_by_others(
@@ -32,3 +55,13 @@ def at_points_chosen_by_others(
         point = first_good_enough([folds.validation(classes, answers) for answers in others])
         chosen.append(curve[point][fold])
     return chosen
+
+
+def _losses(test: Validation) -> np.ndarray:
+    return np.square(test.probabilities - np.eye(len(test.classes))[test.actual]).sum(axis=1)
+
+
+def _weights(test: Validation) -> np.ndarray:
+    by_class = np.minimum(list(test.class_units.values()), ENOUGH_OF_A_CLASS)[test.actual]
+    weights = by_class * test.weights / np.bincount(test.actual, test.weights)[test.actual]
+    return np.asarray(weights / weights.sum())

@@ -1,11 +1,13 @@
 """One panel, explained by pairs of classes."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.panels.roles import Role, find_roles
+from ...core.panels.sizing import gaining
 from ...panel import Curve, Panel
 from ...validation import Figure, Validation
 
@@ -25,6 +27,7 @@ class PairResult(NamedTuple):
     mixed_up: int
     rows: int
     is_confused: bool
+    never_found: bool  # one of its classes
 
     @property
     def beats_chance(self) -> bool:
@@ -32,7 +35,8 @@ class PairResult(NamedTuple):
 
     @property
     def is_told_apart(self) -> bool:
-        return self.beats_chance and self.separation.value >= TOLD_APART and not self.is_confused
+        is_apart = self.beats_chance and self.separation.value >= TOLD_APART
+        return is_apart and not self.is_confused and not self.never_found
 
 
 class Member(NamedTuple):
@@ -43,8 +47,8 @@ class Member(NamedTuple):
     is_forced: bool
     tells_apart: list[str]  # pairs that the features before it did not
     helps: list[str]  # other pairs that it improves, those with the largest gain first
-    own_folds: int
-    family_folds: int
+    is_gain: bool  # on held-out rows, the panel that ends with it beat the one before
+    folds: int  # that chose it
     stand_ins: dict[str, float]  # with their prices
 
 
@@ -53,22 +57,23 @@ class Account:
     pair is named only as far as the panel's held-out rows bear that out.
     """
 
-    def __init__(self, curve: Curve, panel: Panel) -> None:
+    def __init__(self, curve: Curve, panels: Sequence[Panel], panel: Panel) -> None:
         self.panel, self.is_priced = panel, curve.is_priced
         self.weighs_classes = curve.recipe.learner.params["class_weight"] is not None
         self.validation = curve.expected(panel)
         self.pairs = pair_results(self.validation)
         offer = curve.fitter.offer
-        features, of_folds = offer.places(panel.features), map(offer.places, panel.fold_features)
-        roles = find_roles(curve.search.scorer, features, offer.prices, list(of_folds))
+        features = offer.places(panel.features)
+        roles = find_roles(curve.search.scorer, features, offer.prices)
+        gains = {panels[k].features for k in gaining([each.validation for each in panels]) if k}
         self.members = [
             Member(
                 name,
                 offer.prices[feature],
                 feature in offer.forced,
                 *pairs,
-                role.own_folds,
-                role.family_folds,
+                panel.features[: panel.features.index(name) + 1] in gains,
+                sum(name in each for each in panel.fold_features),
                 {offer.features[each].name: offer.prices[each] for each in role.stand_ins},
             )
             for name, feature, role, pairs in zip(
@@ -101,14 +106,17 @@ class Account:
 
 
 def pair_results(validation: Validation) -> list[PairResult]:
+    """Of the classes that were tested."""
     results = []
-    for first, second in combinations(range(len(validation.classes)), 2):
+    for first, second in combinations(np.unique(validation.actual).tolist(), 2):
         figures = validation.between([first], [second])
         wrong, rows = figures.counts[[0, 1], [1, 0]], figures.counts.sum(axis=1)
         overlaps = figures.separation.value < TOLD_APART
         often = (wrong > OFTEN_MIXED_UP * rows) & (wrong >= FEWEST_MIXED_UP)
-        is_confused = bool(wrong.any() and (overlaps or often.any()))
+        never_found = not figures.counts.diagonal().all()
+        is_confused = bool(wrong.any() and (overlaps or often.any() or never_found))
         name = f"{validation.classes[first]} vs {validation.classes[second]}"
         counts = int(wrong.sum()), int(rows.sum())
-        results.append(PairResult((first, second), name, figures.separation, *counts, is_confused))
+        flags = is_confused, never_found
+        results.append(PairResult((first, second), name, figures.separation, *counts, *flags))
     return results

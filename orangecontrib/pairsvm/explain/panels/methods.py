@@ -5,8 +5,9 @@ from importlib.metadata import version
 
 from ...core.training import RELEASE
 from ...learner import DEFAULTS
-from ...panel import Curve, Panel, suggested
+from ...panel import Curve, Panel
 from ...tables.phrases import listed
+from ..guesses import methods_sentences
 from ..sentences import counted
 from .account import Account
 from .text import amount, everything, least, with_interval
@@ -15,8 +16,8 @@ MOST_NAMED = 40
 
 
 def methods(curve: Curve, panels: Sequence[Panel], account: Account) -> str:
-    panel = account.panel
-    parts = _data(curve, panel), _search(curve), _limits(curve), _test(curve, panel)
+    guesses = methods_sentences(curve.whole_model).strip()
+    parts = _data(curve), guesses, _search(curve), _limits(curve), _test(curve)
     return " ".join(filter(None, [*parts, _result(curve, panels, account)]))
 
 
@@ -25,18 +26,17 @@ def caption(curve: Curve) -> str:
         "Balanced accuracy on held-out rows, with its 95% interval, against the panel's "
         f"{'cost' if curve.is_priced else 'number of features'}. The features were chosen anew "
         f"in each fold. The dashed line is the level of {everything(curve)}. The large dot "
-        "is what to expect of the chosen panel."
+        "is the chosen panel."
     )
 
 
-def _data(curve: Curve, panel: Panel) -> str:
-    validation, table = panel.validation, curve.fitter.table
-    gaps = " Missing values were set to the training mean." * table.has_missing_attribute()
+def _data(curve: Curve) -> str:
+    validation, table = curve.all_features, curve.fitter.table
     return (
         f"A panel was chosen among {counted(len(curve.fitter.offer.features), 'feature')}, on "
         f"{counted(validation.table_rows, 'row')} in {len(validation.classes)} classes of "
         f"'{table.domain.class_var.name}', with Orange3-PairSVM {RELEASE}, an add-on for Orange "
-        f"{version('Orange3')}.{gaps}"
+        f"{version('Orange3')}."
     )
 
 
@@ -65,8 +65,8 @@ def _limits(curve: Curve) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _test(curve: Curve, panel: Panel) -> str:
-    validation, group_by = panel.validation, curve.fitter.group_by
+def _test(curve: Curve) -> str:
+    validation, group_by = curve.all_features, curve.fitter.group_by
     text = (
         f"Weighting, selection and training were repeated inside each fold of a "
         f"{validation.planned_folds}-fold cross-validation"
@@ -74,6 +74,8 @@ def _test(curve: Curve, panel: Panel) -> str:
         + "."
         + " No fold's panel was larger or dearer than the one reported." * curve.is_priced
     )
+    if lone := [name for name, units in validation.class_units.items() if not units]:
+        text += f" Too small to test, and left out of the figures: {listed(lone, MOST_NAMED)}."
     if validation.folds < validation.planned_folds:
         text += (
             f" Of these folds, {validation.folds} {'was' if validation.folds == 1 else 'were'} "
@@ -85,8 +87,11 @@ def _test(curve: Curve, panel: Panel) -> str:
 def _result(curve: Curve, panels: Sequence[Panel], account: Account) -> str:
     panel, validation = account.panel, account.validation
     how, allowance = "one was chosen by eye", ""
-    if panel is suggested(panels):
-        how = f"the {least(curve)} within one standard error of the best was taken"
+    if panel is curve.suggested:
+        how = (
+            f"the {least(curve)} was taken whose held-out Brier score was better than its "
+            "predecessor's by a paired standard error, and within one of the best such panel's"
+        )
         allowance = (
             " So that this choice did not flatter, each fold was also scored with the panel size "
             "that the other folds chose, and the lower result is reported."

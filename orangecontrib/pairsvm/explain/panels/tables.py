@@ -5,24 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ...panel import Curve, Panel, suggested
+from ...panel import Curve, Panel
 from ...panels.offer import with_features
 
 FIGURES = "Balanced accuracy", "Lower limit", "Upper limit", "Accuracy"
 
 
-def panels_table(panels: Sequence[Panel], chosen: Panel) -> Table:
+def panels_table(curve: Curve, panels: Sequence[Panel], chosen: Panel) -> Table:
     columns = [
         ContinuousVariable("Features", number_of_decimals=0),
         ContinuousVariable("Cost"),
         *(ContinuousVariable(name, number_of_decimals=3) for name in FIGURES),
         *(DiscreteVariable(name, values=("No", "Yes")) for name in ("Suggested", "Chosen")),
     ]
-    best = suggested(panels)
     rows = [
-        [len(p.features), p.cost, *p.balanced_accuracy, p.validation.accuracy.value] for p in panels
+        [len(each.features), each.cost, *test.balanced_accuracy, test.accuracy.value]
+        for each, test in zip(panels, map(curve.expected, panels), strict=True)
     ]
-    marks = [[each is best, each is chosen] for each in panels]
+    marks = [[each is curve.suggested, each is chosen] for each in panels]
     names = np.array([[", ".join(each.features)] for each in panels], object)
     domain = Domain(columns, None, [StringVariable("Panel")])
     table = Table.from_numpy(domain, np.c_[rows, marks], metas=names)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...panel import Curve, Panel, suggested
+from ...core.panels.sizing import is_clearly_better
+from ...panel import Curve, Panel
 from ...tables.phrases import listed, quoted
 from ...validation import Figure, Validation
 from ..sentences import counted, interval, percent
@@ -11,6 +12,7 @@ from .account import Account, Member
 MOST_NAMED = 6
 LONGEST_HEADLINE = 170  # letters; a longer list is left to the table
 MOST_STAND_INS = 3
+WORTH_MEASURING = 0.05  # the least lead over guessing, at the lower end of the interval
 
 
 def amount(price: float) -> str:
@@ -27,7 +29,7 @@ def guessing(validation: Validation) -> float:
 
 
 def beats_guessing(validation: Validation) -> bool:
-    return validation.balanced_accuracy.low > guessing(validation)
+    return validation.balanced_accuracy.low > guessing(validation) + WORTH_MEASURING
 
 
 def size_and_cost(curve: Curve, panel: Panel) -> str:
@@ -46,37 +48,52 @@ def everything(curve: Curve) -> str:
 
 
 def headline(curve: Curve, account: Account) -> tuple[str, str]:
-    """What to measure, and how good it will be."""
+    """What to measure; and what to expect, against all features."""
     panel, validation = account.panel, account.validation
     figure, size = with_interval(validation.balanced_accuracy), len(panel.features)
+    if not validation.tested_rows:
+        return "This panel could not be tested.", validation.fault or ""
     if not beats_guessing(validation):
+        subject = "No panel does" if panel is curve.suggested else "This panel does not do"
         return (
-            "This panel may be no better than guessing.",
-            f"Its balanced accuracy is {figure}, and guessing gives "
-            f"{percent(guessing(validation))}.",
+            f"{subject} clearly better than guessing.",
+            f"With {size_and_cost(curve, panel)}, expect a balanced accuracy of {figure}. "
+            f"Guessing gives {percent(guessing(validation))}.",
         )
-    names = listed(panel.features, size)
-    what = f"{size} of {counted(len(curve.fitter.offer.features), 'feature')}"
+    names, offered = listed(panel.features, size), len(curve.fitter.offer.features)
+    what = everything(curve) if size == offered else f"{size} of {offered:,} features"
     what += f", at a cost of {amount(panel.cost)}" * curve.is_priced
     what += f": {names}" * (len(what + names) <= LONGEST_HEADLINE or size == 1)
-    return f"Measure {what}.", f"Expect a balanced accuracy of {figure}."
+    against = f" {_given_up(curve, validation)}" * (size < offered)
+    return f"Measure {what}.", f"Expect a balanced accuracy of {figure}.{against}"
+
+
+def _given_up(curve: Curve, validation: Validation) -> str:
+    level, own = (percent(v.balanced_accuracy.value) for v in (curve.all_features, validation))
+    lost = int(level[:-1]) - int(own[:-1])  # of the figures as they are shown
+    cost = f", cost {amount(curve.fitter.offer.prices.sum())}" * curve.is_priced
+    what = counted(lost, "point") if lost > 0 else "nothing"
+    return f"That gives up {what} against {everything(curve)} ({level}{cost})."
 
 
 def context(curve: Curve, panels: Sequence[Panel], account: Account) -> str:
     """The sentences under the headline."""
-    level, best = curve.all_features, suggested(panels)
-    cost = f" (cost {amount(curve.fitter.offer.prices.sum())})" * curve.is_priced
-    text = f"With {everything(curve)}{cost}: {with_interval(level.balanced_accuracy)}. "
-    if account.panel is not best:
-        return f"{text}The suggested panel has {size_and_cost(curve, best)}."
-    if not beats_guessing(account.validation) and not beats_guessing(level):
-        return f"{text}It takes more rows, or other features, to tell these classes apart."
-    text += f"This is the {least(curve)} panel that is about as good as the best."
-    if (shown := percent(best.balanced_accuracy.value)) != percent(
-        account.validation.balanced_accuracy.value
-    ):
-        text += f" Its {shown} on the curve is partly luck, since it was picked for being high."
-    return text
+    if account.panel is not curve.suggested:
+        return f"The suggested panel has {size_and_cost(curve, curve.suggested)}."
+    if not beats_guessing(account.validation):
+        level = curve.all_features
+        cure = "It takes more rows, or other features, to tell these classes apart."
+        cure = "Measure them all." if beats_guessing(level) else cure
+        return f"With {everything(curve)}: {with_interval(level.balanced_accuracy)}. {cure}"
+    if account.panel is panels[-1]:
+        return f"This is the {'dearest' if curve.is_priced else 'largest'} panel that was tested."
+    later = panels[panels.index(account.panel) + 1 :]
+    drifts = any(is_clearly_better(each.validation, account.panel.validation) for each in later)
+    verdict = "gain only by small steps" if drifts else "were not clearly better"
+    return (
+        f"{'Dearer' if curve.is_priced else 'Larger'} panels, up to "
+        f"{size_and_cost(curve, panels[-1])}, {verdict}."
+    )
 
 
 def least(curve: Curve) -> str:
@@ -87,7 +104,7 @@ def point_lines(curve: Curve, panel: Panel) -> list[str]:
     """A title, and the lines under it."""
     return [
         size_and_cost(curve, panel),
-        f"Balanced accuracy {with_interval(panel.balanced_accuracy)}",
+        f"Balanced accuracy {with_interval(curve.expected(panel).balanced_accuracy)}",
         listed(panel.features, MOST_NAMED),
     ]
 
@@ -98,9 +115,9 @@ def role(member: Member, pairs: int, most: int) -> str:
         count = len(member.tells_apart)
         lead = "Tells apart " if count <= most else f"Tells {count:,} of {pairs:,} pairs apart: "
         return lead + _some(member.tells_apart, most)
-    return (
-        f"Helps with {_some(member.helps, most)}" if member.helps else "No clear gain for any pair"
-    )
+    if member.helps:
+        return f"Helps with {_some(member.helps, most)}"
+    return "Better answers overall" if member.is_gain else "No clear gain for any pair"
 
 
 def _some(pairs: Sequence[str], most: int) -> str:
@@ -109,26 +126,16 @@ def _some(pairs: Sequence[str], most: int) -> str:
 
 
 def chosen_in(member: Member, folds: int) -> str:
-    if member.is_forced:
-        return "forced in"
-    itself = f" (itself in {member.own_folds})" * (member.own_folds < member.family_folds)
-    return f"{member.family_folds} of {folds}{itself}"
+    return "forced in" if member.is_forced else f"{member.folds} of {folds}"
 
 
 def is_unsteady(member: Member, folds: int) -> bool:
-    return member.family_folds < folds / 2
+    return member.folds < folds / 2
 
 
 def fold_notes(members: Sequence[Member], folds: int) -> str:
-    notes = {
-        "A fold also counts if it chose a closely correlated feature.": any(
-            each.family_folds > each.own_folds for each in members
-        ),
-        "A feature that few folds chose is one of many that would do, or luck.": any(
-            is_unsteady(each, folds) for each in members
-        ),
-    }
-    return " ".join(note for note, applies in notes.items() if applies)
+    note = "A feature that few folds chose is one of many that would do, or luck."
+    return note * any(is_unsteady(each, folds) for each in members)
 
 
 def stand_ins(member: Member, is_priced: bool) -> str:
@@ -139,14 +146,26 @@ def stand_ins(member: Member, is_priced: bool) -> str:
 
 def pairs_summary(account: Account) -> str:
     count, confused = len(account.pairs), len(account.confused)
-    unclear = count - confused - sum(pair.is_told_apart for pair in account.pairs)
+    apart = sum(pair.is_told_apart for pair in account.pairs)
     if count == 1:
         verdict = "are still confused" if confused else "were not confused, on few rows"
-        return f"The two classes {verdict if confused or unclear else 'are told apart'}."
-    if not confused and not unclear:
-        return f"All {count:,} pairs are told apart."
-    verb = "is" if confused == 1 else "are"
-    return f"{confused or 'None'} of {count:,} pairs {verb} still confused."
+        return f"The two classes {'are told apart' if apart else verdict}."
+    number, verdict = (confused, "still confused") if confused else (apart, "clearly told apart")
+    if number == count:
+        return f"All {count:,} pairs are {'still confused' if confused else 'told apart'}."
+    return f"{number or 'None'} of {count:,} pairs {'is' if number < 2 else 'are'} {verdict}."
+
+
+def untested_classes(curve: Curve) -> str:
+    lone = [name for name, units in curve.all_features.class_units.items() if not units]
+    return (
+        (
+            f"{quoted(lone, 4)} cannot be tested with so few rows, and the figures leave "
+            f"{'them' if lone[1:] else 'it'} out.\nIf a label is mistyped, mend it in Edit Domain."
+        )
+        if lone
+        else ""
+    )
 
 
 def missed_classes(account: Account) -> str:
@@ -156,5 +175,5 @@ def missed_classes(account: Account) -> str:
     weights = ", or connect a learner with 'Give small classes equal weight'"
     return (
         f"No row of {quoted(missed, 4)} was found. "
-        f"Try a larger panel{weights * (not account.weighs_classes)}."
+        f"Try more rows or more features{weights * (not account.weighs_classes)}."
     )

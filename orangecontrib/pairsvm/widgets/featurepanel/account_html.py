@@ -15,7 +15,8 @@ MOST_CONFUSED, MOST_IN_A_TIP = 20, 40
 
 def features_html(account: Account, look: Style, letters: int) -> str:
     """Each feature's pairs are named in about so many `letters`."""
-    most_pairs = max(2, letters * len(account.pairs) // sum(len(p.name) for p in account.pairs))
+    all_letters = sum(len(pair.name) for pair in account.pairs) or 1
+    most_pairs = max(2, letters * len(account.pairs) // all_letters)
     folds, members = len(account.panel.fold_features), account.members
     columns = {
         "Feature": [f"{k + 1}.&nbsp;<b>{_name(m.name, look)}</b>" for k, m in enumerate(members)],
@@ -33,7 +34,7 @@ def features_html(account: Account, look: Style, letters: int) -> str:
 def _role(member: Member, pairs: int, most: int, look: Style) -> str:
     role = escape(text.role(member, pairs, most))
     if not (named := member.tells_apart or member.helps):
-        return coloured(role, look.faint)
+        return role if member.is_gain else coloured(role, look.faint)
     if look.has_tips and len(named) > most:
         return f'<span title="{escape(tooltip(member.name, *named[:MOST_IN_A_TIP]))}">{role}</span>'
     return role
@@ -64,6 +65,8 @@ def _recall(figure: Figure, look: Style) -> str:
 
 
 def pairs_html(account: Account, look: Style) -> str:
+    if not account.pairs:
+        return ""
     summary, confused = f"<p><b>{escape(text.pairs_summary(account))}</b></p>", account.confused
     rows = [
         (escape(p.name), _unbroken(f"{p.mixed_up:,} of {p.rows:,}"), decimal(p.separation.value))

@@ -10,8 +10,8 @@ from AnyQt.QtGui import QKeyEvent, QMouseEvent
 
 from ...explain.panels import text
 from ...explain.panels.account import Account
-from ...explain.sentences import counted, percent
-from ...panel import Curve, Panel, suggested
+from ...explain.sentences import percent
+from ...panel import Curve, Panel
 from ..common.plot import Plot, PlotView
 from ..common.style import Style, faded
 from ..common.text import tooltip
@@ -30,7 +30,8 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
     plot.getAxis("left").text_of = percent
     left, right = _lay_out_x(plot, curve)
     x = np.array([place_of(curve, len(each.features), each.cost) for each in panels])
-    value, low, high = np.reshape([each.balanced_accuracy for each in panels], (-1, 3)).T
+    figures = [curve.expected(each).balanced_accuracy for each in panels]
+    value, low, high = np.reshape(figures, (-1, 3)).T
     level, guessing = curve.all_features.balanced_accuracy.value, text.guessing(curve.all_features)
     lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
 
@@ -50,14 +51,10 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
         plot.line([left, right], [guessing] * 2, look.faint, "Guessing", 1)
         lowest, highest = min(lowest, guessing), max(highest, guessing)
     if chosen is not None:
-        best, own = panels.index(suggested(panels)), panels.index(chosen.panel)
-        expected = chosen.validation.balanced_accuracy
-        if (own, expected.value) != (best, value[best]):
-            plot.marks([x[best]], [value[best]], look.orange, "Suggested", size=15, opacity=0)
-        name = f"Expected with {counted(len(chosen.panel.features), 'feature')}"
-        plot.line([x[own]] * 2, [expected.low, expected.high], look.orange)
-        plot.marks([x[own]], [expected.value], look.orange, name, size=12)
-        lowest = np.nanmin([lowest, expected.low])
+        own = panels.index(chosen.panel)
+        kind = "Suggested" if chosen.panel is curve.suggested else "Chosen"
+        name = f"{kind}: {text.size_and_cost(curve, chosen.panel)}"
+        plot.marks([x[own]], [value[own]], look.orange, name, size=12)
     plot.setYRange(max(min(lowest, highest - LEAST_HEIGHT), 0), highest, padding=0.04)
     return plot
 
@@ -89,8 +86,8 @@ class CurveView(PlotView):
 
     def show_curve(self, curve: Curve, panels: Sequence[Panel], chosen: Account | None) -> None:
         self._points = [
-            (place_of(curve, len(each.features), each.cost), each.balanced_accuracy.value)
-            for each in panels
+            (place_of(curve, len(p.features), p.cost), curve.expected(p).balanced_accuracy.value)
+            for p in panels
         ]
         self.show_plot(curve_plot(curve, panels, chosen, Style(self.palette(), self.font())))
 

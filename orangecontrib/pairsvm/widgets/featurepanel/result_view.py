@@ -14,7 +14,6 @@ from .account_html import classes_html, features_html, pairs_html
 from .curve_plot import CurveView
 
 LETTERS_FOR_PAIRS = 110
-MANY_CLASSES = 12  # more would push the confused pairs out of sight
 HINT = "Click a point for another."
 BALANCED = (
     "Balanced accuracy is the share of a class's rows that is found, averaged over the classes."
@@ -70,9 +69,7 @@ class ResultView(QWidget):
         hint = f" {HINT}" * (len(panels) > 1)
         self.context.setText(text.context(curve, panels, account) + hint)
         self.features.setHtml(features_html(account, look, LETTERS_FOR_PAIRS))
-        classes, pairs = classes_html(account, look), pairs_html(account, look)
-        are_many = len(account.validation.classes) > MANY_CLASSES
-        self.classes.setHtml(f"{pairs}<p></p>{classes}" if are_many else classes + pairs)
+        self.classes.setHtml(classes_html(account, look) + pairs_html(account, look))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
