@@ -212,18 +212,18 @@ class TestKeepTogether(widget_case.WidgetCase):
     def test_the_widget_says_when_it_leaves_out_a_feature_or_goes_by_the_start_of_ids(self):
         widget, data = self.create_widget(OWPerPairSVM, {"selection": "none"}), simulate(repeats=3)
         self.feed(widget.Inputs.data, with_column(bare(data), "cow", data.metas, "number", False))
-        assert "'cow' is not used as a feature, because" in self.messages(widget)
+        assert "'cow' was taken to name subjects" in self.messages(widget)
         assert self.result(widget.Outputs.model).left_out == "cow"
         for choice, features in (("cow", 12), ("Nothing", 13)):
             widget.controls.group_by.setCurrentText(choice)
             model = self.result(widget.Outputs.model)
             assert (model.left_out, len(model.features)) == (None, features)
-            assert "because" not in self.messages(widget)
+            assert "was taken" not in self.messages(widget)
 
         ids = np.array([f"m{row // 3}_{row % 3}" for row in range(72)], object)
         self.feed(widget.Inputs.data, bare(data).add_column(StringVariable("id"), ids, True))
         widget.controls.group_by.setCurrentText("id")
-        assert "the same start of 'id' are kept together: 24 groups" in self.messages(widget)
+        assert "the same part of 'id' are kept together: 24 groups" in self.messages(widget)
 
 
 def test_the_example_scores_by_subject():
