@@ -12,7 +12,7 @@ from Orange.classification import Learner, Model
 from Orange.data import Domain, Table
 
 from .core.panels.search import Limits, PanelSearch
-from .core.panels.sizing import Answers, at_points_chosen_by_others, first_good_enough
+from .core.panels.sizing import Answers, at_points_chosen_by_others, gaining
 from .core.runtime.workers import Workers
 from .learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
 from .panels.fitting import NOTHING_VARIES, PanelFitter
@@ -58,8 +58,8 @@ def find_panels(
 
 
 def suggested(panels: Sequence[Panel]) -> Panel:
-    """The first panel that ends with a clear gain, and that the best does not clearly beat."""
-    return panels[first_good_enough([each.validation for each in panels])]
+    """The last panel that is a clear gain, by the paired Brier score of held-out rows."""
+    return panels[gaining([each.validation for each in panels])[-1]]
 
 
 class PanelLearner(Learner):

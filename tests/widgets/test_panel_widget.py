@@ -117,6 +117,16 @@ class TestFeaturePanel(WidgetCase):
         self.connect()
         assert self.widget.column_box.isHidden()
 
+    def test_a_guess_about_the_table_is_shown_and_is_in_the_methods(self):
+        data = assays().copy()
+        with data.unlocked():
+            data.X[::9, 3] = -999
+        self.feed(self.widget.Inputs.data, data)
+        self.finish(self.widget)
+        self.widget.create_report_html()
+        assert "14 cells of -999" in self.messages(self.widget)
+        assert "14 cells of -999" in self.widget.report_html
+
     def test_without_automatic_sending_a_click_waits(self):
         self.widget.auto_commit = False
         self.connect()

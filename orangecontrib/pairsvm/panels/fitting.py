@@ -88,7 +88,7 @@ class PanelFitter:
         """Adds those that were made of the whole table, before its fit."""
         assert model.guesses is not None
         subjects = self.group_by if self.learner.params["group_by"] == AUTO else None
-        counts = model.guesses.counts or len(self.table) > len(self.data)
+        counts = len(self.table) if len(self.table) > len(self.data) else model.guesses.counts
         model.guesses = replace(model.guesses, subjects=subjects, counts=counts)
         model.left_out = next(
             (v.name for v in self.data.domain.attributes if v.name == subjects), None

@@ -1,7 +1,7 @@
 import numpy as np
 
 from orangecontrib.pairsvm.core.data.rows import Rows
-from orangecontrib.pairsvm.core.panels.sizing import at_points_chosen_by_others, first_good_enough
+from orangecontrib.pairsvm.core.panels.sizing import at_points_chosen_by_others, gaining
 from orangecontrib.pairsvm.core.validation.figures import Validation
 from orangecontrib.pairsvm.core.validation.outer import OuterFolds
 
@@ -15,11 +15,11 @@ def right_for(hits):
     )
 
 
-def test_the_first_point_that_the_best_does_not_clearly_beat_is_taken():
-    curve = [right_for(hits) for hits in (120, 152, 160, 160, 158)]
-    assert first_good_enough(curve) == 2
+def test_clear_gains_count_from_the_last_one():
+    curve = [right_for(hits) for hits in (120, 152, 140, 152, 160, 160, 158)]
+    assert gaining(curve) == [0, 1, 4]
     untested = Validation.of(CLASSES, [], np.empty((0, 2)))
-    assert first_good_enough([untested, right_for(120), right_for(160), untested]) == 2
+    assert gaining([untested, right_for(120), right_for(160), untested])[-1] == 2
 
 
 def test_a_tiny_class_weighs_only_as_its_rows_allow():
@@ -32,7 +32,7 @@ def test_a_tiny_class_weighs_only_as_its_rows_allow():
 
     lucky, good = point(166, True), point(186, False)
     assert lucky.balanced_accuracy.value > good.balanced_accuracy.value
-    assert first_good_enough([lucky, good]) == 1
+    assert gaining([lucky, good]) == [0, 1]
 
 
 def test_choosing_among_points_that_guess_flatters_unless_the_other_folds_choose():
@@ -42,7 +42,7 @@ def test_choosing_among_points_that_guess_flatters_unless_the_other_folds_choose
     for _ in range(50):
         curve = [[random.dirichlet([1, 1], len(f.test)) for f in folds] for _ in range(12)]
         points = [folds.validation(CLASSES, answers) for answers in curve]
-        plain.append(points[first_good_enough(points)].balanced_accuracy.value)
+        plain.append(points[gaining(points)[-1]].balanced_accuracy.value)
         answers = at_points_chosen_by_others(folds, CLASSES, curve)
         nested.append(folds.validation(CLASSES, answers).balanced_accuracy.value)
     assert np.mean(plain) > 0.55

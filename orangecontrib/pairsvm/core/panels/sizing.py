@@ -26,20 +26,12 @@ def is_clearly_better(one: Validation, other: Validation) -> bool:
 
 
 def gaining(curve: Sequence[Validation]) -> list[int]:
-    """The points that are clearly better than the one before. The first tested one is."""
-    return [
-        place
-        for place, each in enumerate(curve)
-        if (is_clearly_better(each, curve[place - 1]) if place else each.tested_rows)
-    ]
-
-
-def first_good_enough(curve: Sequence[Validation]) -> int:
-    """Of the points that end with a clear gain, the first that the best does not clearly beat."""
-    if not (places := gaining(curve)):
-        return 0
-    best = min((curve[place] for place in places), key=lambda each: _weights(each) @ _losses(each))
-    return next(place for place in places if not is_clearly_better(best, curve[place]))
+    """The first point, and each that is clearly better than the last one listed."""
+    places = [0]
+    for place, each in enumerate(curve):
+        if is_clearly_better(each, curve[places[-1]]):
+            places.append(place)
+    return places
 
 
 def at_points_chosen_by_others(
@@ -52,7 +44,7 @@ def at_points_chosen_by_others(
     chosen = []
     for fold in range(len(folds)):
         others = [[*answers[:fold], None, *answers[fold + 1 :]] for answers in curve]
-        point = first_good_enough([folds.validation(classes, answers) for answers in others])
+        point = gaining([folds.validation(classes, answers) for answers in others])[-1]
         chosen.append(curve[point][fold])
     return chosen
 

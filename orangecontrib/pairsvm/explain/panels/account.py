@@ -47,7 +47,7 @@ class Member(NamedTuple):
     is_forced: bool
     tells_apart: list[str]  # pairs that the features before it did not
     helps: list[str]  # other pairs that it improves, those with the largest gain first
-    is_gain: bool  # on held-out rows, the panel that ends with it beat the one before
+    is_gain: bool  # on held-out rows, the panel that ends with it is a clear gain
     folds: int  # that chose it
     stand_ins: dict[str, float]  # with their prices
 

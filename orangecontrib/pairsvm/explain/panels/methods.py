@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from ...core.panels.sizing import NEGLIGIBLE
 from ...core.training import RELEASE
 from ...learner import DEFAULTS
 from ...panel import Curve, Panel
@@ -89,8 +90,8 @@ def _result(curve: Curve, panels: Sequence[Panel], account: Account) -> str:
     how, allowance = "one was chosen by eye", ""
     if panel is curve.suggested:
         how = (
-            f"the {least(curve)} was taken whose held-out Brier score was better than its "
-            "predecessor's by a paired standard error, and within one of the best such panel's"
+            f"from the {least(curve)} up, one replaced the choice so far if its held-out Brier "
+            f"score was lower by over a paired standard error and by {NEGLIGIBLE}, which left"
         )
         allowance = (
             " So that this choice did not flatter, each fold was also scored with the panel size "

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ...core.panels.sizing import is_clearly_better
 from ...panel import Curve, Panel
 from ...tables.phrases import listed, quoted
 from ...validation import Figure, Validation
@@ -85,14 +84,14 @@ def context(curve: Curve, panels: Sequence[Panel], account: Account) -> str:
         cure = "It takes more rows, or other features, to tell these classes apart."
         cure = "Measure them all." if beats_guessing(level) else cure
         return f"With {everything(curve)}: {with_interval(level.balanced_accuracy)}. {cure}"
+    luck = " Its figure alone is lowered, for the luck of being picked." * (
+        account.validation is not account.panel.validation
+    )
     if account.panel is panels[-1]:
-        return f"This is the {'dearest' if curve.is_priced else 'largest'} panel that was tested."
-    later = panels[panels.index(account.panel) + 1 :]
-    drifts = any(is_clearly_better(each.validation, account.panel.validation) for each in later)
-    verdict = "gain only by small steps" if drifts else "were not clearly better"
+        return f"This is the {'dearest' if curve.is_priced else 'largest'} panel tested.{luck}"
     return (
-        f"{'Dearer' if curve.is_priced else 'Larger'} panels, up to "
-        f"{size_and_cost(curve, panels[-1])}, {verdict}."
+        f"No {'dearer' if curve.is_priced else 'larger'} panel, up to "
+        f"{size_and_cost(curve, panels[-1])}, was clearly better than this one.{luck}"
     )
 
 
