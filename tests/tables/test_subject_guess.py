@@ -9,7 +9,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable
 from orangecontrib.pairsvm.tables.resemblance import Resemblance
 from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, group_names
 from orangecontrib.pairsvm.tables.warnings import suspicions
-from tests.helpers.data import table
+from tests.helpers.data import load, table
 from tests.helpers.tables import fit, with_column
 
 SEEDS = st.integers(0, 10**6)
@@ -257,3 +257,9 @@ def test_a_shops_true_features_are_not_doubted(seed):
         for name, values in {"product": product, "region": region, "sex": sex}.items():
             data = with_column(data, name, values, "category", meta=False)
         assert (find_grouping(data), suspicions(data)) == (None, [])
+
+
+def test_measurements_in_whole_numbers_are_not_doubted():
+    data = load("vehicle")[::3]
+    coarse = table((3 * data.X / data.X.std(axis=0)).round(), data.Y)
+    assert suspicions(coarse) == []

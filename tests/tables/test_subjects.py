@@ -212,8 +212,8 @@ class TestKeepTogether(widget_case.WidgetCase):
     def test_the_widget_says_when_it_leaves_out_a_feature_or_goes_by_the_start_of_ids(self):
         widget, data = self.create_widget(OWPerPairSVM, {"selection": "none"}), simulate(repeats=3)
         self.feed(widget.Inputs.data, with_column(bare(data), "cow", data.metas, "number", False))
-        assert "'cow' was taken to name subjects" in self.messages(widget)
         assert self.result(widget.Outputs.model).left_out == "cow"
+        assert "'cow' was taken to name subjects" in str(widget.Warning.guessed)
         for choice, features in (("cow", 12), ("Nothing", 13)):
             widget.controls.group_by.setCurrentText(choice)
             model = self.result(widget.Outputs.model)

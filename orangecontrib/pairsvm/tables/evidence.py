@@ -65,9 +65,15 @@ class Evidence:
         is_key = is_label and self._is_feature and self._is_nested
         if is_key and (self._has_codes or self._shares.any()):
             return True
-        may_name = is_label or not self._is_feature or (self._counts_up and self._are_alike)
+        # A measurement in whole numbers has rare values at its ends, and stands in no runs.
+        sizes, runs = np.bincount(self._labels), np.mean(np.diff(self._labels) == 0)
+        is_numbered = (
+            not is_label and self._counts_up and (4 * min(sizes) > max(sizes) or runs > 0.5)
+        )
+        may_name = is_label or not self._is_feature or (is_numbered and self._are_alike)
         is_spread = self._sizes.max() < len(self._labels) / 2  # unlike a count that is mostly 0
-        return is_spread and may_name and self._shares.any() and self._table.flatters(self._labels)
+        is_possible = is_spread and may_name and self._shares.any()
+        return bool(is_possible) and self._table.flatters(self._labels)
 
     def preference(self) -> tuple[bool, bool, bool, int, str]:
         """Of patients and their samples, the patients."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,8 @@ class Samples:
         marks = self.trains, self.tests, self.inner_tests
         taken = [each.take(places, axis=-1) for each in (*arrays, *marks)]
         labels = None if self.labels is None else self.labels[places]
-        return Samples(starts, *taken, labels=labels, is_balanced=self.is_balanced)  # type: ignore[misc]
+        fields: list[Any] = [starts, *taken, labels, self.is_balanced]
+        return Samples(*fields)
 
     @cached_property
     def sizes(self) -> np.ndarray:
