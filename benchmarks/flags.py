@@ -11,7 +11,7 @@ import numpy as np
 from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
-from orangecontrib.pairsvm.explain.rows.explained import FLAGS, ExplainedRows
+from orangecontrib.pairsvm.explanation.explained import FLAGS, ExplainedRows
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 
 from .common import add_data_arguments, chosen_tables, print_machine, print_table, run_all

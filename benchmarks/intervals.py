@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
+from orangecontrib.pairsvm.core.validation.figures import Validation
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.validation import Validation
 
 from .common import print_machine, print_table, run_all
 

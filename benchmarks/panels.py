@@ -22,9 +22,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from orangecontrib.pairsvm.core.data.features import feature_of_columns
-from orangecontrib.pairsvm.core.panels.search import Limits
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.panel import PanelLearner, find_panels
+from orangecontrib.pairsvm.panels.choosing import Limits
+from orangecontrib.pairsvm.panels.curve import PanelLearner, find_panels
 from orangecontrib.pairsvm.panels.offer import encoded_rows
 
 from .common import add_data_arguments, chosen_tables, load, print_machine, print_table, run_all

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
-from orangecontrib.pairsvm.core.decoding import vote
+from orangecontrib.pairsvm.predictor.decoding import vote
 
 from .common import BLUE, GREY, IMAGES, ORANGE, SETS, load, print_machine, print_table, run_all
 

@@ -8,8 +8,9 @@ from argparse import ArgumentParser
 import numpy as np
 from Orange.data import Table
 
+from orangecontrib.pairsvm.core.validation.outer import Fold
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.validation import Fold, outer_folds
+from orangecontrib.pairsvm.tables.testing import outer_folds
 
 from .common import add_data_arguments, chosen_tables, print_machine, print_table, run_all
 

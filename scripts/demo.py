@@ -20,7 +20,7 @@ def has_screen() -> bool:
 def run_without_screen() -> None:
     isolate()
     warnings.simplefilter("ignore")  # Orange's notes to its own developers would bury the table
-    from orangecontrib.pairsvm.widgets.common.export import png_of
+    from orangecontrib.pairsvm.widgets.common.images import png_of
 
     with opened(example("1-glass")) as workflow:
         if errors := workflow.errors():

@@ -10,8 +10,8 @@ from Orange.preprocess import SelectBestFeatures
 from Orange.preprocess.score import ANOVA
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
-from orangecontrib.pairsvm.explain.guesses import methods_sentences, points
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.tables.guesses import methods_sentences, points
 from tests.helpers.data import blobs, fitted, load, table
 
 

@@ -9,11 +9,11 @@ from Orange.evaluation import CrossValidation
 from Orange.preprocess import ProjectPCA
 from sklearn.metrics import balanced_accuracy_score
 
-from orangecontrib.pairsvm.explain.pairs import repeating
-from orangecontrib.pairsvm.explain.panels import text
-from orangecontrib.pairsvm.explain.panels.account import Account
+from orangecontrib.pairsvm.featuremap import repeating
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.panel import Curve, PanelLearner, find_panels, suggested
+from orangecontrib.pairsvm.panels import advice
+from orangecontrib.pairsvm.panels.curve import Curve, PanelLearner, find_panels, suggested
+from orangecontrib.pairsvm.panels.review import Account
 from tests.helpers.data import load, table
 from tests.helpers.panels import ASSAYS, assays, curve_of_assays, quick
 from tests.helpers.tables import bad_tables, without
@@ -261,8 +261,8 @@ def test_a_mistyped_label_moves_neither_the_panel_nor_its_figure_and_is_named():
     assert set(typo.suggested.features) == set(clean.suggested.features)
     assert len(typo.suggested.features) >= 4
     assert typo.expected(typo.suggested).balanced_accuracy.value > 0.85
-    assert "'c2' cannot be tested" in text.untested_classes(typo)
-    assert not text.untested_classes(clean)
+    assert "'c2' cannot be tested" in advice.untested_classes(typo)
+    assert not advice.untested_classes(clean)
 
 
 def test_among_columns_that_are_almost_always_zero_the_panel_ends_with_a_clear_gain():
@@ -272,7 +272,7 @@ def test_among_columns_that_are_almost_always_zero_the_panel_ends_with_a_clear_g
     members = Account(curve, panels, curve.suggested).members
     assert members[0].name == "x0"
     assert len(members) <= 3
-    assert "No clear gain" not in text.role(members[-1], 1, 2)
+    assert "No clear gain" not in advice.role(members[-1], 1, 2)
 
 
 def test_a_fold_that_fails_is_reported_with_its_cause():

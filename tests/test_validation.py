@@ -10,7 +10,7 @@ from Orange.preprocess.score import ANOVA
 from sklearn.model_selection import KFold, LeaveOneOut, PredefinedSplit, TimeSeriesSplit
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.validation import counted_out, outer_folds, units_of
+from orangecontrib.pairsvm.tables.testing import counted_out, outer_folds, units_of
 from tests.helpers.data import blobs, fitted, load, table
 from tests.helpers.validation import with_subjects
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn, Self
 
@@ -12,27 +11,51 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 
 from .core import PerPairSFSClassifier
-from .core.data.encoding import tick_boxes
-from .core.data.equals import row_hashes
-from .core.data.splitters import restricted
+from .core.data.folds import restricted
+from .core.data.inputs import tick_boxes
 from .core.options import PAPER
-from .core.runtime.workers import ProgressCallback
 from .core.svm.jit import is_ready, prepare_in_background
-from .core.validation.outer import first_fit_share, inner_cv
+from .core.validation.figures import Validation
+from .core.validation.outer import OuterFolds, first_fit_share, inner_cv
+from .core.workers import ProgressCallback
 from .model import PerPairSFSModel
-from .ranking import feature_scores
 from .tables.checks import check_reading, check_table, domain_fault, usable_rows
 from .tables.columns import EncodeCategories, group_by_source
 from .tables.phrases import quoted
 from .tables.subjects import AUTO, group_labels, grouping_name
-from .validation import (
-    OuterFolds,
-    Validation,
-    counted_out,
-    cross_validate,
-    outer_folds,
-    progress_between,
-)
+from .tables.testing import counted_out, cross_validate, outer_folds, progress_between
+
+
+def feature_scores(model: PerPairSFSModel, data: Table) -> np.ndarray:
+    """They sum to 1: half by the pairs' weights, and half by what the picks gained."""
+    parts = [part for part in (model.weights.sum(axis=0), model.feature_gains()) if part.any()]
+    shares = sum((part / part.sum() / len(parts) for part in parts), np.zeros(len(model.features)))
+    own = set(data.domain.attributes)
+    share_of = dict(zip(model.features, shares, strict=True))
+    scores = np.array([share_of.get(variable, 0.0) for variable in data.domain.attributes])
+    if made := [feature for feature in model.features if feature not in own]:
+        made_from = _likeness(data.transform(Domain(made)), data)
+        scores += np.array([share_of[feature] for feature in made]) @ made_from
+    return scores
+
+
+def _likeness(made: Table, data: Table) -> np.ndarray:
+    """Shares out each feature that a preprocessor made, as PCA does, by squared correlation."""
+    (first, first_features), (second, second_features) = _standardised(made), _standardised(data)
+    by_column = (first.T @ second) ** 2
+    by_row = np.array([by_column[columns].max(axis=0) for columns in first_features])
+    likeness = np.column_stack([by_row[:, columns].max(axis=1) for columns in second_features])
+    return likeness / np.maximum(likeness.sum(axis=1, keepdims=True), 1e-12)
+
+
+def _standardised(data: Table) -> tuple[np.ndarray, list[list[int]]]:
+    """Centred columns of unit length, and those of each feature."""
+    encoded = EncodeCategories()(data.to_dense())
+    X = np.ma.masked_invalid(encoded.X)
+    X = (X - X.mean(axis=0)).filled(0)
+    X /= np.maximum(np.linalg.norm(X, axis=0), 1e-300)
+    return X, list(group_by_source(encoded.domain, data.domain).values())
+
 
 __all__ = [
     "PAPER",
@@ -129,7 +152,7 @@ class PerPairSFSLearner(Learner, LearnerScorer):
             progress_callback=progress_callback,
             groups=None if labels is None else labels[rows],
         )
-        if not classifier.ensemble_.scaling.varies.any():
+        if not classifier.ensemble_.varies:
             raise ValueError(
                 "Every feature is empty or has a single value, so none tells classes apart.\n"
                 "Choose other features in Select Columns."
@@ -142,10 +165,7 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         if len(given.attributes) < len(data.domain.attributes):
             model.left_out = guessed
         ticked = group_by_source(Domain(encode.tick_boxes), given)
-        model.guesses = replace(
-            classifier.guesses_, tick_boxes=tuple(map(features.index, ticked)), subjects=guessed
-        )
-        model.row_hashes = np.sort(row_hashes(encoded.X[:, classifier.ensemble_.read_columns]))
+        model.note_guesses(tick_boxes=tuple(map(features.index, ticked)), subjects=guessed)
         return model
 
     def validated(

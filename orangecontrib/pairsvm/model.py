@@ -1,6 +1,7 @@
 """Orange's model around a fitted ensemble. Saved models name this module: it must not move."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,19 +11,25 @@ from Orange.data import Domain, Instance, Table, Variable
 from scipy.sparse import issparse
 from scipy.stats import binom
 
-from .core.attribution.answers import Answers
-from .core.attribution.explanation import Explanation, explanations
-from .core.data.equals import row_hashes
-from .core.data.guesses import Guesses
+from .core.attribution.answers import Answers, Explanation, explanations
+from .core.data.cleaning import Guesses
 from .core.data.rows import Rows
-from .core.fitted.ensemble import Ensemble
-from .core.runtime.workers import ProgressCallback, Workers
-from .core.selection.families import Families, find_families
-from .core.selection.stability import Stability, as_trained, pick_frequencies
+from .core.data.together import row_hashes
+from .core.ensemble import Ensemble
+from .core.selection.stability import (
+    Families,
+    Stability,
+    as_trained,
+    find_families,
+    pick_frequencies,
+)
 from .core.validation.figures import Validation
 from .core.validation.promise import Promise
+from .core.workers import ProgressCallback, Workers
 from .saving.state import Saved, read, write
+from .tables.axis import Axis, find_axis
 from .tables.checks import check_finite, usable_rows
+from .tables.columns import sources_of
 from .tables.matching import encoded
 from .tables.subjects import group_labels
 
@@ -62,8 +69,6 @@ class PerPairSFSModel(Model):
         self.left_out: str | None = None  # a feature, on the guess that it names subjects
         self.chosen_from: int | None = None  # of how many features, if it is a panel's
         self.validation: Validation | None = None
-        self.guesses: Guesses | None = None  # what training made of the table
-        self.row_hashes: np.ndarray | None = None  # of the training rows, in `domain`; sorted
         self.learner: Any = None  # the one that fitted it; never saved
         self.used_vals = [np.array(self.classes)]
         self.name = "Per-Pair SFS OVO SVM"
@@ -75,6 +80,16 @@ class PerPairSFSModel(Model):
         self.check_readable()
         assert self._ensemble is not None
         return self._ensemble
+
+    @property
+    def guesses(self) -> Guesses | None:
+        """What training made of the table."""
+        return self.ensemble.guesses
+
+    def note_guesses(self, **more: Any) -> None:
+        """Those that were made before the classifier saw the rows."""
+        assert self.guesses is not None
+        self._ensemble = replace(self.ensemble, guesses=replace(self.guesses, **more))
 
     def check_readable(self) -> None:
         if self._fault:
@@ -111,8 +126,6 @@ class PerPairSFSModel(Model):
     def ranges(self) -> dict[str, tuple[float, float]]:
         """Each column's lowest and highest training value, by name; NaN if no pair reads it."""
         profiles = self.ensemble.profiles
-        if profiles is None:
-            return {}
         names = [column.name for column in self.all_columns.attributes]
         return dict(zip(names, zip(profiles.lowest, profiles.highest, strict=True), strict=True))
 
@@ -193,7 +206,7 @@ class PerPairSFSModel(Model):
         promise, answers = self.promise(coverage), self.answers(_table(data))
         listed = promise.listed(answers.probabilities, answers.predicted)
         for rows in answers.batches():  # a row of which nothing is known may be of any class
-            listed[rows[self.ensemble.blank_rows(answers.values(rows))]] = True
+            listed[rows[answers.blank(rows)]] = True
         names, orders = self.class_names, np.argsort(-answers.probabilities, kind="stable")
         return [
             tuple(names[place] for place in order if marks[place])
@@ -206,9 +219,9 @@ class PerPairSFSModel(Model):
 
     def learnt_from(self, data: Table) -> np.ndarray | None:
         """For each row, whether it is a training row; None if the model cannot tell."""
-        if (known := self.row_hashes) is None:
+        if (known := self.ensemble.row_hashes) is None:
             return None
-        own = row_hashes(self.data_to_model_domain(data).to_dense().X)
+        own = row_hashes(self.ensemble.narrowed(self.data_to_model_domain(data).X))
         equal, repeats = np.isin(own, known), np.unique(known, return_counts=True)[1]
         # Where training rows equal each other by nature, new rows will equal them as often.
         by_nature = (
@@ -273,17 +286,7 @@ class PerPairSFSModel(Model):
             return self._unread_state
         columns = self.all_columns, self.original_domain, self.features, self.classes
         origin = self.group_by, self.left_out, self.chosen_from
-        return write(
-            Saved(
-                self.name,
-                *columns,
-                *origin,
-                self.ensemble,
-                self.validation,
-                self.guesses,
-                self.row_hashes,
-            )
-        )
+        return write(Saved(self.name, *columns, *origin, self.ensemble, self.validation))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         saved, fault = read(state)
@@ -291,7 +294,6 @@ class PerPairSFSModel(Model):
         PerPairSFSModel.__init__(self, saved.ensemble, *columns, saved.group_by)
         self.name, self.validation = saved.name, saved.validation
         self.left_out, self.chosen_from = saved.left_out, saved.chosen_from
-        self.guesses, self.row_hashes = saved.guesses, saved.row_hashes
         self._fault, self._unread_state = fault, state if fault else {}
 
     def __repr__(self) -> str:
@@ -300,3 +302,34 @@ class PerPairSFSModel(Model):
 
 def _table(data: Table | Instance) -> Table:
     return Table.from_list(data.domain, [data]) if isinstance(data, Instance) else data
+
+
+def axis_of(model: PerPairSFSModel) -> Axis | None:
+    """From the model alone, so that every widget agrees, also without the training rows."""
+    first_columns = [columns[0] for columns in model.ensemble.features]
+    return find_axis(model.features, model.ensemble.profiles.centres[first_columns])
+
+
+def needed_variables(model: PerPairSFSModel) -> list[Variable]:
+    """The training table's columns that the model reads, also through preprocessors such as PCA."""
+    own = set(model.original_domain.attributes)
+    reached, waiting = set(), list(model.domain.attributes)
+    while waiting:
+        if (variable := waiting.pop()) not in reached:
+            reached.add(variable)
+            if variable not in own:
+                # What another add-on computes cannot be traced, and may come from any column.
+                waiting += sources_of(variable) or own - reached
+    return [variable for variable in model.original_domain.attributes if variable in reached]
+
+
+def unwrap(model: Any) -> PerPairSFSModel:
+    """Our model, also from inside Calibrated Learner's."""
+    while not isinstance(model, PerPairSFSModel):
+        model = getattr(model, "base_model", None)
+        if model is None:
+            raise ValueError(
+                "This model has no pairs to show.\nConnect one from Per-Pair SFS OVO SVM."
+            )
+    model.check_readable()
+    return model

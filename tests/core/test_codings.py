@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from orangecontrib.pairsvm.core import PerPairSFSClassifier, coding, decoding
+from orangecontrib.pairsvm.core import PerPairSFSClassifier, coding
 from orangecontrib.pairsvm.core.data.samples import Samples
-from orangecontrib.pairsvm.core.fitted.pair import Pair
+from orangecontrib.pairsvm.core.ensemble import Pair
 from orangecontrib.pairsvm.core.selection.stability import pick_frequencies
 from orangecontrib.pairsvm.core.svm.calibration import calibrate
+from orangecontrib.pairsvm.predictor import decoding
 from tests.helpers.data import assert_sound, blobs, planted
 
 seeds, class_counts = st.integers(0, 10**6), st.integers(2, 7)

@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
-from orangecontrib.pairsvm.core.data.copies import find_copies
+from orangecontrib.pairsvm.core.data.together import find_copies
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import fitted, load
 

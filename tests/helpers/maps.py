@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from orangecontrib.pairsvm.explain.pairs.evaluation import evaluate
-from orangecontrib.pairsvm.explain.pairs.labelled import LabelledRows
-from orangecontrib.pairsvm.explain.pairs.summary import Summary
+from orangecontrib.pairsvm.featuremap.evaluation import evaluate
+from orangecontrib.pairsvm.featuremap.labelled import LabelledRows
+from orangecontrib.pairsvm.featuremap.summary import Summary
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import ROOT, load
 

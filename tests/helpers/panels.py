@@ -3,7 +3,7 @@ from functools import cache
 import numpy as np
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.panel import Curve, PanelLearner
+from orangecontrib.pairsvm.panels.curve import Curve, PanelLearner
 from tests.helpers.data import table
 from tests.helpers.tables import QUICK
 

@@ -2,11 +2,10 @@
 
 from functools import cache
 
-from orangecontrib.pairsvm.explain.rows import row_text
-from orangecontrib.pairsvm.explain.rows.account import account_of
-from orangecontrib.pairsvm.explain.rows.explained import ExplainedRows
-from orangecontrib.pairsvm.explain.rows.hand_over import HandOver
-from orangecontrib.pairsvm.explain.rows.verdicts import Verdicts
+from orangecontrib.pairsvm.explanation import row_text
+from orangecontrib.pairsvm.explanation.account import account_of
+from orangecontrib.pairsvm.explanation.explained import ExplainedRows, Verdicts
+from orangecontrib.pairsvm.explanation.hand_over import HandOver
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import load
 

@@ -14,21 +14,21 @@ from Orange.classification import CalibratedLearner
 from Orange.data import Table
 from sklearn.model_selection import KFold
 
-from orangecontrib.pairsvm.explain.pairs.summary import Summary
-from orangecontrib.pairsvm.explain.pairs.tables import pairs_table
-from orangecontrib.pairsvm.explain.wrapping import unwrap
+from orangecontrib.pairsvm.featuremap.map_outputs import pairs_table
+from orangecontrib.pairsvm.featuremap.summary import Summary
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.saving import storage
+from orangecontrib.pairsvm.model import unwrap
+from orangecontrib.pairsvm.saving import state
 from tests.helpers.data import fitted, load
 from tests.helpers.saved import SAVED, from_a_newer_release
 
 
 def with_an_unheard_of_kernel():
     """From a release that added one, and left the format's number as it was."""
-    plain = storage.pack(fitted("iris").ensemble)
+    plain = state.pack(fitted("iris").ensemble)
     plain["pairs"][-1]["machines"][0]["kernel"] = "unheard of"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(storage, "pack", lambda _: plain)
+        patch.setattr(state, "pack", lambda _: plain)
         return pickle.dumps(fitted("iris"))
 
 
@@ -97,7 +97,7 @@ def test_a_model_of_format_1_opens_whole(name):
 def test_format_1_keeps_what_its_map_showed_also_when_saved_again(name):
     saved, data = (SAVED / f"format1-{name}.pkcls").read_bytes(), load(name)
     old, model = as_plain(saved)["ensemble"], pickle.loads(pickle.dumps(pickle.loads(saved)))
-    ensemble = storage.pack(model.ensemble)
+    ensemble = state.pack(model.ensemble)
     shown = ["sides", "rows", "searched_rows", "picks", "steps", "chosen_steps", "start_score"]
     for before, now in zip(old["problems"], ensemble["pairs"], strict=True):
         np.testing.assert_equal([now[key] for key in shown], [before[key] for key in shown])
@@ -176,7 +176,7 @@ def test_a_model_of_format_3_opens_whole(name):
 
 
 def test_the_saved_form_holds_every_field():
-    forms = [form for form in vars(storage).values() if isinstance(form, storage.Form)]
+    forms = [form for form in vars(state).values() if isinstance(form, state.Form)]
     assert len(forms) > 8
     for form in forms:
         record = form.record
@@ -187,9 +187,9 @@ def test_the_saved_form_holds_every_field():
 def test_renaming_a_field_in_core_changes_no_file(monkeypatch):
     saved = pickle.dumps(fitted("iris"))
     renamed = make_dataclass("Move", ["which", "entered", "merit"])
-    form = storage.Form(renamed, feature="which", added="entered", score="merit")
+    form = state.Form(renamed, feature="which", added="entered", score="merit")
     expected = [step.score for step in fitted("iris").ensemble.pairs[-1].steps]
-    monkeypatch.setitem(storage.PAIR.keys, "steps", ("steps", form))
+    monkeypatch.setitem(state.PAIR.keys, "steps", ("steps", form))
     model = pickle.loads(saved)
     assert [step.merit for step in model.ensemble.pairs[-1].steps] == expected != []
     np.testing.assert_equal(as_plain(pickle.dumps(model))["ensemble"], as_plain(saved)["ensemble"])

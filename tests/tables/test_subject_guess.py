@@ -6,8 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable
 
-from orangecontrib.pairsvm.tables.resemblance import Resemblance
-from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, group_names
+from orangecontrib.pairsvm.tables.subjects import (
+    Resemblance,
+    find_grouping,
+    group_labels,
+    group_names,
+)
 from orangecontrib.pairsvm.tables.warnings import suspicions
 from tests.helpers.data import load, table
 from tests.helpers.tables import fit, with_column

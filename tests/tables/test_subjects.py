@@ -13,8 +13,12 @@ from sklearn.model_selection import GroupKFold
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.tables.groups import with_folds
-from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, grouping_name
+from orangecontrib.pairsvm.tables.subjects import (
+    find_grouping,
+    group_labels,
+    grouping_name,
+    with_folds,
+)
 from orangecontrib.pairsvm.tables.warnings import suspicions
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import example, opened

@@ -15,8 +15,8 @@ from Orange.preprocess import Discretize, ProjectPCA
 from Orange.widgets.evaluate.owconfusionmatrix import OWConfusionMatrix
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 
-from orangecontrib.pairsvm.explain.rows.explained import FLAGS, ExplainedRows
-from orangecontrib.pairsvm.widgets.explanation.picture import RIVAL
+from orangecontrib.pairsvm.explanation.explained import FLAGS, ExplainedRows
+from orangecontrib.pairsvm.widgets.explanation.row_picture import RIVAL
 from orangecontrib.pairsvm.widgets.owpairwiseexplanation import OWPairwiseExplanation
 from scripts.headless import example, opened, wait_until
 from tests.helpers import widget_case

@@ -25,11 +25,11 @@ from Orange.evaluation import CrossValidation
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 
-from orangecontrib.pairsvm.explain.pairs.stability import Stability
+from orangecontrib.pairsvm.featuremap.steadiness import Stability
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.widgets.common import export
+from orangecontrib.pairsvm.widgets.common import images
 from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
-from orangecontrib.pairsvm.widgets.featuremap import report
+from orangecontrib.pairsvm.widgets.featuremap import map_report
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
 from scripts.headless import application
 from scripts.spectra import simulate
@@ -402,7 +402,7 @@ class TestMap(widget_case.WidgetCase):
         assert np.minimum(lines[0][1], lines[1][1]).any()
 
     def test_a_report_turns_a_picture_that_is_too_large_into_pixels(self):
-        with patch.object(report, "PICTURE_SIZE", 100):
+        with patch.object(map_report, "PICTURE_SIZE", 100):
             self.widget.create_report_html()
         assert re.findall("data:image/(.*?);", self.widget.report_html) == ["png", "png"]
 
@@ -560,9 +560,9 @@ class TestMap(widget_case.WidgetCase):
         self.feed(self.inputs.model, of_format_1())
         self.feed(self.inputs.data, load("glass"))
         with pytest.MonkeyPatch.context() as patched:
-            patched.setattr(export, "compacted", lambda svg: svg)
-            whole = export.svg_of(self.widget.scene)
-        small = export.compacted(whole)
+            patched.setattr(images, "compacted", lambda svg: svg)
+            whole = images.svg_of(self.widget.scene)
+        small = images.compacted(whole)
         assert len(small) < 0.4 * len(whole)
         assert drawn(small).pixelColor(3, 3) == QColor("white")
         assert drawn(small) == drawn(whole)

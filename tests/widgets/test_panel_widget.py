@@ -9,9 +9,9 @@ from Orange.classification import TreeLearner
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 
-from orangecontrib.pairsvm.explain.sentences import percent
-from orangecontrib.pairsvm.widgets.common.export import svg_of
-from orangecontrib.pairsvm.widgets.featurepanel.feature_list import EXCLUDED, FORCED, PRICE
+from orangecontrib.pairsvm.tables.phrases import percent
+from orangecontrib.pairsvm.widgets.common.images import svg_of
+from orangecontrib.pairsvm.widgets.featurepanel.price_list import EXCLUDED, FORCED, PRICE
 from orangecontrib.pairsvm.widgets.owfeaturepanel import OWFeaturePanel
 from orangecontrib.pairsvm.widgets.owpairwiseexplanation import OWPairwiseExplanation
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap

@@ -16,8 +16,8 @@ from orangecanvas.application.examples import workflows
 from orangecanvas.scheme import Scheme
 from orangecanvas.scheme.readwrite import PickleFallback
 
-from orangecontrib.pairsvm.explain.pairs import model_text
-from orangecontrib.pairsvm.explain.pairs.stability import RESAMPLES, STEADY, times
+from orangecontrib.pairsvm.featuremap import model_text
+from orangecontrib.pairsvm.featuremap.steadiness import RESAMPLES, STEADY, times
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from scripts.headless import example, opened, registry
 from scripts.spectra import simulate

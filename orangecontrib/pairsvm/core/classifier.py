@@ -14,13 +14,14 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from .data import inputs
 from .data.cleaning import cleaned
-from .data.encoding import Encoding
 from .data.features import complete_features, feature_of_columns
+from .data.folds import restricted
+from .data.inputs import Encoding
 from .data.rows import Rows
-from .data.splitters import restricted
+from .data.together import row_hashes
 from .options import PAPER, Options, check_dense_size
-from .runtime.workers import ProgressCallback, Workers
 from .training import train
+from .workers import ProgressCallback, Workers
 
 
 class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
@@ -176,7 +177,9 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         class_weights = self._class_weights(np.bincount(rows.classes, rows.weights), np.unique(y))
         workers = Workers(self.n_jobs, progress_callback)
         with workers.reporting():
-            self.ensemble_ = train(rows, merged, encoded, class_weights, options, workers)
+            ensemble = train(rows, merged, encoded, class_weights, options, workers)
+        hashes = np.sort(row_hashes(ensemble.narrowed(X if len(kept) == len(y) else X[kept])))
+        self.ensemble_ = replace(ensemble, guesses=self.guesses_, row_hashes=hashes)
 
         labels = self.classes_.tolist()
         pairs = {pair.key(labels): pair for pair in self.ensemble_.pairs}
@@ -213,6 +216,8 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
             )
         derived = {
             "cv": cv,
+            "tunes": "auto" in (self.kernel, self.C)
+            or (self.gamma == "auto" and self.kernel != "linear"),
             "no_guess": tuple(self.no_guess),
             "fixed": tuple(dict.fromkeys(feature_of[column] for column in self.fixed_features)),
             "seed": int(check_random_state(self.random_state).randint(2**31 - 1)),

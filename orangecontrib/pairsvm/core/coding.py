@@ -9,6 +9,8 @@ from itertools import combinations
 
 import numpy as np
 
+from ..predictor.decoding import distances
+
 MOST_CLASSES_FOR_EXHAUSTIVE_CODE = 6
 RANDOM_CODES_TRIED = 200
 
@@ -59,12 +61,6 @@ def _separation(code: np.ndarray) -> tuple[int, int]:
     """The least distance between two classes' code words; then, how few pairs are that close."""
     apart = distances(code)
     return apart.min(), -int((apart == apart.min()).sum())
-
-
-def distances(code: np.ndarray) -> np.ndarray:
-    """For each two classes, the number of problems that have them on opposite sides."""
-    opposed = (code > 0).T.astype(int) @ (code < 0)
-    return (opposed + opposed.T)[np.triu_indices(code.shape[1], 1)]
 
 
 CODINGS: dict[str, Callable[[int, np.random.RandomState], np.ndarray]] = {

@@ -1,15 +1,76 @@
-"""The method's options, checked."""
+"""The method's options, checked, and the two recipes that they choose between."""
 
 from dataclasses import dataclass
+from math import inf
 from numbers import Integral, Real
 from typing import Any
 
 from .coding import CODINGS
-from .data.guesses import GUESSES
-from .recipes import PLAIN, WEIGHTED, Recipe
 from .svm.criteria import CRITERIA
 from .svm.kernels import KERNELS
 
+SVC_TOLERANCE = 1e-3  # the solver's, as in scikit-learn's SVC
+
+
+@dataclass(frozen=True)
+class Recipe:
+    tunes: bool  # weighs features, tunes the SVMs, and repeats the search inside each fold
+    scales_robustly: bool
+    guesses: bool  # at codes, blank rows, counts and copies
+    balances_sides: bool
+    splits_each_pair: bool  # whether a user's splitter sees one pair's rows at a time
+    votes_by_decision: bool  # by the SVM's own sign, rather than by calibrated odds
+    # A feature is picked if it lowers the loss by so much, and by so many standard errors.
+    least_gain: float
+    gain_standard_errors: float
+    always_picks: bool
+    give_up_standard_errors: float  # behind the best candidate, after some of the folds
+    # The solver's, while tuning and searching by margin or by counts, and for the final SVMs.
+    margin_tolerance: float
+    counting_tolerance: float
+    final_tolerance: float
+
+    def tolerance(self, criterion: str) -> float:
+        return self.margin_tolerance if criterion == "margin" else self.counting_tolerance
+
+
+WEIGHTED = Recipe(
+    tunes=True,
+    scales_robustly=True,
+    guesses=True,
+    balances_sides=True,
+    splits_each_pair=False,
+    votes_by_decision=False,
+    # The best of a dozen candidates always gains a little by luck.
+    least_gain=0.005,
+    gain_standard_errors=1,
+    always_picks=False,
+    give_up_standard_errors=2,  # a candidate so far behind seldom wins in the end
+    # A mean of losses averages the solver's error away.
+    margin_tolerance=30 * SVC_TOLERANCE,
+    counting_tolerance=30 * SVC_TOLERANCE,
+    final_tolerance=10 * SVC_TOLERANCE,
+)
+
+# Forward selection alone, as Lee and Lee published it. Its search is exact.
+PLAIN = Recipe(
+    tunes=False,
+    scales_robustly=False,
+    guesses=False,
+    balances_sides=False,
+    splits_each_pair=True,
+    votes_by_decision=True,
+    least_gain=-inf,
+    gain_standard_errors=0,
+    always_picks=True,
+    give_up_standard_errors=inf,
+    margin_tolerance=10 * SVC_TOLERANCE,
+    counting_tolerance=SVC_TOLERANCE,  # one row near the border changes a count
+    final_tolerance=SVC_TOLERANCE,
+)
+
+
+GUESSES = ("copies", "counts", "codes", "tick_boxes", "blank_rows")  # as `no_guess` names them
 MAX_CLASSES = 100
 MAX_DENSE_BYTES = 2 * 2**30
 LEAST_SETTING, MOST_SETTING = 1e-15, 1e15  # of C and gamma, which the solver holds in float32
@@ -55,6 +116,7 @@ class Options:
     fixed: tuple[int, ...]
     seed: int
     no_guess: tuple[str, ...]
+    tunes: bool  # whether anything is left to tune; if not, it is forward selection alone
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -87,10 +149,7 @@ class Options:
 
     @property
     def recipe(self) -> Recipe:
-        """With nothing left to tune, it is forward selection alone."""
-        if self.kernel == "auto" or self.C == "auto":
-            return WEIGHTED
-        return WEIGHTED if self.gamma == "auto" and KERNELS[self.kernel].gammas else PLAIN
+        return WEIGHTED if self.tunes else PLAIN
 
     def guesses(self, kind: str) -> bool:
         return self.recipe.guesses and kind not in self.no_guess

@@ -6,24 +6,23 @@ from importlib.metadata import version
 
 import numpy as np
 
-from .attribution.profiling import profile_classes
+from ..predictor.description import Predictor
+from .attribution.profiling import profile_classes, usual_gaps
 from .coding import CODINGS, neutral
-from .data.features import Features
+from .data.features import Features, feature_of_columns
 from .data.rows import Rows
 from .data.scaling import scale
-from .fitted.ensemble import Ensemble
+from .ensemble import Ensemble, column_weights
 from .options import Options
-from .runtime.cores import one_blas_thread
-from .runtime.workers import Workers
 from .selection.allowance import Allowance
-from .selection.fitter import Fitter
-from .selection.linear_fitter import LinearFitter
-from .selection.pair_data import PairData
+from .selection.fitter import Fitter, PairData
+from .selection.linear import LinearFitter
 from .selection.refit import fit_pairs
 from .selection.strategies import Chooser
 from .selection.tuning import tune
 from .selection.weights import Weigher
 from .svm import jit
+from .workers import Workers, one_blas_thread
 
 RELEASE = version("Orange3-PairSVM")
 COMPILING = "Preparing the solver (first use only)"
@@ -44,7 +43,8 @@ def train(
     workers.stage("Preparing the data", until=0)
     scaling, scaled = scale(rows.X, features, options.recipe.scales_robustly, workers)
     if not options.guesses("codes"):
-        scaling = scaling.without_codes()
+        most = np.full(len(scaling.centre), np.inf)
+        scaling = replace(scaling, known_from=-most, known_to=most)
     code = CODINGS[options.coding](len(class_weights), np.random.RandomState(options.seed))
     lines, places = neutral(code, rows.class_order.tolist())
     data = PairData(rows, Features(scaled, features, workers), class_weights, lines, options)
@@ -60,36 +60,59 @@ def train(
         workers.stage("Choosing features: {done} of {total} pairs", searched, len(code))
         choice = Chooser(data, fit, allowance, options, tuned, linear).choose()
         dims = choice.dims_in_use
-        used = np.sort(data.features.columns[dims])
-        fitted, described = fit.scheduler.both(
+        columns = data.features.columns[dims]
+        (fitted, vectors), (profiles, typical, novelty) = fit.scheduler.both(
             lambda: fit_pairs(data, fit, options, choice),
-            lambda: profile_classes(given.X, given.classes, given.groups, scaling, used),
+            lambda: profile_classes(given, scaling, columns),
         )
-        mixed_in = linear.record(choice.linear, dims) if linear and choice.linear else None
-    profiles, typical, novelty = described
-    pairs = [  # back in the order, and on the sides, of the user's classes
-        fitted[place] if (lines[place] == line).all() else fitted[place].mirrored()
-        for place, line in zip(places, code, strict=True)
-    ]
+        mixed_in = linear.record(choice.linear, dims) if linear and choice.linear else (None, None)
 
+    records, svms, slopes, coefficients, intercepts = zip(
+        *(  # back in the order, and on the sides, of the user's classes
+            fitted[place] if (lines[place] == line).all() else fitted[place].mirrored()
+            for place, line in zip(places, code, strict=True)
+        ),
+        strict=True,
+    )
+    shares, owner = np.bincount(rows.classes, rows.weights), feature_of_columns(features)[columns]
+    by_sign = options.decoding == "vote" and options.recipe.votes_by_decision
+    predictor = Predictor(
+        columns=columns,
+        features=owner,
+        scaling=scaling.only(columns),
+        vectors=vectors,
+        z_scores=mixed_in[1],
+        code=code.astype(np.int8),
+        svms=svms,
+        slopes=np.array(slopes),
+        coefficients=np.array(coefficients),
+        intercepts=np.array(intercepts),
+        # In other codes, ties are common and need comparable outputs.
+        decoding="vote by sign" if by_sign and options.coding == "ovo" else options.decoding,
+        class_order=rows.class_order,
+        class_shares=shares * class_weights / (shares @ class_weights),
+        weights=column_weights([(r.subset, r.weights) for r in records], owner, len(features)),
+        **usual_gaps(given, columns),
+    )
     return Ensemble(
+        predictor,
         # A splitter is foreign code, and the ensemble holds none.
         options=options if isinstance(options.cv, int) else replace(options, cv=5),
-        recipe=options.recipe,
         release=RELEASE,
-        scaling=scaling,
+        guesses=None,
         features=tuple(features),
-        class_shares=np.bincount(rows.classes, rows.weights) / rows.weights.sum(),
+        class_shares=shares / shares.sum(),
         class_weights=class_weights,
-        class_order=tuple(rows.class_order.tolist()),
         configs=tuned.configs,
         search_config=tuned.search_config,
         folds=data.sets - 1,
-        pairs=tuple(pairs),
-        linear=mixed_in,
+        varies=bool(np.isfinite(scaling.width).any()),
+        pairs=records,
+        linear=mixed_in[0],
         typical=typical,
         profiles=profiles,
         novelty=novelty,
+        row_hashes=None,
     )
 
 

@@ -1,1 +1,1 @@
-"""What panel.py is built of: prices, the features on offer, and the fits of one table."""
+"""Feature Panel without Qt: from prices and the search to the curve, and its words."""

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from Orange.data import Table, Variable
 
 from ..tables.conversion import distinct_texts
-from ..tables.phrases import quoted
-from ..tables.spelling import plain_spelling
+from ..tables.phrases import plain_spelling, quoted
 
 PRICE_TITLE = re.compile(r"(price|cost|fee)s?\W*(\(.*\))?", re.IGNORECASE)  # not "Cost centre"
 HIGHEST_PRICE = 1e15

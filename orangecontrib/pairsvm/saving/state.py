@@ -1,22 +1,25 @@
 """What a model's file holds, and whether it can be trusted.
 
+Records are saved as plain data, under their fields' names. To change one, or to add a kernel,
+criterion or coding, raise FORMAT and add a step to `upgrades.py`.
+
 Load Model hides an exception's text. So a newer or damaged model loads, and explains itself when
 used; every format keeps the name and the domains where they are for that.
 """
 
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
-import numpy as np
 from Orange.data import Domain, Variable
 
-from ..core.data.guesses import Guesses
-from ..core.fitted.ensemble import Ensemble
+from ..core.ensemble import Ensemble
+from ..core.options import CHOICES
 from ..core.validation.figures import Validation
-from . import storage
+from ..predictor.plain import from_plain, to_plain
 from .checksum import checksum
-from .validation import VALIDATION
+from .upgrades import UPGRADES
 
+FORMAT = 4
+FORMATS_WITHOUT_CHECKSUM = (1, 2)
 TOO_NEW = (
     "This model was saved by a newer version of Orange3-PairSVM.\n"
     "Update the add-on in Options > Add-ons, then load the model again."
@@ -25,7 +28,6 @@ DAMAGED = (
     "This model's file is damaged: it has changed since it was saved.\n"
     "Get another copy of the file, or train and save the model again."
 )
-FORMATS_WITHOUT_CHECKSUM = (1, 2)
 
 
 class Saved(NamedTuple):
@@ -39,27 +41,10 @@ class Saved(NamedTuple):
     chosen_from: int | None = None
     ensemble: Ensemble | None = None
     validation: Validation | None = None
-    guesses: Guesses | None = None
-    row_hashes: np.ndarray | None = None
 
 
 def write(saved: Saved) -> dict[str, Any]:
-    assert saved.ensemble is not None
-    state = {
-        "format": storage.FORMAT,
-        "name": saved.name,
-        "domain": saved.domain,
-        "original_domain": saved.original_domain,
-        "features": saved.features,
-        "classes": saved.classes,
-        "group_by": saved.group_by,
-        "left_out": saved.left_out,
-        "chosen_from": saved.chosen_from,
-        "ensemble": storage.pack(saved.ensemble),
-        "validation": VALIDATION.pack(saved.validation),
-        "guesses": saved.guesses and asdict(saved.guesses),
-        "row_hashes": saved.row_hashes,
-    }
+    state = {"format": FORMAT} | to_plain(saved)
     return state | {"checksum": checksum(state)}
 
 
@@ -67,30 +52,24 @@ def read(state: dict[str, Any]) -> tuple[Saved, str | None]:
     """With the reason why the model cannot be used, if there is one."""
     if _is_damaged(state):
         return _shell(state), DAMAGED
-    ensemble = storage.unpack(state.get("ensemble", {}), state["format"])
-    if ensemble is None:
+    if state["format"] > FORMAT:
         return _shell(state), TOO_NEW
-    saved = _shell(state)._replace(
-        features=state["features"],
-        classes=state["classes"],
-        group_by=state.get("group_by"),
-        left_out=state.get("left_out"),
-        chosen_from=state.get("chosen_from"),
-        ensemble=ensemble,
-        validation=VALIDATION.unpack(
-            (tested := state.get("validation")) and {"fault": ""} | tested
-        ),
-        guesses=state.get("guesses") and Guesses(**state["guesses"]),
-        row_hashes=state.get("row_hashes"),
-    )
-    return saved, None
+    for older in range(state["format"], FORMAT):
+        state = UPGRADES[older](state)
+    # A release that forgot to raise the format for a new kernel must still get the plain message.
+    options, svms = state["ensemble"]["options"], state["ensemble"]["predictor"]["svms"]
+    used = [(name, options[name]) for name in CHOICES]
+    used += [("kernel", svm["kernel"]) for own in svms for svm in own]
+    if any(value not in CHOICES[name] for name, value in used):
+        return _shell(state), TOO_NEW
+    return from_plain(Saved, state), None
 
 
 def _is_damaged(state: dict[str, Any]) -> bool:
     saved_format = state.get("format")
     if not isinstance(saved_format, int):
         return True
-    if saved_format > storage.FORMAT:  # it may sum in another way
+    if saved_format > FORMAT:  # it may sum in another way
         return False
     if saved_format in FORMATS_WITHOUT_CHECKSUM:
         return "checksum" in state

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.data.codes import all_nines
+from ..core.data.features import feature_of_columns
+from ..core.ensemble import column_weights
+from ..predictor.description import all_nines
 
 Plain = dict[str, Any]
 
@@ -136,29 +138,116 @@ def _typical_support_vectors(old: Plain) -> Plain:
     return {"rows": rows, "classes": np.arange(classes), "shares": np.ones(classes)}
 
 
-def _from_format_3(old: Plain) -> Plain:
-    scaling, linear = dict(old["scaling"]), old["linear"]
-    centre, width = scaling["centre"], scaling["width"]
-    # A bound that was itself a code marked a class, and stood 4 standard deviations out.
-    for side, bound, clip in ((-1, "known_from", "clip_from"), (1, "known_to", "clip_to")):
-        marked, edges = all_nines(scaling[bound]), scaling[clip].copy()
-        place = np.sinh(scaling["mean"] + side * 4 * scaling["spread"])[marked]
-        far = centre[marked] + width[marked] * place
-        edges[marked] = side * np.maximum(side * far, side * edges[marked])
-        scaling[clip] = edges
-    if linear and (z_scores := linear["z_scores"])["noise"] <= 0.01:  # it followed a spectrum out
-        middle, reach = centre[z_scores["columns"]], 8 * width[z_scores["columns"]]
-        linear = linear | {"z_scores": z_scores | {"low": middle - reach, "high": middle + reach}}
-    return old | {
-        "options": old["options"] | {"no_guess": ()},
-        "scaling": scaling,
+def _from_format_3(state: Plain) -> Plain:
+    """One record held the predictor and its history, by all columns."""
+    old = state["ensemble"]
+    linear, width = old["linear"], len(old["scaling"]["centre"])
+    classes, nothing = len(old["class_order"]), np.full(width, np.nan)
+    profiles = old["profiles"] or {
+        "quantiles": np.tile(nothing, (classes, 5, 1)),
+        "means": np.tile(nothing, (classes, 1)),
+        "lowest": nothing,
+        "highest": nothing,
+        "often_unknown": np.ones(width, bool),
+        "often_blank": False,
+    }
+    predictor = _predictor(old, profiles)
+    if linear:
+        order = _linear_order(linear, predictor["columns"])
+        linear = linear | {"class_means": linear["class_means"][:, order]}
+    ensemble = old | {
+        "predictor": predictor,
+        "options": old["options"] | {"no_guess": (), "tunes": old["recipe"] == "weighted"},
+        "guesses": None,
+        "varies": True,
         "linear": linear,
+        "profiles": profiles | {"centres": old["scaling"]["centre"]},
+        "row_hashes": None,
+    }
+    absent = dict.fromkeys(("group_by", "left_out", "chosen_from"))
+    validation = state.get("validation") and state["validation"] | {"fault": ""}
+    return absent | state | {"ensemble": ensemble, "validation": validation}
+
+
+def _predictor(old: Plain, profiles: Plain) -> Plain:
+    pairs, linear, options = old["pairs"], old["linear"], old["options"]
+    machines = [machine for pair in pairs for machine in pair["machines"]]
+    read = [machine["columns"] for machine in machines]
+    for pair in (each for each in pairs if each["coefficients"] is not None):
+        read.append(linear["z_scores"]["columns"][pair["coefficients"] != 0])
+    columns = np.unique(np.concatenate([[], *read])).astype(np.int64)
+    scaling = {key: each[columns] for key, each in _with_nines_as_values(old["scaling"]).items()}
+
+    starts = np.cumsum([0, *(table.shape[1] for table in old["tables"])])
+    vectors = np.zeros((len(columns), starts[-1]), np.float32)
+
+    def svm(machine: Plain) -> Plain:
+        dims, table = np.searchsorted(columns, machine["columns"]), old["tables"][machine["table"]]
+        support = starts[machine["table"]] + machine["support"].astype(np.int64)
+        vectors[np.ix_(dims, support)] = table[np.ix_(machine["dims"], machine["support"])]
+        return machine | {"dims": dims, "support": support, "scales": machine["stretch"]}
+
+    z_scores, coefficients = None, np.zeros((len(pairs), len(columns) * bool(linear)), np.float32)
+    code, owner = np.zeros((len(pairs), len(old["class_order"])), np.int8), old["features"]
+    if linear:
+        order, z_scores = _linear_order(linear, columns), dict(linear["z_scores"])
+        z_scores |= {
+            k: z_scores[k][..., order] for k in ("centre", "unit", "low", "high", "loadings")
+        }
+        if z_scores["noise"] <= 0.01:  # it followed a spectrum past the training range
+            middle, reach = scaling["centre"], 8 * scaling["width"]
+            z_scores |= {"low": middle - reach, "high": middle + reach}
+    for place, pair in enumerate(pairs):
+        code[place, list(pair["sides"][0])], code[place, list(pair["sides"][1])] = 1, -1
+        if pair["coefficients"] is not None:
+            coefficients[place] = pair["coefficients"][order]
+    features, shares = (
+        feature_of_columns(owner)[columns],
+        old["class_shares"] * old["class_weights"],
+    )
+    by_sign = (options["decoding"], options["coding"], old["recipe"]) == ("vote", "ovo", "plain")
+    return {
+        "columns": columns,
+        "features": features,
+        "scaling": scaling,
+        "svms": tuple(tuple(map(svm, pair["machines"])) for pair in pairs),
+        "vectors": vectors,
+        "z_scores": z_scores,
+        "code": code,
+        "slopes": np.array([pair["slope"] for pair in pairs]),
+        "coefficients": coefficients,
+        "intercepts": np.array([pair["intercept"] for pair in pairs]),
+        "decoding": "vote by sign" if by_sign else options["decoding"],
+        "class_order": np.array(old["class_order"]),
+        "class_shares": shares / shares.sum(),
+        "weights": column_weights(
+            [(p["subset"], p["weights"]) for p in pairs], features, len(owner)
+        ),
+        "usual_gaps": profiles["often_unknown"][columns],
+        "usual_blanks": profiles["often_blank"],
     }
 
 
-# By the format that each step reads.
+def _linear_order(linear: Plain, columns: np.ndarray) -> np.ndarray:
+    """Where the linear model had these columns."""
+    own = linear["z_scores"]["columns"]
+    return np.argsort(own)[np.searchsorted(np.sort(own), columns)]
+
+
+def _with_nines_as_values(scaling: Plain) -> Plain:
+    """A bound that was itself a code marked a class, and stood 4 standard deviations out."""
+    for side, bound, clip in ((-1, "known_from", "clip_from"), (1, "known_to", "clip_to")):
+        marked, edges = all_nines(scaling[bound]), scaling[clip].copy()
+        place = np.sinh(scaling["mean"] + side * 4 * scaling["spread"])[marked]
+        far = scaling["centre"][marked] + scaling["width"][marked] * place
+        edges[marked] = side * np.maximum(side * far, side * edges[marked])
+        scaling = scaling | {clip: edges}
+    return scaling
+
+
+# By the format that each step reads. The first two changed only the ensemble.
 UPGRADES: dict[int, Callable[[Plain], Plain]] = {
-    1: _from_format_1,
-    2: _from_format_2,
+    1: lambda state: state | {"ensemble": _from_format_1(state["ensemble"])},
+    2: lambda state: state | {"ensemble": _from_format_2(state["ensemble"])},
     3: _from_format_3,
 }

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Variable
 
-from .spelling import NUMBER
+from .phrases import NUMBER
 
 FEWEST_COLUMNS = 20
 EVEN_SHARE = 0.9  # of the steps, that are like the one before; the rest may skip a cut-out region

@@ -8,8 +8,7 @@ from Orange.data import Domain, FileFormat, Table, Variable
 from scipy.sparse import issparse
 
 from ..core.options import MAX_CLASSES, check_dense_size
-from .headers import header_fault
-from .misreading import number_fault
+from .misreading import header_fault, number_fault
 from .phrases import quoted
 
 OVERRULE = "If the table is right as it is, tick 'Accept a table that looks misread'."

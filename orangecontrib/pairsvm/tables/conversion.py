@@ -9,7 +9,7 @@ from Orange.data import Table, Variable
 from Orange.data.table import DomainTransformationError
 from Orange.preprocess.transformation import Lookup
 
-from .spelling import plain_label, plain_spelling
+from .phrases import plain_label, plain_spelling
 
 COUNTER_NAMES = {"no", "no.", "nr", "nr.", "n", "id", "index", "row", "number"}
 FEWEST_TO_JUDGE = 5  # fewer rows may all be extreme

@@ -14,18 +14,17 @@ from Orange.data import Domain, Table, Variable
 from Orange.statistics.util import all_nan, nanmean
 
 from .axis import Axis, find_axis
-from .columns import transformed
-from .conversion import MismatchError, check_values_fit, converted, distinct_texts, meaning
-from .origins import (
+from .columns import (
     are_computed_alike,
     is_edited,
     is_new_formula,
     is_rescaled,
     keeps_values,
     sources_of,
+    transformed,
 )
-from .phrases import quoted
-from .spelling import NUMBER, plain_name
+from .conversion import MismatchError, check_values_fit, converted, distinct_texts, meaning
+from .phrases import NUMBER, plain_name, quoted
 
 Ranges = Mapping[str, tuple[float, float]]  # a column's lowest and highest training value, by name
 # Orange raises these when it compares two columns whose categories were edited differently.

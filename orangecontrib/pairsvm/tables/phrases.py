@@ -1,8 +1,37 @@
-"""Phrases that both messages and explanations use."""
+"""Names and numbers as people type and read them.
 
+All of explain/ gives plain text: whoever shows it as HTML escapes it.
+"""
+
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from Orange.data import Variable
+
+from ..core.validation.intervals import Figure
+
+NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?")
+
+
+def plain_spelling(text: str) -> str:
+    """Without capitals, spacing and invisible characters."""
+    plain = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text).casefold()))
+    # Next to a letter, these marks are more ways to type a space. In numbers they mean something.
+    return re.sub(r"\s+|(?<=[^\W\d])(?:_(?=\w)|[-.](?=[^\W\d]))", "", plain)
+
+
+def plain_name(name: str) -> str:
+    """A column's plain spelling. 1100, 1100.0, 1100,0 and 1.1e3 are one place in a spectrum."""
+    plain = plain_spelling(name)
+    return repr(float(plain.replace(",", "."))) if NUMBER.fullmatch(plain) else plain
+
+
+def plain_label(text: str) -> str:
+    """A category's plain spelling. People also end those with a full stop."""
+    return plain_spelling(text).rstrip(".")
+
 
 LONGEST_QUOTE = 60
 
@@ -18,3 +47,62 @@ def quoted(names: Iterable[Variable | str], most: int = 8) -> str:
     texts = (name if isinstance(name, str) else name.name for name in names)
     short = (t if len(t) <= LONGEST_QUOTE else f"{t[: LONGEST_QUOTE - 1]}…" for t in texts)
     return listed([f"'{text}'" for text in short], most)
+
+
+SCORE_NAMES = {
+    "margin": "Margin score",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "f1": "F1",
+}
+TO = "\N{EN DASH}"
+
+
+def percent(share: float) -> str:
+    if np.isnan(share):
+        return "?"
+    # 100% is kept for no mistakes at all, and 0% for no hits.
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:z.0%}"
+
+
+def interval(share: Figure) -> str:
+    return "" if np.isnan(share.low) else f"{percent(share.low)[:-1]}{TO}{percent(share.high)}"
+
+
+def decimal(share: float) -> str:
+    """For separation, which as a percentage would be taken for an accuracy."""
+    return "" if np.isnan(share) else f"{int(percent(share)[:-1]) / 100:.2f}"
+
+
+def decimal_range(share: Figure) -> str:
+    return "" if np.isnan(share.low) else f"{decimal(share.low)}{TO}{decimal(share.high)}"
+
+
+def decimal_figure(share: Figure) -> str:
+    return "" if np.isnan(share.value) else f"{decimal(share.value)} ({decimal_range(share)})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def called(name: str) -> str:
+    """Inside a sentence, "1" or "no" alone would not read as a class."""
+    is_plain = len(name) > (1 if name.isupper() else 3) and any(map(str.isalpha, name))
+    return name if is_plain else f"class {name}"
+
+
+def ordinal(place: int) -> str:
+    endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{endings.get(place % 10, 'th')}"
+
+
+def number(value: float, step: float) -> str:
+    """With the digits that it takes to show a difference of `step`, and at least three."""
+    # Undoing a change of units leaves a little noise.
+    if abs(value := float(f"{value:.13g}")) <= 1e-9 * step:
+        return "0"
+    size = np.floor(np.log10(abs(value)))
+    fine = size - np.floor(np.log10(step)) + 2 if step else 0
+    whole = size + 1 if size < 12 else 0  # larger numbers read better with an exponent
+    return f"{value:.{int(min(max(3, fine, whole), 15))}g}"

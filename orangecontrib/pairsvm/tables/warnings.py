@@ -9,10 +9,14 @@ from Orange.data import DiscreteVariable, Table
 from scipy.sparse import issparse
 
 from .checks import usable_rows
-from .headers import header_fault
-from .misreading import lost_numbers_message, may_be_measurements, number_cure, numbers_as_text
-from .phrases import quoted
-from .spelling import plain_label
+from .misreading import (
+    header_fault,
+    lost_numbers_message,
+    may_be_measurements,
+    number_cure,
+    numbers_as_text,
+)
+from .phrases import plain_label, quoted
 from .subjects import columns_like_names
 
 MEANT_CAPITALS = re.compile(

@@ -12,23 +12,21 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output, OWWidget
 
-from ..explain import guesses
-from ..explain.panels.account import Account
-from ..explain.panels.tables import panels_table, reduced_data
-from ..explain.panels.text import untested_classes
-from ..panel import Curve, Panel, PanelLearner, PerPairSFSModel, suggested
+from ..panels.advice import untested_classes
+from ..panels.curve import Curve, Panel, PanelLearner, PerPairSFSModel, suggested
 from ..panels.prices import MissingPriceError, read_price_list
+from ..panels.review import Account, panels_table, reduced_data
+from ..tables import guesses
 from ..tables.checks import MisreadError
 from ..tables.phrases import quoted
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import BackgroundMixin, progress_of, publish
-from .common.export import ExportMixin
+from .common.controls import open_large
+from .common.images import ExportMixin
 from .common.style import Style
 from .common.text import text_message
-from .common.window import open_large
-from .featurepanel import report
-from .featurepanel.feature_list import FeatureList, Wishes
-from .featurepanel.recipe import recipe_of
+from .featurepanel import panel_report
+from .featurepanel.price_list import FeatureList, Wishes, recipe_of
 from .featurepanel.result_view import ResultView
 
 
@@ -273,11 +271,13 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         """For Save Image and the report."""
         if self.curve is None or self.account is None:
             return None
-        return report.figure(self.curve, self.panels, self.account, self._on_paper())
+        return panel_report.figure(self.curve, self.panels, self.account, self._on_paper())
 
     def send_report(self) -> None:
         if self.curve is not None and self.account is not None:
-            sections = report.sections(self.curve, self.panels, self.account, self._on_paper())
+            sections = panel_report.sections(
+                self.curve, self.panels, self.account, self._on_paper()
+            )
             for heading, html in sections.items():
                 self.report_raw(heading, html)
 

@@ -12,20 +12,19 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output, OWWidget
 
-from ..explain.rows.account import Account, account_of
-from ..explain.rows.explained import AllReasons, ExplainedRows
-from ..explain.rows.hand_over import TILTED, HandOver
-from ..explain.rows.tables import contributions_table, explained_table
-from ..explain.rows.units import shift_warning
-from ..explain.rows.verdicts import Verdicts
-from ..explain.sentences import counted
+from ..explanation.account import Account, account_of
+from ..explanation.explained import AllReasons, ExplainedRows, Verdicts
+from ..explanation.hand_over import TILTED, HandOver
+from ..explanation.readings import shift_warning
+from ..explanation.row_outputs import contributions_table, explained_table
+from ..tables.phrases import counted
 from .common.background import BackgroundMixin, progress_of, publish
-from .common.export import ExportMixin
+from .common.controls import open_large
+from .common.images import ExportMixin
 from .common.style import Style
 from .common.text import text_message
-from .common.window import open_large
-from .explanation import picture, report
-from .explanation.form import Form
+from .explanation import row_picture, row_report
+from .explanation.row_form import Form
 from .explanation.row_list import DOUBTFUL_FIRST, LIKELY_FIRST, Column, columns_of
 
 PICTURE_WIDTH = 720
@@ -229,7 +228,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         elif self.rows is not None:
             self.view.show_picture(None, "Click a row to see why it got its class.")
         elif self.hand_over is not None and self.task is None:
-            self.view.show_picture(partial(report.sheet_scene, self.hand_over), "")
+            self.view.show_picture(partial(row_report.sheet_scene, self.hand_over), "")
         else:
             hint = "Connect a Model, and the Data to explain." * (self.model is None)
             self.view.show_picture(None, hint)
@@ -237,7 +236,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     def _picture(self, look: Style, width: int) -> QGraphicsScene:
         assert self.rows is not None and self.account is not None
         title, target = self.rows.title(self.selected[-1]), self.rows.target
-        return picture.scene_of(self.account, title, target, look, width, self.most_features)
+        return row_picture.scene_of(self.account, title, target, look, width, self.most_features)
 
     @gui.deferred
     def commit(self) -> None:
@@ -255,9 +254,9 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     def send_report(self) -> None:
         if self.hand_over is not None:
-            self.report_raw(report.sheet_html(self.hand_over))
+            self.report_raw(row_report.sheet_html(self.hand_over))
         if self.rows and self.verdicts:
             order = self.row_list.rows.order
             self.report_raw(
-                report.rows_html(self.rows, self.verdicts, self._columns(), order, self.scene)
+                row_report.rows_html(self.rows, self.verdicts, self._columns(), order, self.scene)
             )

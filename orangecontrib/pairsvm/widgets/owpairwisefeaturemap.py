@@ -14,21 +14,20 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, crea
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
-from ..explain.pairs import evaluation, source_text, tables
-from ..explain.pairs.labelled import LabelledRows
-from ..explain.pairs.pair import PairView
-from ..explain.pairs.summary import Summary
-from ..explain.wrapping import unwrap
-from ..model import PerPairSFSModel
+from ..featuremap import evaluation, map_outputs, model_text
+from ..featuremap.labelled import LabelledRows
+from ..featuremap.pair import PairView
+from ..featuremap.summary import Summary
+from ..model import PerPairSFSModel, unwrap
 from ..tables.subjects import left_out_note
-from .common.export import ExportMixin
+from .common.controls import open_large
+from .common.images import ExportMixin
 from .common.text import text_message
-from .common.window import open_large
-from .featuremap import report
-from .featuremap.checks import ChecksMixin
-from .featuremap.panel import MapPanel
+from .featuremap import map_report
+from .featuremap.main_area import MapPanel
 from .featuremap.sheet import Narrowing
 from .featuremap.sidebar import Sidebar
+from .featuremap.testing_mixin import ChecksMixin
 
 
 class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
@@ -205,7 +204,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
             is_calibrated=self.model is not self.given_model,
         )  # fmt: skip
         self._summary_is_sent = False
-        split = source_text.split_units(self.summary) if self.summary else ""
+        split = model_text.split_units(self.summary) if self.summary else ""
         self.Warning.split_groups(split, shown=bool(split))
         self.sidebar.class_box.offer(self.summary.class_names if self.summary else [])
         self._show()
@@ -257,7 +256,9 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
     def commit(self) -> None:
         summary, outputs = self.summary, self.Outputs
         chosen = (
-            tables.selection_of(summary, self.selected[::-1]) if summary else tables.Selection()
+            map_outputs.selection_of(summary, self.selected[::-1])
+            if summary
+            else map_outputs.Selection()
         )
         outputs.selected_data.send(chosen.rows)
         outputs.annotated_data.send(
@@ -266,9 +267,9 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         outputs.features.send(AttributeList(chosen.features) if chosen.features else None)
         outputs.mistakes.send(chosen.mistakes)
         if not self._summary_is_sent:  # a click changes none of these
-            outputs.reduced_data.send(summary and tables.reduced_data(summary))
-            outputs.pairs.send(summary and tables.pairs_table(summary))
-            outputs.feature_scores.send(summary and tables.feature_scores_table(summary))
+            outputs.reduced_data.send(summary and map_outputs.reduced_data(summary))
+            outputs.pairs.send(summary and map_outputs.pairs_table(summary))
+            outputs.feature_scores.send(summary and map_outputs.feature_scores_table(summary))
             self._summary_is_sent = True
 
     @property
@@ -283,6 +284,6 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         if summary := self.summary:
             names = [("Model", summary.model.name), ("Target", summary.target.name)]
             self.report_items([(label, escape(name)) for label, name in names])
-            sections = report.sections(summary, self.selected[::-1], self.panel.picture)
+            sections = map_report.sections(summary, self.selected[::-1], self.panel.picture)
             for title, html in sections.items():
                 self.report_raw(title, html)

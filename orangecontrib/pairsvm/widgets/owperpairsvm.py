@@ -1,5 +1,6 @@
 """The learner widget."""
 
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -10,18 +11,32 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Output
 
-from ..explain import guesses
-from ..explain.training import training_of
 from ..learner import PerPairSFSLearner, PerPairSFSModel, is_ready, prepare_in_background
+from ..tables import guesses
 from ..tables.checks import MisreadError
-from ..tables.groups import goes_by_stem, labels_of, with_folds
-from ..tables.subjects import AUTO, candidates
+from ..tables.subjects import AUTO, candidates, goes_by_stem, labels_of, with_folds
 from ..tables.warnings import header_doubts, suspicions
-from .common.background import progress_of
+from .common.background import NonBlockingMixin, progress_of
 from .common.text import text_message
 from .learner.form import LearnerForm
-from .learner.non_blocking import NonBlockingMixin
 from .learner.settings import CHOICES, described, learner_keywords
+
+
+@dataclass(frozen=True)
+class Training:
+    pairs: int
+    rough_pairs: int  # their solver stopped at its step limit
+    sample_rows: int | None  # if features were chosen on a sample of some pair's rows
+
+
+def training_of(model: PerPairSFSModel) -> Training:
+    ensemble = model.ensemble
+    sampled = [pair.searched_rows for pair in ensemble.pairs if pair.is_sampled]
+    return Training(
+        pairs=len(ensemble.pairs),
+        rough_pairs=sum(not pair.converged for pair in ensemble.pairs),
+        sample_rows=int(round(max(sampled), -1) or max(sampled)) if sampled else None,
+    )
 
 
 def fit(learner: PerPairSFSLearner, data: Table, state: TaskState) -> PerPairSFSModel:

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orangecontrib.pairsvm.core.attribution.novelty import novelty_scores
-from orangecontrib.pairsvm.core.attribution.survey import survey
+from orangecontrib.pairsvm.core.attribution.outline import novelty_scores
+from orangecontrib.pairsvm.core.attribution.profiling import survey
 from orangecontrib.pairsvm.core.data.scaling import plain_scaling
 from tests.helpers.data import blobs, fitted, load
 from tests.helpers.saved import SAVED

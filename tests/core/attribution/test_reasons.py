@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from Orange.data import Table
 from scipy.special import logit
 
-from orangecontrib.pairsvm.core.attribution import comparison, shapley
+from orangecontrib.pairsvm.core.attribution import reasons
 from tests.helpers.data import blobs, fitted, load, planted, table
 from tests.helpers.tables import CODINGS, QUICK, fit, with_all, without
 
@@ -29,7 +29,7 @@ def by_all_orders(function, row, typical, shares, players):
 
 def solved(function, rows, typical, shares):
     player_of = np.tile(np.arange(rows.shape[1]), (len(rows), 1))
-    return shapley.shapley_values(lambda x, _: function(x), rows, player_of, typical, shares)
+    return reasons.shapley_values(lambda x, _: function(x), rows, player_of, typical, shares)
 
 
 def contributions(records, model):
@@ -80,8 +80,8 @@ def test_a_model_agrees_with_brute_force_on_its_own_probabilities():
 def test_sampled_values_are_close_to_exact_ones(monkeypatch):
     wine, model = load("wine")[::20], fitted("wine", selection="none")
     sampled = contributions(model.explain(wine), model)
-    monkeypatch.setattr(shapley, "MOST_EXACT", 13)
-    monkeypatch.setattr(shapley, "_plan", shapley._plan.__wrapped__)
+    monkeypatch.setattr(reasons, "MOST_EXACT", 13)
+    monkeypatch.setattr(reasons, "_plan", reasons._plan.__wrapped__)
     exact = contributions(model.explain(wine), model)
     assert 0 < np.abs(sampled - exact).sum() < 0.05 * np.abs(exact).sum()
 
@@ -92,7 +92,7 @@ def test_features_of_little_weight_are_taken_together(monkeypatch):
     data = table(X, y)
     model = fit(data)
     lumped = model.explain(data[:6])
-    monkeypatch.setattr(comparison, "MOST_PLAYERS", 100)
+    monkeypatch.setattr(reasons, "MOST_PLAYERS", 100)
     for some, whole in zip(lumped, model.explain(data[:6]), strict=True):
         assert some.log_odds == pytest.approx(whole.log_odds)
         assert "x70" not in some.together
@@ -102,7 +102,7 @@ def test_features_of_little_weight_are_taken_together(monkeypatch):
     wholes = model.explain(data[:6])
     monkeypatch.undo()
     for some, whole in zip(model.explain(data[:6]), wholes, strict=True):
-        assert len(some.together) == 100 - comparison.MOST_PLAYERS
+        assert len(some.together) == 100 - reasons.MOST_PLAYERS
         sums = [sum(each.contributions[name] for name in some.together) for each in (some, whole)]
         assert sums[0] == pytest.approx(sums[1], abs=0.25)
 

@@ -9,8 +9,8 @@ from sklearn.datasets import load_wine
 from sklearn.model_selection import PredefinedSplit
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
-from orangecontrib.pairsvm.core.data.copies import find_copies
 from orangecontrib.pairsvm.core.data.rows import Rows
+from orangecontrib.pairsvm.core.data.together import find_copies
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import blobs
 

@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core import options as method_options
-from orangecontrib.pairsvm.core.recipes import PLAIN, WEIGHTED
+from orangecontrib.pairsvm.core.options import PLAIN, WEIGHTED
 from orangecontrib.pairsvm.core.selection.forward import (
     Candidate,
     Path,

@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 from joblib import cpu_count
 
-from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.core import PerPairSFSClassifier, ensemble
 from orangecontrib.pairsvm.core.data import scaling
-from orangecontrib.pairsvm.core.fitted import ensemble
-from orangecontrib.pairsvm.core.selection import fitter, pair_data, scheduler
+from orangecontrib.pairsvm.core.selection import fitter
 from tests.helpers.data import KERNELS, blobs
 
 
@@ -29,8 +28,8 @@ def test_no_matrix_of_all_rows_by_all_rows(kernel):
 
 def test_many_large_pairs_get_smaller_samples(monkeypatch):
     X, y = blobs(rows=400, classes=4)
-    monkeypatch.setattr(pair_data, "FULL_SAMPLES", 2)
-    monkeypatch.setattr(pair_data, "LEAST_LIMIT", 20)
+    monkeypatch.setattr(fitter, "FULL_SAMPLES", 2)
+    monkeypatch.setattr(fitter, "LEAST_LIMIT", 20)
     pairs = PerPairSFSClassifier(search_rows=150).fit(X, y).ensemble_.pairs
     assert {(pair.searched_rows, pair.rows) for pair in pairs} == {(50, (100, 100))}
 
@@ -39,7 +38,7 @@ def test_many_large_pairs_get_smaller_samples(monkeypatch):
 def test_how_the_work_is_cut_up_changes_nothing(options, monkeypatch):
     X, y = blobs(rows=120, classes=3, shift=0.7)
     whole = PerPairSFSClassifier(**options).fit(X, y).predict_proba(X)
-    monkeypatch.setattr(scheduler, "LEAST_WORK", 1)
+    monkeypatch.setattr(fitter, "LEAST_WORK", 1)
     cut = PerPairSFSClassifier(n_jobs=2, **options).fit(X, y).predict_proba(X)
     np.testing.assert_array_equal(cut, whole)
 

@@ -6,12 +6,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import StratifiedKFold
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
-from orangecontrib.pairsvm.core.runtime.workers import Workers
 from orangecontrib.pairsvm.core.selection import tuning
 from orangecontrib.pairsvm.core.svm import final, memory, problems
 from orangecontrib.pairsvm.core.svm.cross_validation import fit_sets
 from orangecontrib.pairsvm.core.svm.problems import FitRows, Solving
 from orangecontrib.pairsvm.core.svm.sums import kernel_sums
+from orangecontrib.pairsvm.core.workers import Workers
 from tests.helpers.data import KERNELS, blobs, svc_decisions, svc_out_of_fold
 
 CV, GO_ON = StratifiedKFold(5), np.zeros(1, bool)

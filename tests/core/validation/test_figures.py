@@ -8,7 +8,7 @@ from scipy.special import softmax
 from scipy.stats import binomtest, norm
 from sklearn import metrics
 
-from orangecontrib.pairsvm.validation import Validation
+from orangecontrib.pairsvm.core.validation.figures import Validation
 
 NAMES = ["a", "b", "c", "d"]
 

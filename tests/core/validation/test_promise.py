@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from orangecontrib.pairsvm.validation import Promise, Validation
+from orangecontrib.pairsvm.core.validation.figures import Validation
+from orangecontrib.pairsvm.core.validation.promise import Promise
 
 NAMES = ["common", "rare", "tiny"]
 

@@ -1,13 +1,14 @@
 """Why an answer should not be trusted."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..fitted.ensemble import Ensemble
-from ..fitted.profiles import QUANTILES
-from .comparison import Comparison
+from ...predictor.answering import blank_rows
+from ..ensemble import QUANTILES, Ensemble
+from .reasons import Comparison
 
 RELIED_WEIGHT = 0.1  # features matter if one is a pick, or if they hold this much weight together
 WILD_WEIGHT = 0.01  # less is enough for values far outside; among thousands, some always are
@@ -33,6 +34,15 @@ def is_close(chance: np.ndarray, lead: np.ndarray) -> np.ndarray:
     return (lead < np.log(CLOSE_ODDS)) | (chance < 0.5)
 
 
+def novelty_scores(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:
+    """How far each row is from the training rows. Above 1, it is unlike them."""
+    if ensemble.novelty is None:
+        return np.zeros(len(X))
+    most = np.full(X.shape[1], np.inf)
+    unclipped = replace(ensemble.predictor.scaling, clip_from=-most, clip_to=most)
+    return ensemble.novelty.scores(unclipped.apply(X).astype(float), ~unclipped.unknown(X))
+
+
 def decisive_gaps(
     ensemble: Ensemble,
     X: np.ndarray,
@@ -42,36 +52,31 @@ def decisive_gaps(
     classify: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     """Rows by features: a row's gaps, if the rival's usual values there would change its class."""
-    gaps = ensemble.scaling.unknown(X)
+    model = ensemble.predictor
+    gaps = model.scaling.unknown(X)
     missing = ensemble.by_feature(gaps)
-    decisive, rows = ensemble.blank_rows(X), np.flatnonzero(missing.any(axis=1) & (chance < SURE))
-    if ensemble.profiles is None:
-        decisive |= missing @ ensemble.largest_weights >= RELIED_WEIGHT
-    elif len(rows):
-        usual = ensemble.profiles.quantiles[rivals[rows], QUANTILES.index(0.5)]
+    decisive, rows = blank_rows(model, X), np.flatnonzero(missing.any(axis=1) & (chance < SURE))
+    if len(rows):
+        usual = ensemble.profiles.quantiles[rivals[rows], QUANTILES.index(0.5)][:, model.columns]
         decisive[rows] |= classify(np.where(gaps[rows], usual, X[rows])) != predicted[rows]
     return missing & decisive[:, None]
 
 
 def out_of_range(comparison: Comparison, X: np.ndarray) -> np.ndarray:
     """Rows by features: values past the training range, and codes, that matter."""
-    ensemble = comparison.ensemble
-    beyond, codes = _beyond_range(ensemble, X), ensemble.scaling.unknown(X) & ~np.isnan(X)
-    if ensemble.profiles is not None:  # where training often had gaps, a code is just another
-        ordinary = codes & ensemble.profiles.often_unknown
-        beyond[ordinary], codes[ordinary] = 0, False
+    ensemble, model = comparison.ensemble, comparison.ensemble.predictor
+    lowest, highest = (
+        e[model.columns] for e in (ensemble.profiles.lowest, ensemble.profiles.highest)
+    )
+    with np.errstate(all="ignore"):
+        beyond = np.maximum(lowest - X, X - highest) / (highest - lowest)
+    codes = model.scaling.unknown(X) & ~np.isnan(X)
+    ordinary = codes & model.usual_gaps  # where training often had gaps, a code is just another
+    beyond[ordinary], codes[ordinary] = 0, False
     wild = ensemble.by_feature((beyond > FAR_OUTSIDE) | codes)
     outside = _relied_on(comparison, wild | ensemble.by_feature(beyond > OUTSIDE))
     # A wild value may be what made these two classes meet, so other pairs' weights count too.
-    return outside | wild & (wild @ ensemble.largest_weights >= WILD_WEIGHT)[:, None]
-
-
-def _beyond_range(ensemble: Ensemble, X: np.ndarray) -> np.ndarray:
-    if ensemble.profiles is None:
-        return np.zeros(X.shape)
-    lowest, highest = ensemble.profiles.lowest, ensemble.profiles.highest
-    with np.errstate(all="ignore"):
-        return np.maximum(lowest - X, X - highest) / (highest - lowest)
+    return outside | wild & (wild @ ensemble.feature_weights.max(axis=0) >= WILD_WEIGHT)[:, None]
 
 
 def _relied_on(comparison: Comparison, marked: np.ndarray) -> np.ndarray:

@@ -1,17 +1,28 @@
-"""The guesses about the training rows: codes, blank rows, counts and copies."""
+"""What training makes of a table: its guesses at codes, blank rows, counts and copies."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.stats import hypergeom
 
 from ..options import Options
 from .features import feature_of_columns
-from .guesses import Guesses
+from .folds import restricted
 from .rows import Rows
 from .scaling import far_codes
-from .splitters import restricted
+
+
+@dataclass(frozen=True)
+class Guesses:
+    copies: int = 0  # rows that were merged into an equal one
+    counts: int = 0  # the cases that the rows' weights count
+    codes: tuple[tuple[int, float, int], ...] = ()  # feature, value, and cells taken as empty
+    tick_boxes: tuple[int, ...] = ()  # features
+    blank_rows: int = 0  # that were left out
+    subjects: str | None = None  # the column that seemed to name them
+    gaps: int = 0  # cells of the rows that were learnt from, empty or taken as that
+
 
 BY_LUCK = 0.001  # the chance that gaps at random seem to mark a class
 

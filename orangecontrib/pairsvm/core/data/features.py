@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..runtime.workers import Workers
+from ..workers import Workers
 
 VALUES_BETWEEN_CHECKS = 10**6
 

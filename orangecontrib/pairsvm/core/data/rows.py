@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .copies import find_copies
-from .counts import rows_counted
-from .equals import kinds
+from .together import find_copies, kinds, rows_counted
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,18 @@ class Rows:
             return self
         once, weights = self.take(kept), np.bincount(original, self.weights)[kept]
         return Rows(once.X, once.classes, weights, once.groups, np.bincount(original)[kept])
+
+    def units(self, copies: bool) -> np.ndarray:
+        """For each row a number, which its group shares and, with `copies`, its copies too."""
+        groups = np.arange(len(self.X)) if self.groups is None else kinds(self.groups)[1]
+        if not copies:
+            return groups
+        # Rows without a subject's name are each a group of their own, and may still be copies.
+        shared = (
+            None if self.groups is None else np.where(np.bincount(groups)[groups] > 1, groups, -1)
+        )
+        features = [(column,) for column in range(self.X.shape[1])]
+        return kinds(groups[find_copies(self.X, self.classes, shared, features)])[1]
 
     @property
     def group_numbers(self) -> np.ndarray | None:

@@ -1,78 +1,30 @@
-"""Put columns on one scale, from the training rows."""
+"""Find each column's scale, from the training rows."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
-from ..runtime.workers import Workers
-from .codes import SMALLEST_CODE, all_nines
-from .quantiles import column_quantiles
+from ...predictor.description import Scaling, all_nines
+from ..workers import Workers
+
+
+def column_quantiles(X: np.ndarray, shares: Sequence[float]) -> np.ndarray:
+    """Shares by columns, over the known values; NaN for a column with none."""
+    ordered = np.sort(X, axis=0)  # unknown values go last
+    places = np.outer(shares, (np.isfinite(X).sum(axis=0) - 1).clip(0))
+    below, above = (
+        np.take_along_axis(ordered, rounded(places).astype(int), axis=0)
+        for rounded in (np.floor, np.ceil)
+    )
+    return below + (above - below) * (places % 1)
+
 
 RUN_VALUES = 10**5
-FAR = 1e6  # in standard deviations; keeps squares of wild values within float32
+SMALLEST_CODE = 99
 ROUNDING = 1e-14  # of a column's largest value; smaller differences are none
 OVERREACH = 0.5  # of the squashed training range: a code further out than this is no measurement
 NINES_PLACE = 4  # standard deviations out, for far nines that training kept as a value
-
-
-@dataclass(frozen=True)
-class Scaling:
-    """(squash((x - centre) / width) - mean) / spread, for each column.
-
-    Values are clipped to `clip_from` and `clip_to`. A code, such as -999, is unknown beyond
-    `known_from` and `known_to`. All four are in the user's units, and may be infinite.
-    """
-
-    centre: np.ndarray
-    width: np.ndarray  # infinite for a constant or empty column, which then is zero throughout
-    squashed: np.ndarray  # whether squash is asinh, or does nothing
-    mean: np.ndarray
-    spread: np.ndarray
-    clip_from: np.ndarray
-    clip_to: np.ndarray
-    known_from: np.ndarray
-    known_to: np.ndarray
-
-    @classmethod
-    def z_scores(cls, centre: np.ndarray, width: np.ndarray) -> "Scaling":
-        zeros, ones, most = (np.full(len(centre), value) for value in (0.0, 1.0, np.inf))
-        return cls(centre, width, zeros > 0, zeros, ones, -most, most, -most, most)
-
-    @property
-    def varies(self) -> np.ndarray:
-        return np.isfinite(self.width)
-
-    def without_codes(self) -> "Scaling":
-        most = np.full(len(self.centre), np.inf)
-        return replace(self, known_from=-most, known_to=most)
-
-    def value_at(self, scaled: np.ndarray) -> np.ndarray:
-        """For squashed columns."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            return self.centre + self.width * np.sinh(self.mean + self.spread * scaled)
-
-    def unknown(self, X: np.ndarray) -> np.ndarray:
-        """Which values are missing, or far-out codes. Any other value is a measurement."""
-        unknown, far = np.isnan(X), (self.known_from > X) | (self.known_to < X)
-        if far.any():
-            values, usual = X[far], np.broadcast_to(self.centre, X.shape)[far]
-            # 999 is a pressure, however narrow the range around 1015 was.
-            same_size = np.abs(values - usual) < np.maximum(np.abs(values), np.abs(usual)) / 2
-            unknown[far] = all_nines(values) & ~same_size
-        return unknown
-
-    def apply(self, X: np.ndarray) -> np.ndarray:
-        """Scaled values as float32. An unknown value gets the training mean, which is zero."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            scaled = np.clip(X, self.clip_from, self.clip_to)
-            scaled -= self.centre
-            scaled /= self.width
-            np.arcsinh(scaled, out=scaled, where=self.squashed)
-            scaled -= self.mean
-            scaled /= self.spread
-        scaled[self.unknown(X) | np.isnan(scaled)] = 0
-        return np.clip(scaled, -FAR, FAR, out=scaled).astype(np.float32)
 
 
 def scale(
@@ -90,9 +42,8 @@ def scale(
     # Numpy sums a lone column in another order, which would set it apart from its equals.
     runs = np.array_split(range(X.shape[1]), max(min(X.size // RUN_VALUES, X.shape[1] // 2), 1))
     scalings, scaled = zip(*workers.map(scale_run, runs), strict=True)
-    return Scaling(*map(np.concatenate, zip(*map(astuple, scalings), strict=True))), np.hstack(
-        scaled
-    )
+    parts = map(np.concatenate, zip(*map(astuple, scalings), strict=True))
+    return Scaling(*parts), np.hstack(scaled)
 
 
 def plain_scaling(X: np.ndarray) -> Scaling:
@@ -102,7 +53,9 @@ def plain_scaling(X: np.ndarray) -> Scaling:
     unit = X / size  # squares of very large or very small values would not fit a float
     varies = np.fmax.reduce(unit, axis=0) - np.fmin.reduce(unit, axis=0) > ROUNDING
     mean, spread = _moments(unit)
-    return Scaling.z_scores(mean * size * varies, np.where(varies, spread * size, np.inf))
+    centre, width = mean * size * varies, np.where(varies, spread * size, np.inf)
+    zeros, ones, most = (np.full(len(centre), value) for value in (0.0, 1.0, np.inf))
+    return Scaling(centre, width, zeros > 0, zeros, ones, -most, most, -most, most)
 
 
 def robust_scaling(X: np.ndarray, alone: np.ndarray) -> Scaling:
@@ -115,8 +68,9 @@ def robust_scaling(X: np.ndarray, alone: np.ndarray) -> Scaling:
     lowest, highest = X.min(0, where=codes, initial=np.inf), X.max(0, where=codes, initial=-np.inf)
     # Far nines do not set the scale: 999 for "never" would flatten the days beside it.
     low, high = scaling.apply(np.array([scaling.clip_from, scaling.clip_to]))
-    low = scaling.value_at(np.minimum(low - 1, -NINES_PLACE))
-    high = scaling.value_at(np.maximum(high + 1, NINES_PLACE))
+    places = np.array([np.minimum(low - 1, -NINES_PLACE), np.maximum(high + 1, NINES_PLACE)])
+    with np.errstate(over="ignore", invalid="ignore"):
+        low, high = scaling.centre + scaling.width * np.sinh(scaling.mean + scaling.spread * places)
     return replace(
         scaling,
         clip_from=np.minimum(scaling.clip_from, np.fmax(low, lowest)),
@@ -140,9 +94,10 @@ def far_codes(X: np.ndarray) -> np.ndarray:
 
 def _squashing(X: np.ndarray, alone: np.ndarray) -> Scaling:
     plain = plain_scaling(X)
+    varies = np.isfinite(plain.width)
     least, low, centre, high, most = np.nan_to_num(column_quantiles(X, (0, 0.1, 0.5, 0.9, 1)))
     size = np.maximum(np.abs(low), np.abs(high))
-    width = np.where(plain.varies & (high - low > ROUNDING * size), high - low, plain.width)
+    width = np.where(varies & (high - low > ROUNDING * size), high - low, plain.width)
     mean, spread = _moments(np.arcsinh((X - centre) / width))
     ends = np.arcsinh((np.array([least, most]) - centre) / width)
     # Few rows show little of a column's range.
@@ -155,19 +110,19 @@ def _squashing(X: np.ndarray, alone: np.ndarray) -> Scaling:
 
     # Z-scores would blow up a rare category. Two rows that differ in one are 2 apart instead,
     # as those of an even two-valued column are.
-    two_valued = plain.varies & ((least == X) | (most == X) | np.isnan(X)).all(axis=0)
+    two_valued = varies & ((least == X) | (most == X) | np.isnan(X)).all(axis=0)
     spread = np.where(two_valued, (ends[1] - ends[0]) / np.where(alone, 2, np.sqrt(2)), spread)
     return replace(
         plain,
         centre=centre,
         width=width,
-        squashed=plain.varies,
+        squashed=varies,
         mean=mean,
         spread=np.where(spread > 0, spread, 1),
         clip_from=least,
         clip_to=most,
-        known_from=np.where(plain.varies, known_from, -np.inf),
-        known_to=np.where(plain.varies, known_to, np.inf),
+        known_from=np.where(varies, known_from, -np.inf),
+        known_to=np.where(varies, known_to, np.inf),
     )
 
 

@@ -6,7 +6,7 @@ Arrays are pairs by training sets by dimensions or features; a single pair or se
 import numpy as np
 
 from ..data.features import Features
-from ..fitted.machine import SvmConfig
+from ..ensemble import SvmConfig
 from ..options import Options
 from ..svm.kernels import KERNELS
 

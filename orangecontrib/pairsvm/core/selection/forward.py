@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..recipes import Recipe
+from ..options import Recipe
 
 Subset = tuple[int, ...]
 

@@ -1,4 +1,4 @@
-"""What the pairs' held-out decision values show."""
+"""What the pairs' held-out decision values show, and how far to lean on the linear model."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +7,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..data.samples import Samples
-from ..fitted.pair import HeldOut
+from ..ensemble import HeldOut
 from ..svm.calibration import calibrate, usual_slope
+from .fitter import PairData
 from .forward import is_clear
-from .pair_data import PairData
 
 # For the picks alone to replace the weighted subset. At one, luck passes too often.
 CLEARLY_BETTER = 1.5  # standard errors
@@ -98,3 +98,24 @@ def beats_chance(samples: Samples, values: np.ndarray, deviations: float) -> np.
     meetings = firsts * (units - firsts)
     needed = np.where(lead >= meetings / 2, 2, deviations)
     return lead > needed * np.sqrt(meetings * (units + 1) / 12)
+
+
+SHARES = (0, 0.25, 0.5, 0.75, 1)  # of the linear model, in every pair's log odds
+# The linear model reads every feature, so it has to show a gain over the SVMs alone.
+LEAST_LEAD = 0.5  # standard errors
+
+
+def unit_losses(data: PairData, log_odds: np.ndarray) -> np.ndarray:
+    """Each independent observation's held-out loss, over all of its pairs."""
+    samples, units = data.samples, data.folds.units
+    losses = samples.loss_weights * logistic_losses(samples.signs * log_odds)
+    labels = samples.rows if units is None else units[samples.rows]
+    return np.bincount(np.unique(labels, return_inverse=True)[1], losses)
+
+
+def best_share(data: PairData, svms: np.ndarray, linear: np.ndarray) -> float:
+    """From the held-out log odds of each."""
+    losses = [unit_losses(data, (1 - share) * svms + share * linear) for share in SHARES]
+    best = int(np.argmin([each.sum() for each in losses]))
+    leads = losses[0] - losses[best]
+    return SHARES[best] if is_clear(leads.sum(), leads @ leads, len(leads), LEAST_LEAD) else 0

@@ -3,66 +3,78 @@
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from ..fitted.machine import Machine
-from ..fitted.pair import Pair, Step
-from ..options import Options
-from ..recipes import Recipe
-from ..runtime.workers import Job, Workers
+from ...predictor.description import Svm
+from ..ensemble import Pair, Step
+from ..options import Options, Recipe
 from ..svm import final
 from ..svm.final import Solution
-from .fitter import Fitter
+from ..workers import Job, Workers
+from .fitter import Fitter, PairData
 from .forward import Path
-from .pair_data import PairData
 from .strategies import Choice, SvmSpec
 
 
-def fit_pairs(data: PairData, fit: Fitter, options: Options, choice: Choice) -> list[Pair]:
+class FittedPair(NamedTuple):
+    """The pair's history, and its part of the predictor."""
+
+    record: Pair
+    svms: tuple[Svm, ...]
+    slope: float
+    coefficients: np.ndarray
+    intercept: float
+
+    def mirrored(self) -> "FittedPair":
+        svms = tuple(s._replace(coefficients=-s.coefficients, bias=-s.bias) for s in self.svms)
+        record = self.record.mirrored()
+        return FittedPair(record, svms, self.slope, -self.coefficients, -self.intercept)
+
+
+def fit_pairs(
+    data: PairData, fit: Fitter, options: Options, choice: Choice
+) -> tuple[list[FittedPair], np.ndarray]:
+    """With the support vectors that they share."""
     in_use = np.flatnonzero(choice.dims_in_use)
     workers = fit.scheduler.workers
     recipe = replace(options.recipe, balances_sides=data.samples.is_balanced)
     workers.stage("Training: {done} of {total} pairs", 1, len(data.pairs))
     tasks = [
-        (svm, users, 1 / len(predictor.svms))
-        for predictor, users in choice.predictors_in_use
-        for svm in predictor.svms
+        (svm, users, 1 / len(basis.svms))
+        for basis, users in choice.bases_in_use
+        for svm in basis.svms
     ]
     fit_all = partial(_solve, data, replace(fit, tolerance=recipe.final_tolerance), recipe)
     all_small = fit.scheduler.is_small and len(data.samples.rows) == data.all_rows.sum()
     fitted = workers.map(lambda task: fit_all(*task), tasks, all_small)
     workers.advance(len(data.pairs))  # work in other processes reports nothing
-    # All machines share one table, with each support row once.
     support = np.zeros(len(data.classes), bool)
     for solution in (solution for each in fitted for solution in each.values()):
         support[solution.support] = True
     table, place_of = data.features.table[np.ix_(in_use, support)], support.cumsum() - 1
 
-    def machine(svm: SvmSpec, pair: int, solution: Solution) -> Machine:
-        dims = np.flatnonzero(svm.scales[pair])
-        return Machine(
-            *svm.config[:3],
-            columns=_compact(data.features.columns[dims]),
-            scales=svm.scales[pair, dims],
-            table=table,
-            dims=_compact(np.searchsorted(in_use, dims)),
-            support=_compact(place_of[solution.support]),
-            coefficients=solution.coefficients.astype(np.float32),
-            bias=solution.bias,
-        )
+    def final_svm(svm: SvmSpec, pair: int, solution: Solution) -> Svm:
+        dims = np.flatnonzero(svm.scales[pair, in_use])
+        scales, support = svm.scales[pair, in_use[dims]], _compact(place_of[solution.support])
+        weights, (kernel, _, gamma, *_) = solution.coefficients.astype(np.float32), svm.config
+        return Svm(kernel, gamma, _compact(dims), scales, support, weights, solution.bias)
 
-    pairs = []
+    pairs, width = [], len(in_use) * bool(choice.linear)
     for pair in data.pairs:
         own = [(svm, of[pair]) for (svm, *_), of in zip(tasks, fitted, strict=True) if pair in of]
-        machines = tuple(machine(svm, pair, solution) for svm, solution in own)
-        converged = all(solution.converged for _, solution in own)
-        pairs.append(_record(data, choice, options.fixed, in_use, pair, machines, converged))
-    return pairs
+        svms = tuple(final_svm(svm, pair, solution) for svm, solution in own)
+        record = _record(data, choice, options.fixed, pair, all(each.converged for _, each in own))
+        basis = choice.basis_of(pair)
+        linear = basis.linear.coefficients[pair, in_use] if basis.linear else np.zeros(width)
+        slope, intercept = basis.outcomes.slopes[pair], basis.outcomes.intercepts[pair]
+        pairs.append(FittedPair(record, svms, slope, linear.astype(np.float32), intercept))
+    return pairs, table
 
 
 def _compact(places: np.ndarray) -> np.ndarray:
-    """Every machine saves its own, so they take as few bytes as they can."""
+    """Every SVM saves its own, so they take as few bytes as they can."""
     return places.astype(np.min_scalar_type(places.max(initial=0)))
 
 
@@ -124,21 +136,13 @@ def _fit_large(
 
 
 def _record(
-    data: PairData,
-    choice: Choice,
-    fixed: tuple[int, ...],
-    in_use: np.ndarray,
-    pair: int,
-    machines: tuple[Machine, ...],
-    solved: bool,
+    data: PairData, choice: Choice, fixed: tuple[int, ...], pair: int, solved: bool
 ) -> Pair:
-    code, alone = data.code[pair], bool(choice.uses_picks_alone[pair])
-    predictor = choice.picks_alone if choice.picks_alone and alone else choice.whole
+    code, basis = data.code[pair], choice.basis_of(pair)
     found = choice.found[pair] if choice.found else None
     picks = found.path.subset[len(fixed) :] if found else ()
-    subset = tuple(dict.fromkeys((*fixed, *picks, *np.flatnonzero(predictor.mass[pair]).tolist())))
-    mass, searched = predictor.mass[pair, list(subset)], data.samples.span(slice(pair, pair + 1))
-    linear = predictor.linear
+    subset = tuple(dict.fromkeys((*fixed, *picks, *np.flatnonzero(basis.mass[pair]).tolist())))
+    mass, searched = basis.mass[pair, list(subset)], data.samples.span(slice(pair, pair + 1))
     converged = [each.converged[pair] for each in (choice.picks_alone, choice.whole) if each]
     converged += [not found or found.converged, solved]
     return Pair(
@@ -154,12 +158,8 @@ def _record(
         start_score=1 - found.path.visited[0].loss if found else np.nan,
         picks_alone=choice.picks_alone.outcomes.record(pair) if choice.picks_alone else None,
         whole=choice.whole.outcomes.record(pair),
-        uses_picks_alone=alone,
+        uses_picks_alone=bool(choice.uses_picks_alone[pair]),
         converged=all(converged),
-        machines=machines,
-        coefficients=linear.coefficients[pair, in_use].astype(np.float32) if linear else None,
-        slope=float(predictor.outcomes.slopes[pair]),
-        intercept=float(predictor.outcomes.intercepts[pair]),
     )
 
 

@@ -1,19 +1,22 @@
-"""Score the subsets of search steps, each on its own pair's rows."""
+"""Score the subsets of search steps: each on its own pair's rows, or for all pairs together."""
 
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 
+from ...predictor.decoding import vote
 from ..data.features import Features
 from ..data.samples import Samples
-from ..fitted.machine import SvmConfig
+from ..ensemble import SvmConfig
 from ..options import Options
-from ..runtime.workers import Workers
-from ..svm.criteria import CRITERIA
+from ..svm.criteria import CRITERIA, multiclass_row_losses
+from ..svm.cross_validation import fit_sets
 from ..svm.jit import NO_LIMIT
 from ..svm.problems import FitRows, Solving
 from ..svm.race import Judging, Racer, Races, Results, Rules
+from ..workers import Workers
+from .fitter import PairData, Scheduler
 from .forward import Question, Scores, Subset
 
 
@@ -30,6 +33,7 @@ class Scorer:
         workers: Workers,
     ) -> None:
         self.features, self.samples, self._workers = features, samples, workers
+        self.cost = config.C
         self.converged = np.ones(len(samples), bool)
         # By pair and by a subset's last feature; the empty subset has the last place.
         self._last_losses = np.zeros((len(samples), features.count + 1))
@@ -84,3 +88,58 @@ class Scorer:
         self._last_losses[newest] = results.losses
         self.converged[pairs[~results.converged]] = False
         return results
+
+
+class PooledScorer:
+    """Scores by the loss summed over all pairs."""
+
+    def __init__(self, data: PairData, each_pair: Scorer, scheduler: Scheduler) -> None:
+        self._data, self._each_pair, self._scheduler = data, each_pair, scheduler
+
+    def __call__(self, questions: Sequence[Question]) -> list[Scores]:
+        ((_, subsets),), units = questions, self._data.folds.units
+        row_losses = self._scheduler.map(self._row_losses, subsets)
+        losses = np.round([each.sum() for each in row_losses], 10)
+        best = int(losses.argmin())
+        by_unit = row_losses[best]
+        if units is not None:
+            by_unit = np.bincount(np.unique(units, return_inverse=True)[1], by_unit)
+        return [Scores(losses, best, by_unit)]
+
+    def _row_losses(self, subset: Subset) -> np.ndarray:
+        data, samples = self._data, self._each_pair.samples
+        losses = data.shares[samples.pair_of] * self._each_pair.row_losses(subset)
+        return np.bincount(samples.rows, losses, len(data.classes))
+
+
+class VoteScorer(PooledScorer):
+    """Scores by how well the pairs' vote names each held-out row's class, as published."""
+
+    def __init__(
+        self, data: PairData, each_pair: Scorer, scheduler: Scheduler, options: Options
+    ) -> None:
+        super().__init__(data, each_pair, scheduler)
+        everyone, limit = np.ones((1, data.code.shape[1])), options.search_rows
+        self._sample = Samples.draw(data.folds, everyone, data.classes, data.weights, limit)
+        self._cost, self._criterion = each_pair.cost, options.criterion
+
+    def _row_losses(self, subset: Subset) -> np.ndarray:
+        data, sample, each_pair = self._data, self._sample, self._each_pair
+        classes, values = data.classes[sample.rows], []
+        rows = FitRows.of(data.features.table, sample, slice(-1))
+        scales = data.features.marks([subset]).take(data.features.owner, 1)[None]
+        for pair, code in enumerate(data.code):
+            # Rows of other classes weigh nothing, and so get decision values for free.
+            signs = code[classes].astype(np.float32)
+            own = rows._replace(signs=signs, weights=sample.weights * (signs != 0))
+            fits = fit_sets(own, scales, each_pair.solving, [self._cost])
+            self._scheduler.workers.check()
+            if not fits.converged[0]:
+                each_pair.converged[pair] = False
+            values.append(fits.values[0, 0])
+        tested, losses = sample.times_tested > 0, np.zeros(len(data.classes))
+        winners = vote(data.code, np.transpose(values)[tested])
+        losses[sample.rows[tested]] = multiclass_row_losses(
+            self._criterion, classes[tested], winners, sample.weights[tested]
+        )
+        return losses

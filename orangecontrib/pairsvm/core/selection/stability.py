@@ -1,5 +1,7 @@
-"""How often the search picks each feature when it sees other rows."""
+"""How often the search picks each feature, or one of its family, when it sees other rows."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,16 +12,50 @@ from ..data.cleaning import cleaned
 from ..data.features import Features
 from ..data.folds import Folds
 from ..data.rows import Rows
-from ..fitted.ensemble import Ensemble
-from ..fitted.pair import FEWEST_ROWS_TO_VALIDATE
-from ..runtime.cores import one_blas_thread
-from ..runtime.workers import ProgressCallback, Workers
+from ..data.scaling import scale
+from ..ensemble import FEWEST_ROWS_TO_VALIDATE, Ensemble
+from ..workers import ProgressCallback, Workers, one_blas_thread
 from .allowance import Allowance
-from .families import find_families
-from .fitter import Fitter
-from .pair_data import PairData
+from .fitter import Fitter, PairData
 from .search import search
 from .weights import Weigher
+
+FAMILY_CORRELATION = 0.8
+FEWEST_UNITS = 9  # among fewer, over 1% of unrelated features correlate that much
+
+Families = dict[int, dict[int, tuple[int, ...]]]
+
+
+def find_families(
+    ensemble: Ensemble, rows: Rows, wanted: Mapping[int, Sequence[int]], workers: Workers
+) -> Families:
+    """For each wanted pair and feature, the features that follow it among the pair's rows."""
+    features = Features(rows.X, ensemble.features, workers)
+    families = {}
+    for pair, named in wanted.items():
+        workers.check()
+        members = np.flatnonzero(ensemble.predictor.code[pair][rows.classes])
+        units = len(members if rows.groups is None else np.unique(rows.groups[members]))
+        related = _relatives(features, members, units, named)
+        listed = (tuple(np.flatnonzero(each).tolist()) for each in related)
+        families[pair] = dict(zip(named, listed, strict=True))
+    return families
+
+
+def _relatives(features: Features, rows: np.ndarray, units: int, of: Sequence[int]) -> np.ndarray:
+    """`of` by features: itself, and those that rise or fall with it among these rows."""
+    marks = features.marks([[feature] for feature in of])
+    if units < FEWEST_UNITS or not len(of):
+        return marks
+    table = features.table.take(rows, axis=1).astype(float)
+    table -= table[:, :1].copy()  # a constant becomes exactly zero
+    table -= table.mean(axis=1, keepdims=True)
+    table /= np.linalg.norm(table, axis=1, keepdims=True) + 1e-12
+    for related, feature in zip(marks, of, strict=True):
+        correlations = table[features.owner == feature] @ table.T
+        related[features.owner[(np.abs(correlations) >= FAMILY_CORRELATION).any(axis=0)]] = True
+    return marks
+
 
 RESAMPLES = 20
 
@@ -61,8 +97,11 @@ def pick_frequencies(
 
 
 def as_trained(ensemble: Ensemble, rows: Rows) -> Rows:
-    rows = cleaned(rows, ensemble.features, ensemble.options)[0]
-    return rows.without_copies(ensemble.features) if ensemble.options.merges_copies else rows
+    """Cleaned, merged and scaled."""
+    features, options = ensemble.features, ensemble.options
+    rows = cleaned(rows, features, options)[0]
+    rows = rows.without_copies(features) if options.merges_copies else rows
+    return replace(rows, X=scale(rows.X, features, options.recipe.scales_robustly, Workers(1))[1])
 
 
 def _with_every_class(half: np.ndarray, rows: Rows, random: np.random.RandomState) -> np.ndarray:
@@ -87,8 +126,8 @@ def _by_family(ensemble: Ensemble, rows: Rows, picked: np.ndarray, workers: Work
 
 def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.ndarray) -> np.ndarray:
     rows, config = all_rows.take(half), ensemble.search_config
-    features = Features(ensemble.scaling.apply(rows.X), ensemble.features, workers)
-    lines, places = neutral(ensemble.code, ensemble.class_order)
+    features = Features(rows.X, ensemble.features, workers)
+    lines, places = neutral(ensemble.predictor.code, ensemble.predictor.class_order.tolist())
     options = ensemble.options
     data = PairData(rows, features, ensemble.class_weights, lines, options)
     fit, relevance = Fitter.of(data, options, workers), None

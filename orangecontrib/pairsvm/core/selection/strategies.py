@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..fitted.machine import SvmConfig
+from ..ensemble import SvmConfig
 from ..options import Options
 from .allowance import Allowance, dispersion_of, heaviest, mass_of, scales_of
-from .fitter import Fitter
-from .held_out import Outcomes, beats_chance, pooled
-from .linear_fitter import LinearFit, LinearFitter
-from .mixing import best_share
-from .pair_data import PairData
+from .fitter import Fitter, PairData
+from .held_out import Outcomes, beats_chance, best_share, pooled
+from .linear import LinearFit, LinearFitter
 from .search import Found, search
 from .tuning import Tuned
 
@@ -30,7 +28,7 @@ class SvmSpec(NamedTuple):
     scales: np.ndarray  # pairs by dimensions
 
 
-class Predictor(NamedTuple):
+class Basis(NamedTuple):
     """One thing that each pair could predict from."""
 
     svms: list[SvmSpec]
@@ -43,27 +41,30 @@ class Predictor(NamedTuple):
 @dataclass(frozen=True)
 class Choice:
     found: Sequence[Found] | None  # by the search on all rows
-    picks_alone: Predictor | None
-    whole: Predictor
+    picks_alone: Basis | None
+    whole: Basis
     uses_picks_alone: np.ndarray
 
     @property
-    def predictors_in_use(self) -> list[tuple[Predictor, np.ndarray]]:
+    def bases_in_use(self) -> list[tuple[Basis, np.ndarray]]:
         """Each with marks on the pairs that predict from it."""
         both = (self.whole, ~self.uses_picks_alone), (self.picks_alone, self.uses_picks_alone)
-        return [(predictor, users) for predictor, users in both if predictor and users.any()]
+        return [(basis, users) for basis, users in both if basis and users.any()]
+
+    def basis_of(self, pair: int) -> Basis:
+        return self.picks_alone if self.picks_alone and self.uses_picks_alone[pair] else self.whole
 
     @property
     def dims_in_use(self) -> np.ndarray:
         marks = []
-        for predictor, users in self.predictors_in_use:
-            marks += [each.scales[users].any(axis=0) for each in predictor.svms]
-            marks += [predictor.linear.coefficients[users].any(axis=0)] if predictor.linear else []
+        for basis, users in self.bases_in_use:
+            marks += [each.scales[users].any(axis=0) for each in basis.svms]
+            marks += [basis.linear.coefficients[users].any(axis=0)] if basis.linear else []
         return np.any(marks, axis=0)
 
     @property
     def linear(self) -> LinearFit | None:
-        return next((each.linear for each, _ in self.predictors_in_use if each.linear), None)
+        return next((each.linear for each, _ in self.bases_in_use if each.linear), None)
 
 
 @dataclass(frozen=True)
@@ -118,16 +119,16 @@ class Chooser:
         alone = has_picks & short.outcomes.clearly_better(whole.outcomes, shared)
         return Choice(found, short, whole, alone)
 
-    def _even(self, marks: np.ndarray) -> Predictor:
+    def _even(self, marks: np.ndarray) -> Basis:
         """One SVM that weighs its features alike."""
         data, config, counts = self.data, self.tuned.search_config, marks[:, -1].sum(axis=1)
         dispersions = data.dispersions(config.kernel)[:, None]
         scales = scales_of(marks.take(data.features.owner, -1), config, dispersions)
         fits, mass = self.fit(scales, config), marks[:, -1] / counts.clip(1)[:, None]
         outcomes = self._outcomes(fits.values[0, 0], counts)
-        return Predictor([SvmSpec(config, scales[:, -1])], mass, outcomes, fits.converged)
+        return Basis([SvmSpec(config, scales[:, -1])], mass, outcomes, fits.converged)
 
-    def _weighted(self, marks: np.ndarray) -> Predictor:
+    def _weighted(self, marks: np.ndarray) -> Basis:
         """The mean of the tuned SVMs, on the marked features and on all that weight keeps."""
         features, allowance, tuned = self.data.features, self.allowance, self.tuned
         refit = allowance.cap or not self.options.recipe.tunes
@@ -154,14 +155,14 @@ class Chooser:
         held_out = np.mean(values, axis=0) if refit else tuned.values
         mass = np.mean(masses, axis=0, dtype=float)
         counts = np.count_nonzero(mass + allowance.fixed[0], axis=1)
-        whole = Predictor(svms, mass, self._outcomes(held_out, counts), converged)
+        whole = Basis(svms, mass, self._outcomes(held_out, counts), converged)
         return (
             whole
             if self.allowance.picks_only
             else self._mixed(whole, marks if allowance.cap else None)
         )
 
-    def _mixed(self, svms: Predictor, marks: np.ndarray | None) -> Predictor:
+    def _mixed(self, svms: Basis, marks: np.ndarray | None) -> Basis:
         """With a linear model on the marked features, or on all, as far as held-out rows say."""
         if self.linear is None:
             return svms
@@ -179,7 +180,7 @@ class Chooser:
             log_odds=(1 - share) * alone.log_odds + share * linear.log_odds,
         )
         linear = linear._replace(coefficients=share * linear.coefficients, share=share)
-        return Predictor(svms.svms * (share < 1), mass, outcomes, svms.converged, linear)
+        return Basis(svms.svms * (share < 1), mass, outcomes, svms.converged, linear)
 
     def _outcomes(self, values: np.ndarray, counts: np.ndarray) -> Outcomes:
         by_decision = self.options.recipe.votes_by_decision and self.options.decoding == "vote"

@@ -7,15 +7,14 @@ from functools import partial
 import numpy as np
 
 from ..data.samples import Samples
-from ..fitted.machine import SvmConfig
+from ..ensemble import SvmConfig
 from ..options import Options
-from ..runtime.workers import Workers
 from ..svm.kernels import AUTOMATIC_KERNELS, KERNELS
+from ..workers import Workers
 from .allowance import Allowance, dispersion_of, scales_of
 from .fitter import Fitter
-from .held_out import Outcomes
-from .linear_fitter import LinearFit, LinearFitter
-from .mixing import unit_losses
+from .held_out import Outcomes, unit_losses
+from .linear import LinearFit, LinearFitter
 from .weights import RANKING_ROUND, Round, Trial, Weigher, even_round
 
 CHOSEN = 3

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.equals import row_kinds
-from ..runtime.workers import Workers
+from ..data.together import row_kinds
+from ..workers import Workers
 from .cross_validation import fit_sets
 from .problems import FitRows, Solving
 from .sums import kernel_sums

@@ -8,8 +8,8 @@ import numpy as np
 from .jit import compiled
 from .lanes import LANES
 from .memory import Arena, Pointer, indices, pointer, shifted, singles
-from .points import Points, new_points, point_at
 from .problems import FitRows
+from .sums import Points, new_points, point_at
 
 MOST_DIMS_TO_MERGE = 16  # on more, rows are seldom equal
 

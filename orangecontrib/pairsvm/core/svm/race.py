@@ -7,7 +7,6 @@ import numpy as np
 from . import solver
 from .criteria import penalty, side_factor
 from .jit import NO_LIMIT, Doubles, Doubles2, Flags, Indices, compiled
-from .kernel_cache import new_cache
 from .memory import (
     CACHE_VALUES,
     NEXT_FREE,
@@ -25,6 +24,7 @@ from .memory import (
 )
 from .merging import PairRows, fill_bounds, gather_points, pair_rows
 from .problems import FitRows, Solving
+from .solver import new_cache
 
 TIE = 5e-9  # losses this close are equal, so that the order of a sum never breaks a tie
 

@@ -9,15 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .intervals import (
-    UNKNOWN,
-    Figure,
-    area_under_curve,
-    effective_units,
-    mean_of,
-    newcombe,
-    wilson,
-)
+from .intervals import UNKNOWN, Figure, area_under_curve, effective_units, mean_of, newcombe, wilson
 
 Sides = tuple[tuple[int, ...], tuple[int, ...]]
 TINY = 1e-300  # stands for a probability of 0, so that every ratio has a logarithm

@@ -7,12 +7,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..data.copies import find_copies
-from ..data.equals import kinds
-from ..data.features import complete_features
-from ..data.folds import USUAL_FOLDS, Folds
+from ..data.folds import USUAL_FOLDS, Folds, restricted, split_marks
 from ..data.rows import Rows
-from ..data.splitters import restricted, split_marks
+from ..data.together import kinds
 from .figures import Sides, Validation
 
 MOST_FOLDS = 10  # of a user's splitter; each costs a fit
@@ -27,20 +24,6 @@ class Fold(NamedTuple):
 
     train: np.ndarray
     test: np.ndarray
-
-
-def find_units(rows: Rows, copies: bool) -> np.ndarray:
-    """For each row a number, which its group shares and, with `copies`, its copies too."""
-    X, classes, groups = rows.X, rows.classes, rows.groups
-    if not copies:
-        return np.arange(len(X)) if groups is None else kinds(groups)[1]
-    features = complete_features(None, X.shape[1])
-    if groups is None:
-        return kinds(find_copies(X, classes, None, features))[1]
-    groups = kinds(groups)[1]
-    # Rows without a subject's name are each a group of their own, and may still be copies.
-    shared = np.where(np.bincount(groups)[groups] > 1, groups, -1)
-    return kinds(groups[find_copies(X, classes, shared, features)])[1]
 
 
 @dataclass(frozen=True)
@@ -59,7 +42,7 @@ class OuterFolds:
         """A splitter or list as `cv` gives the folds. Otherwise they are five, stratified."""
         usable = np.flatnonzero(table.classes >= 0)
         rows = table if len(usable) == len(table.classes) else table.take(usable)
-        units = find_units(rows, copies)
+        units = rows.units(copies)
         if isinstance(cv, Integral):
             folds = Folds(replace(rows, groups=units), USUAL_FOLDS, seed, split_each_pair=False)
             trains, tests = folds.split_each([np.arange(len(usable))])

@@ -1,10 +1,11 @@
-"""Controls that store names, not positions in a list."""
+"""Controls that store names, not positions in a list, and a widget's window."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QComboBox
+from Orange.widgets.widget import OWWidget
 
 from .text import tooltip
 
@@ -59,3 +60,12 @@ class NameBox(QComboBox):
     def _store(self) -> None:
         setattr(self._master, self._setting, self.currentData())
         self._callback()
+
+
+SCREEN_SHARE = 0.92
+
+
+def open_large(widget: OWWidget) -> None:
+    """At its size hint, unless it has a saved size. Qt would stop at two thirds of the screen."""
+    if not widget.savedWidgetGeometry:
+        widget.resize(widget.sizeHint().boundedTo(widget.screen().availableSize() * SCREEN_SHARE))

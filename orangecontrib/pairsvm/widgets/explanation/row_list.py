@@ -18,9 +18,8 @@ from AnyQt.QtGui import QColor, QResizeEvent
 from AnyQt.QtWidgets import QTableView
 from Orange.widgets.utils.headerview import HeaderView
 
-from ...explain.rows.explained import FLAGS, ExplainedRows
-from ...explain.rows.row_text import chance
-from ...explain.rows.verdicts import Verdicts
+from ...explanation.explained import FLAGS, ExplainedRows, Verdicts
+from ...explanation.row_text import chance
 from ..common.style import PAD, Style
 from ..common.text import tooltip
 

@@ -3,10 +3,9 @@
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter
 
-from ...explain.pairs.pair import PairView
+from ...featuremap.pair import PairView
 from ..common.style import PAD, mix
-from .sheet import HEADER_LINES, Narrowing, Sheet
-from .style import badge
+from .sheet import HEADER_LINES, Narrowing, Sheet, badge
 
 
 class ClassesSheet(Sheet):

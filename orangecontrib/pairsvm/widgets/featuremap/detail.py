@@ -1,4 +1,7 @@
-"""The panel that explains one pair."""
+"""The selected pair: its sentences, its counts and its plots."""
+
+from collections.abc import Iterable
+from html import escape
 
 from AnyQt.QtCore import QEvent, QSize, Qt
 from AnyQt.QtGui import QPalette, QTextOption
@@ -12,16 +15,76 @@ from AnyQt.QtWidgets import (
     QVBoxLayout,
 )
 
-from ...explain.pairs.pair import PairView
-from ...explain.pairs.scatter import scatter_of
-from ...explain.pairs.summary import Summary
+from ...core.validation.intervals import Figure
+from ...featuremap import pair_text
+from ...featuremap.pair import PairView
+from ...featuremap.plotted import scatter_of
+from ...featuremap.summary import Summary
+from ...tables.phrases import interval, percent
 from ..common.plot import PlotView
-from ..common.style import PAD, Style
-from .curve_plot import curve_plot
-from .pair_html import notes_html, words_html
-from .rows_plot import rows_plot
-from .spectrum_plot import spectrum_plot
-from .style import MapStyle
+from ..common.style import PAD, Style, coloured, mix
+from .pair_plots import curve_plot, rows_plot, spectrum_plot
+from .sheet import MapStyle
+
+MARKS = "●■"  # as in the plot
+NAME_WIDTH = 11  # in letters m
+
+
+def words_html(look: MapStyle, pair: PairView) -> str:
+    summary, style = look.summary, look.style
+    above = [
+        f"<b>{escape(pair.title)}</b>",
+        escape(pair_text.score(pair)),
+        coloured(escape(pair_text.caution(summary, pair)), style.orange),
+        *map(escape, pair_text.findings(summary, pair)),
+    ]
+    below = coloured(escape(pair_text.table_note(summary)), style.faint)
+    return _paragraphs(above) + table_html(look, pair) + _paragraphs([below])
+
+
+def notes_html(look: MapStyle, pair: PairView) -> str:
+    return _paragraphs(map(escape, pair_text.notes(look.summary, pair)))
+
+
+def table_html(look: MapStyle, pair: PairView) -> str:
+    """On paper it spans the page."""
+    style, figures = look.style, pair.figures
+    marks = list(map(coloured, MARKS, look.side_colours(pair)))
+    answers = [*marks, "other"] if pair.elsewhere else marks
+    shares = {"Recall": figures.recall}
+    if look.summary.validation:
+        shares["Precision"] = figures.precision
+    heads = ["Predicted as", *answers, *shares]
+    rows = [[_cell(coloured(head, style.faint), not place) for place, head in enumerate(heads)]]
+    for side, (name, counts) in enumerate(zip(pair.names, figures.counts, strict=True)):
+        name = escape(style.shortened(name, style.room_for_name(style.width("m" * NAME_WIDTH))))
+        cells = [_cell(f"{marks[side]}&nbsp;{name}", left=True)]
+        for answer, count in enumerate(counts[: len(answers)]):
+            colour = style.blue if answer == side else style.orange
+            tint = mix(style.base, colour, 0.06 + 0.4 * count / max(1, sum(counts)))
+            cells.append(_cell(f"{count:,.0f}", extra=f'bgcolor="{tint.name()}"'))
+        rows.append(cells + [_share(style, each[side]) for each in shares.values()])
+    if pair.from_others.any():  # so that precision can be read off its column
+        texts = ["other", *(f"{count:,}" for count in pair.from_others)]
+        rows.append([_cell(coloured(text, style.faint), not k) for k, text in enumerate(texts)])
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    width = 'style="margin: 4px 0"' if style.has_tips else 'width="100%"'
+    return f'<table cellspacing="1" {width}>{body}</table>'
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "".join(f'<p style="margin-top: 0; margin-bottom: 4px">{t}</p>' for t in texts if t)
+
+
+def _cell(html: str, left: bool = False, extra: str = "") -> str:
+    align = "left" if left else "center"
+    return f'<td align="{align}" style="padding: 0 4px" {extra}>{html}</td>'
+
+
+def _share(style: Style, share: Figure) -> str:
+    limits = f'<small style="white-space: pre">{coloured(interval(share), style.faint)}</small>'
+    return _cell(f"{percent(share.value)} {limits}")
+
 
 USUAL_LINES, SPECTRUM_LINES = 19, 28
 WORDS_TIP = (

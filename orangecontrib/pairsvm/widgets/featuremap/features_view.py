@@ -6,15 +6,14 @@ import numpy as np
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter, QPen
 
-from ...explain.pairs import feature_text
-from ...explain.pairs.direction import Categories, Numbers
-from ...explain.pairs.pair import PairView
-from ...explain.pairs.stability import RESAMPLES, times
-from ...explain.sentences import counted, ordinal
+from ...featuremap import feature_text
+from ...featuremap.direction import Categories, Numbers
+from ...featuremap.pair import PairView
+from ...featuremap.steadiness import RESAMPLES, times
+from ...tables.phrases import counted, ordinal
 from ..common.style import PAD
 from ..common.text import tooltip
-from .sheet import HEADER_LINES, Narrowing, RowSheet
-from .style import badge
+from .sheet import HEADER_LINES, Narrowing, RowSheet, badge
 
 HIGHER, LOWER, STANDS_IN, FIXED = "▲", "▼", "≈", "kept"
 OTHERS, NO_PICKS, SEPARATION = "Other picks", "no picks", "Separation"

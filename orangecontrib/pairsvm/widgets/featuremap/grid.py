@@ -17,8 +17,8 @@ from AnyQt.QtCore import (
 from AnyQt.QtGui import QPainter, QPen
 from AnyQt.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
 
-from ...explain.pairs.pair import PairView
-from ...explain.pairs.summary import Summary
+from ...featuremap.pair import PairView
+from ...featuremap.summary import Summary
 from ..common.style import Style, mix
 from .sheet import Narrowing, Sheet
 

@@ -7,14 +7,13 @@ import numpy as np
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtGui import QPainter
 
-from ...explain.pairs.pair import PairView
-from ...explain.pairs.stability import of_picks
-from ...explain.pairs.summary import Summary
-from ...explain.sentences import decimal_range, percent
+from ...featuremap.pair import PairView
+from ...featuremap.steadiness import of_picks
+from ...featuremap.summary import Summary
+from ...tables.phrases import decimal_range, percent
 from ..common.style import PAD
 from ..common.text import tooltip
-from .sheet import Narrowing, RowSheet
-from .style import badge
+from .sheet import Narrowing, RowSheet, badge
 
 PAIR, PICKS = 0, 2
 

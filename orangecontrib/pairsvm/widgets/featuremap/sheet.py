@@ -1,16 +1,110 @@
-"""What a view shows, laid out for a given room. The screen and saved images both paint from it."""
+"""What the map's views share: their cells, colours and signs."""
 
+from collections.abc import Sequence
+from math import isnan
 from typing import NamedTuple
 
-from AnyQt.QtCore import QRect, QSize
-from AnyQt.QtGui import QPainter
+from AnyQt.QtCore import QRect, QRectF, QSize, Qt
+from AnyQt.QtGui import QColor, QPainter
 
-from ...explain.pairs import pair_text
-from ...explain.pairs.pair import PairView
-from ...explain.pairs.summary import Summary
-from ..common.style import Style
+from ...featuremap import pair_text
+from ...featuremap.pair import PairView
+from ...featuremap.summary import Summary
+from ...tables.phrases import decimal
+from ..common.style import PAD, Style, mix
 from ..common.text import tooltip
-from .style import MapStyle
+
+CHIP = 9
+MOST_CHIPS = 6
+TOO_FEW = "too few"
+
+
+class MapStyle:
+    """One model's colours in one theme."""
+
+    def __init__(self, style: Style, summary: Summary) -> None:
+        self.style, self.summary = style, summary
+        self.class_colours = [style.class_colour(summary.target, n) for n in summary.class_names]
+
+    def pick_tint(self, order: int) -> QColor:
+        return mix(self.style.base, self.style.blue, 1 if order == 1 else 0.2 + 0.5 / order)
+
+    def weight_tint(self, weight: float) -> QColor:
+        least = 0.11 if self.style.is_dark else 0.04  # faint greys vanish sooner on black
+        return mix(self.style.base, self.style.ink, least + 0.12 * min(3 * weight, 1))
+
+    def separation_tint(self, separation: float) -> QColor:
+        """The same scale for every model. It is steepest near 1, where most pairs lie."""
+        hardness = min(2 * (1 - separation), 1)
+        return mix(self.style.base, self.style.orange, 0.04 + 0.96 * hardness**0.6)
+
+    def pair_tint(self, pair: PairView) -> QColor:
+        if pair.too_small or isnan(pair.separation.value):
+            return self.style.neutral
+        return self.separation_tint(pair.separation.value)
+
+    def side_colours(self, pair: PairView) -> list[QColor]:
+        first, second = (
+            self.class_colours[side[0]] if len(side) == 1 else for_group
+            for side, for_group in zip(pair.sides, (self.style.blue, self.style.faint), strict=True)
+        )
+        return [first, self.style.apart_from(first, second)]
+
+    def separation_legend(self) -> list[str]:
+        if self.summary.validation is None:
+            return []
+        steps = {0.5: "0.5 chance", 0.9: "0.9", 1: "1 perfect"}
+        ramp = "".join(
+            self.style.swatch(self.separation_tint(s), text) for s, text in steps.items()
+        )
+        doubted = any(pair.may_be_chance for pair in self.summary.pairs)
+        return [f"Separation {ramp}" + " <b>?</b> may be chance" * doubted]
+
+    def title_width(self, pair: PairView) -> int:
+        return sum(self._side_widths(pair)) + self.style.width(" vs ") + 2 * PAD
+
+    def title(self, painter: QPainter, rect: QRect, pair: PairView) -> None:
+        """A pair's two sides, each behind its classes' colours."""
+        style, (first, second) = self.style, self._side_widths(pair)
+        between = style.width(" vs ")
+        room = rect.width() - between - 2 * PAD
+        first = min(first, max(room // 2, room - second))
+        left = rect.left() + PAD
+        style.text(
+            painter, QRect(left + first, rect.top(), between, rect.height()), "vs", style.faint
+        )
+        places = (left, first), (left + first + between, room - first)
+        for (start, width), name, colours in zip(
+            places, pair.names, self._chips(pair), strict=True
+        ):
+            painter.setRenderHint(QPainter.Antialiasing)
+            painter.setPen(Qt.NoPen)
+            for place, colour in enumerate(colours):
+                painter.setBrush(colour)
+                top = rect.top() + (rect.height() - CHIP) / 2
+                painter.drawEllipse(QRectF(start + place * (CHIP + 1), top, CHIP, CHIP))
+            used = _chips_width(colours)
+            label = QRect(start + used, rect.top(), width - used, rect.height())
+            style.text(painter, label, name, align=Qt.AlignLeft)
+
+    def _side_widths(self, pair: PairView) -> list[int]:
+        sides = zip(pair.names, self._chips(pair), strict=True)
+        return [self.style.width(name) + _chips_width(colours) for name, colours in sides]
+
+    def _chips(self, pair: PairView) -> list[list[QColor]]:
+        sides = pair.sides[0], () if pair.against_rest else pair.sides[1]
+        return [[self.class_colours[place] for place in side[:MOST_CHIPS]] for side in sides]
+
+
+def _chips_width(colours: Sequence[QColor]) -> int:
+    return len(colours) * (CHIP + 1) + 3 * bool(colours)
+
+
+def badge(pair: PairView) -> str:
+    if pair.too_small:
+        return TOO_FEW
+    return decimal(pair.separation.value) + " ?" * pair.may_be_chance
+
 
 HEADER_LINES = 3
 

@@ -8,10 +8,10 @@ from AnyQt.QtCore import QPoint, QPointF, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QKeyEvent, QMouseEvent
 
-from ...explain.panels import text
-from ...explain.panels.account import Account
-from ...explain.sentences import percent
-from ...panel import Curve, Panel
+from ...panels import advice
+from ...panels.curve import Curve, Panel
+from ...panels.review import Account
+from ...tables.phrases import percent
 from ..common.plot import Plot, PlotView
 from ..common.style import Style, faded
 from ..common.text import tooltip
@@ -32,7 +32,10 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
     x = np.array([place_of(curve, len(each.features), each.cost) for each in panels])
     figures = [curve.expected(each).balanced_accuracy for each in panels]
     value, low, high = np.reshape(figures, (-1, 3)).T
-    level, guessing = curve.all_features.balanced_accuracy.value, text.guessing(curve.all_features)
+    level, guessing = (
+        curve.all_features.balanced_accuracy.value,
+        advice.guessing(curve.all_features),
+    )
     lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
 
     if curve.is_priced or len(panels) == 1:  # a band would vanish between points of one cost
@@ -41,19 +44,19 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
     elif panels:
         plot.shade(x, low, high, faded(look.blue, 0.15))
     plot.line(x, value, look.blue)
-    tips = [tooltip(*text.point_lines(curve, each)) for each in panels]
+    tips = [tooltip(*advice.point_lines(curve, each)) for each in panels]
     known = np.isfinite(value)  # a panel of one constant feature cannot be tested
     plot.marks(
         x[known], value[known], look.blue, "Tested, 95% interval", tips=[*compress(tips, known)]
     )
-    plot.line([left, right], [level] * 2, look.ink, text.everything(curve).capitalize(), 1, True)
+    plot.line([left, right], [level] * 2, look.ink, advice.everything(curve).capitalize(), 1, True)
     if lowest < guessing + NEAR_GUESSING:
         plot.line([left, right], [guessing] * 2, look.faint, "Guessing", 1)
         lowest, highest = min(lowest, guessing), max(highest, guessing)
     if chosen is not None:
         own = panels.index(chosen.panel)
         kind = "Suggested" if chosen.panel is curve.suggested else "Chosen"
-        name = f"{kind}: {text.size_and_cost(curve, chosen.panel)}"
+        name = f"{kind}: {advice.size_and_cost(curve, chosen.panel)}"
         plot.marks([x[own]], [value[own]], look.orange, name, size=12)
     plot.setYRange(max(min(lowest, highest - LEAST_HEIGHT), 0), highest, padding=0.04)
     return plot
@@ -63,7 +66,7 @@ def _lay_out_x(plot: Plot, curve: Curve) -> tuple[float, float]:
     if curve.is_priced:
         most = curve.limits[-1].budget or 1
         ends = -0.02 * most, 1.03 * most
-        plot.getAxis("bottom").text_of = text.amount
+        plot.getAxis("bottom").text_of = advice.amount
     else:
         ends = -0.5, len(curve.limits) - 0.5
         plot.name_ticks("bottom", [str(each.size) for each in curve.limits])

@@ -1,1 +1,0 @@
-"""Frozen records that predict, and know nothing of training."""

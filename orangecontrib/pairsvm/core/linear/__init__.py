@@ -1,1 +1,0 @@
-"""A linear discriminant for each pair, on whitened columns."""

@@ -1,1 +1,0 @@
-"""Forward selection of one list of features for all pairs at once, with prices."""

@@ -1,1 +1,0 @@
-"""Threads, progress and cancelling."""

@@ -1,1 +1,0 @@
-"""The figures, sentences and tables that explain a model, a pair and a row. No Qt here."""

@@ -1,0 +1,103 @@
+"""All that Pairwise Explanation says of one row."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.attribution.reasons import Comparison
+from .explained import FLAGS, ExplainedRows
+from .factors import Factor, factors_of
+from .readings import Reading
+
+
+class Standing(NamedTuple):
+    name: str
+    chance: float  # among all classes
+    plausible: bool
+
+
+@dataclass(frozen=True)
+class Account:
+    """One row, against one rival."""
+
+    standings: list[Standing]  # the predicted class, then the others, most likely first
+    rival: str
+    factors: list[Factor]  # strongest first
+    readings: dict[int, Reading]  # by feature
+    lumped: int  # how many more features have no factor
+    from_features: float  # all contributions, lumped ones too
+    base: float
+    head_start: float  # the log odds of the two classes' shares of the training rows
+    adjustment: float  # from the two classes' own log odds to those of their chances
+    adjusted_by: str
+    is_contrast: bool  # whether only how the values compare tells much; then it has no factors
+    learnt: bool  # whether it is a training row
+    flags: tuple[str, ...]
+    outside: list[tuple[Reading, str]]  # each with its training range
+    missing: list[Reading]  # most important first
+    blank: bool
+    threshold: tuple[str, float] | None  # a class, and the probability from which it is named
+
+    @property
+    def predicted(self) -> str:
+        return self.standings[0].name
+
+    @property
+    def others(self) -> list[Standing]:
+        return self.standings[1:]
+
+    @property
+    def log_odds(self) -> float:
+        return self.base + self.from_features + self.adjustment
+
+
+def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str = "") -> Account:
+    """`plausible` marks the row's classes. Without a `rival`, it is the runner-up."""
+    answers, ensemble, names = rows.answers, rows.model.ensemble, rows.class_names
+    own, first = np.array([row]), int(rows.predicted[row])
+    rivals = answers.rivals(own, names.index(rival) if rival in names else None)
+    second, chances = int(rivals[0]), answers.chances[row]
+    reasons, flags = answers.reasons(own, rivals, rows.players), answers.flags(own)
+
+    factors, outside = factors_of(reasons, 0, rows.axis), np.flatnonzero(flags.outside).tolist()
+    if is_contrast := rows.is_contrast(factors):
+        factors = []
+    missing = _by_weight(Comparison(ensemble, first, int(rows.rivals[row])), flags.unknown[0])
+    features = {*(factor.feature for factor in factors), *outside, *missing}
+    readings = rows.readings(row, features, (first, second))
+
+    base = float(reasons.base[0] - answers.tilt(own, rivals)[0])
+    from_features = float(reasons.contributions.sum())
+    lead = float(answers.lead(answers.chances, own, rivals)[0])
+    order = dict.fromkeys([first, int(rows.rivals[row]), *np.argsort(-chances).tolist()])
+    return Account(
+        standings=[Standing(names[k], float(chances[k]), bool(plausible[k])) for k in order],
+        rival=names[second],
+        factors=factors,
+        readings=readings,
+        lumped=int(reasons.used.sum()) - sum(factor.size for factor in factors),
+        from_features=from_features,
+        base=base,
+        head_start=float(np.log(ensemble.class_shares[first] / ensemble.class_shares[second])),
+        adjustment=lead - base - from_features,
+        adjusted_by=_adjuster(rows),
+        is_contrast=is_contrast,
+        learnt=bool(rows.learnt[row]),
+        flags=tuple(kind for kind, on in zip(FLAGS, rows.flags[row], strict=True) if on),
+        outside=[(readings[each], rows.gauges[each].training_range) for each in outside],
+        missing=[readings[each] for each in missing],
+        blank=bool(answers.blank(own)[0]),
+        threshold=None if rows.threshold is None else (names[1], rows.threshold),
+    )
+
+
+def _by_weight(comparison: Comparison, marked: np.ndarray) -> list[int]:
+    weights = dict(zip(comparison.features.tolist(), comparison.weights, strict=True))
+    return sorted(np.flatnonzero(marked).tolist(), key=lambda feature: -weights.get(feature, 0))
+
+
+def _adjuster(rows: ExplainedRows) -> str:
+    if rows.answers.calibrated:
+        return "calibration"
+    return "vote" if rows.model.ensemble.options.decoding == "vote" else "other classes"

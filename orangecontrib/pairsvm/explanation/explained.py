@@ -1,0 +1,230 @@
+"""A model's answers and verdicts for a table, as Pairwise Explanation shows them."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from Orange.base import Model
+from Orange.classification import ThresholdClassifier
+from Orange.data import Domain, Table
+from scipy.sparse import issparse
+
+from ..core.ensemble import Ensemble
+from ..core.validation.promise import Promise
+from ..core.workers import ProgressCallback
+from ..model import axis_of, unwrap
+from ..predictor.answering import inputs_of
+from ..tables.columns import category_texts, transformed
+from ..tables.matching import as_in_training
+from ..tables.phrases import counted, listed
+from .factors import Factor, cancel_out, factors_of, main_reasons, players_of
+from .readings import Reading, Shift, gauges_of, shift_of
+
+# In the order of core's Flags.
+FLAGS = {
+    "unlike": "unusual",
+    "outside": "out of range",
+    "unknown": "missing values",
+    "close": "close call",
+    "favoured": "against the odds",
+}
+CONTRAST = "how the values compare with one another"
+ROWS_BETWEEN_REPORTS = 64
+PREDICTED, FLAGGED = 0.1, 0.12  # shares of the whole work that are done by then
+
+
+class AllReasons(NamedTuple):
+    """By rows, each against its runner-up."""
+
+    texts: list[str]  # the main reasons
+    contributions: np.ndarray  # by the features that the model reads
+
+
+def _texts(data: Table, name: str) -> np.ndarray:
+    if name not in data.domain or not data.domain[name].is_discrete:
+        return np.full(len(data), "", object)
+    return category_texts(data, data.domain[name])
+
+
+def _taken_as_edge(ensemble: Ensemble, row: np.ndarray) -> np.ndarray:
+    """By features: whether the model gets the nearest end of the training range instead."""
+    model = ensemble.predictor
+    clipped = row.clip(model.scaling.clip_from, model.scaling.clip_to)
+    own, at_edge = inputs_of(model, row), inputs_of(model, clipped)
+    same = (clipped != row) & (own.scaled == at_edge.scaled)
+    if model.z_scores:  # which follow a value further out
+        same &= np.isclose(own.z_scores, at_edge.z_scores)
+    return np.asarray(ensemble.by_feature(same)[0])
+
+
+class ExplainedRows:
+    """Building it predicts and flags every row. Reasons cost far more, and come on request."""
+
+    def __init__(self, given: Model, data: Table, report: ProgressCallback) -> None:
+        self._given, self.model = given, unwrap(given)
+        model = self.model
+        self.data, self.class_names, self.target = data, model.class_names, model.domain.class_var
+        self.axis, self.gauges = axis_of(model), gauges_of(model)
+        self.players = players_of(self.axis, set(self.gauges), len(model.features))
+        # A saved selection holds for the same rows only.
+        self.fingerprint = zlib.crc32(np.asarray(data.X.sum(axis=1), np.float32).tobytes())
+        self.actual = _texts(data, self.target.name)  # empty where the data does not say
+        self.label = next((variable for variable in data.domain.metas if variable.is_string), None)
+
+        self.threshold = given.threshold if isinstance(given, ThresholdClassifier) else None
+        source = given if self.threshold is None else given.base_model  # of the probabilities
+        answers = model.answers(data, given, lambda share, text: report(PREDICTED * share, text))
+        self.answers = answers = replace(
+            answers, classify=self._classify, calibrated=source is not model
+        )
+        self.predicted, self.rivals = answers.predicted, answers.runners_up
+        self.chances = answers.chances[np.arange(len(data)), self.predicted]
+        self.flags = np.zeros((len(data), len(FLAGS)), bool)
+        for rows in answers.batches():
+            report(PREDICTED + (FLAGGED - PREDICTED) * rows[0] / len(data), "Checking rows")
+            found = answers.flags(rows)
+            self.flags[rows] = np.transpose([f.reshape(len(rows), -1).any(axis=1) for f in found])
+        self.unlike = self.flags[:, 0]
+        learnt = model.learnt_from(data)
+        self.learnt = np.zeros(len(data), bool) if learnt is None else learnt
+        self.doubtful_first = np.lexsort((self.chances, -self.flags.sum(axis=1), ~self.unlike))
+
+        self._place = {feature: place for place, feature in enumerate(self.gauges)}
+        variables = [gauge.variable for gauge in self.gauges.values()]
+        matched = as_in_training(data, model.domain.attributes, model.original_domain)
+        values = transformed(matched, Domain(variables)).X
+        self._values = values.tocsr() if issparse(values) else values
+        self.shifts = self._shifts()
+
+    def _classify(self, X: np.ndarray) -> np.ndarray:
+        return self.model.places_of(self.target.values, self._given(X))
+
+    def _shifts(self) -> list[Shift]:
+        """On rows from all over the table, as many as one batch holds."""
+        size, ensemble = len(next(self.answers.batches())), self.model.ensemble
+        rows = np.linspace(0, len(self.data) - 1, size).round().astype(int)
+        values = self._dense(rows)
+        known = ~ensemble.by_feature(ensemble.predictor.scaling.unknown(self.answers.values(rows)))
+        shifts = (
+            shift_of(gauge, column[known[:, feature] & ~np.isnan(column)], len(self.gauges))
+            for (feature, gauge), column in zip(self.gauges.items(), values.T, strict=True)
+        )
+        return list(filter(None, shifts))
+
+    def flag_labels(self, row: int) -> list[str]:
+        """But for "unusual", which the row's verdict says."""
+        labels = zip(FLAGS.items(), self.flags[row], strict=True)
+        return [label for (kind, label), on in labels if on and kind != "unlike"]
+
+    def title(self, row: int) -> str:
+        label = "" if self.label is None else self.data.get_column(self.label)[row]
+        actual = self.actual[row]
+        return (
+            f"Row {row + 1}" + f": {label}" * bool(label) + f" (actually {actual})" * bool(actual)
+        )
+
+    @property
+    def learnt_warning(self) -> str:
+        if not (count := int(self.learnt.sum())):
+            return ""
+        rows = "these rows" if self.learnt.all() else f"{count:,} of these rows"
+        return (
+            f"The model learnt from {rows}, so it tends to repeat their labels, even wrong ones.\n"
+            "The promise holds for new rows only. Connect rows that were kept out of training, "
+            "such as Data Sampler's Remaining Data."
+        )
+
+    def predicted_otherwise(self) -> int:
+        """How many rows came from Confusion Matrix with another prediction than this model's."""
+        start = f"{self.target.name}("
+        columns = [v for v in self.data.domain.metas if v.is_discrete and v.name.startswith(start)]
+        if not columns:
+            return 0
+        theirs = self.model.places_of(columns[-1].values, self.data.get_column(columns[-1]))
+        return int((theirs != self.predicted).sum())
+
+    def readings(
+        self, row: int, features: Iterable[int], classes: tuple[int, int]
+    ) -> dict[int, Reading]:
+        ensemble, rows = self.model.ensemble, np.array([row])
+        columns, values = self.answers.values(rows), self._dense(rows)[0]
+        ignored = ensemble.by_feature(ensemble.predictor.scaling.unknown(columns))[0]
+        at_edge = _taken_as_edge(ensemble, columns)
+        readings, wide = {}, np.full(len(ensemble.feature_of), np.nan)
+        wide[ensemble.predictor.columns] = columns[0]
+        for feature in features:
+            gauge, value = self.gauges[feature], values[self._place[feature]]
+            reading = gauge.reading(value, wide, ignored[feature], classes)
+            if reading.ignored:
+                stand_in = "estimated by the model" if ensemble.linear else "taken as average"
+                reading = replace(reading, stand_in=stand_in)
+            elif at_edge[feature]:
+                reading = replace(reading, stand_in=gauge.edge_text(value))
+            if np.isnan(value) and gauge.variable.is_discrete:  # it may be a new category
+                text = _texts(self.data[row : row + 1], gauge.variable.name)[0]
+                reading = replace(reading, text=text or reading.text)
+            readings[feature] = reading
+        return readings
+
+    def all_reasons(self, report: ProgressCallback) -> AllReasons:
+        found = AllReasons([], np.zeros((len(self.data), len(self.gauges))))
+        for rows in self.answers.batches(ROWS_BETWEEN_REPORTS):
+            report(FLAGGED + (1 - FLAGGED) * rows[0] / len(self.data), "Finding reasons")
+            reasons = self.answers.reasons(rows, self.rivals[rows], self.players)
+            found.contributions[rows] = reasons.contributions[:, list(self.gauges)]
+            for place, values in enumerate(self._dense(rows)):
+                factors = factors_of(reasons, place, self.axis)
+                best = (self._reason(factor, values) for factor in main_reasons(factors))
+                found.texts.append(CONTRAST if self.is_contrast(factors) else "; ".join(best))
+        return found
+
+    def is_contrast(self, factors: list[Factor]) -> bool:
+        return self.model.ensemble.linear is not None and cancel_out(factors)
+
+    def _reason(self, factor: Factor, values: np.ndarray) -> str:
+        if factor.band:
+            return f"the band {factor.band}"
+        gauge = self.gauges[factor.feature]
+        return f"{gauge.name} is {gauge.text(values[self._place[factor.feature]])}"
+
+    def _dense(self, rows: np.ndarray) -> np.ndarray:
+        """In the user's units, by the features that the model reads."""
+        values = self._values[rows]
+        return values.toarray() if issparse(values) else values
+
+
+UNUSUAL = " (unusual)"
+
+
+def either(names: Sequence[str]) -> str:
+    return listed(names, last="or")
+
+
+class Verdicts:
+    """Without a promise, only the predicted class is plausible."""
+
+    def __init__(self, rows: ExplainedRows, promise: Promise | None) -> None:
+        self._rows, answers = rows, rows.answers
+        is_predicted = np.arange(len(rows.class_names)) == rows.predicted[:, None]
+        self.plausible = (
+            promise.listed(answers.probabilities, rows.predicted) if promise else is_predicted
+        )
+        order = np.argsort(-np.where(is_predicted, 2, answers.chances), axis=1, kind="stable")
+        order[~np.take_along_axis(self.plausible, order, axis=1)] = -1
+        # Few lists differ, so a large table costs few strings.
+        kinds, kind_of = np.unique(order, axis=0, return_inverse=True)
+        lists = [[rows.class_names[each] for each in kind if each >= 0] for kind in kinds]
+        self.classes = np.array(["; ".join(names) for names in lists], object)[kind_of]
+        self.texts = np.array([either(names) for names in lists], object)[kind_of]
+        self.texts[rows.unlike] += UNUSUAL
+
+    @property
+    def summary(self) -> str:
+        several, unusual = self.plausible.sum(axis=1) > 1, int(self._rows.unlike.sum())
+        counts = {"with one class": (~several).sum(), "with several": several.sum()}
+        parts = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+        return (
+            counted(len(several), "row") + f" ({unusual:,} unusual)" * bool(unusual) + f": {parts}"
+        )

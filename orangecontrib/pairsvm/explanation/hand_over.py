@@ -1,0 +1,138 @@
+"""What whoever is given a model must know: what it needs, how good it is, and what it promises."""
+
+import numpy as np
+from Orange.base import Model
+from Orange.data import Variable
+
+from ..core.validation.intervals import Figure
+from ..model import needed_variables, unwrap
+from ..tables.phrases import counted, interval, listed, percent
+from .readings import gauges_of
+
+MOST_CLASSES = 6  # in the line on the price
+UNTESTED = (
+    "This model was not tested on held-out rows, so it promises nothing, and each verdict names "
+    "one class. For a promise, train it again in the Per-Pair SFS OVO SVM widget."
+)
+WRAPPED = (
+    "This model's calibration or threshold was not tested on held-out rows, so it promises "
+    "nothing. For a promise, connect the Model of Per-Pair SFS OVO SVM instead."
+)
+TILTED = (
+    "Probabilities in Pairwise Explanation differ from those in Predictions.\n"
+    "Training gave some classes more weight, and Predictions leans towards them. "
+    "Pairwise Explanation shows the true chances."
+)
+NOT_RECORDED = "not recorded"
+
+
+def _with_interval(figure: Figure) -> str:
+    return "?" if np.isnan(figure.value) else f"{percent(figure.value)} ({interval(figure)})"
+
+
+class HandOver:
+    def __init__(self, given: Model, coverage: float) -> None:
+        self.name, self.model = given.name, unwrap(given)
+        self._is_wrapped = given is not self.model
+        # A wrapper gives other answers than those that were tested.
+        own = self.model.validation
+        self.validation = own if own and own.tested_rows and not self._is_wrapped else None
+        self.promise = self.model.promise(coverage) if self.validation else None
+        self.needed = needed_variables(self.model)
+        self.has_ranges = self.model.ensemble.profiles.is_on_record
+
+    @property
+    def price(self) -> str:
+        """Of the promise; or why there is none."""
+        if self.promise is None:
+            own = self.model.validation
+            return WRAPPED if self._is_wrapped else (own and own.fault) or UNTESTED
+        shares = self.needless_listings
+        sentences = [f"In testing, {percent(self.promise.single_share)} of rows got one class."]
+        if shares[MOST_CLASSES:]:
+            shares = [*shares[: MOST_CLASSES - 1], "the others no more often"]
+        if shares:
+            shares[0] += " of other rows"
+            sentences.append(f"Listed needlessly: {', '.join(shares)}.")
+        return " ".join([*sentences, self._unpromised]).strip()
+
+    @property
+    def needless_listings(self) -> list[str]:
+        """For each class, the share of other classes' rows that list it; the largest first."""
+        shares = np.nan_to_num(self.promise.needless_shares) if self.promise else np.zeros(0)
+        order = np.argsort(-shares, kind="stable")
+        names = self.model.class_names
+        return [f"'{names[k]}' for {percent(shares[k])}" for k in order if shares[k]]
+
+    @property
+    def _unpromised(self) -> str:
+        assert self.promise is not None
+        names = [f"'{name}'" for name in self.promise.unpromised]
+        names = ["any class"] if len(names) == len(self.model.classes) else names
+        unit = "subjects" if self.model.group_by else "rows"
+        needed = f"that takes {self.promise.fewest_units} tested {unit} of a class"
+        return f"No promise for {listed(names)}: {needed}." if names else ""
+
+    def about(self) -> list[str]:
+        model, ensemble = self.model, self.model.ensemble
+        target, classes = model.domain.class_var.name, len(model.classes)
+        found = [
+            f"It tells {classes} classes of '{target}' apart, and was trained with "
+            f"Orange3-PairSVM {ensemble.release}."
+        ]
+        if ensemble.linear:
+            beside = " beside its SVMs" * (ensemble.linear.share < 1)
+            found[0] += f" It uses a linear model{beside}, which compares the columns' values."
+        if np.ptp(ensemble.class_weights) and not self._is_wrapped:
+            found.append(TILTED)
+        if self.validation is not None:
+            kept = f", with each '{model.group_by}' kept together" * bool(model.group_by)
+            found.append(
+                f"It was tested on {counted(self.validation.tested_rows, 'held-out row')}{kept}, "
+                f"and was right for {_with_interval(self.validation.accuracy)}. "
+                "Brackets hold 95% intervals."
+            )
+        return found
+
+    def promise_text(self) -> list[str]:
+        if self.promise is None:
+            return [self.price]
+        if len(self.promise.unpromised) == len(self.model.classes):
+            return [self._unpromised]
+        return [
+            f"On average, at least {percent(self.promise.coverage)} of each class's new rows have "
+            "their class among the plausible ones, if they are collected and measured as the "
+            f"training rows were. {self._unpromised}",
+            f"The price: in testing, {percent(self.promise.single_share)} of rows got a single "
+            'class. About 1 in 20 ordinary rows has "unusual" beside its classes, '
+            "and needs a second look.",
+        ]
+
+    def class_table(self) -> list[list[str]]:
+        """With its headings first."""
+        names, validation, promise = self.model.class_names, self.validation, self.promise
+        if validation is None or promise is None:
+            shares = map(percent, self.model.ensemble.class_shares)
+            return [["Class", "Share in training"], *map(list, zip(names, shares, strict=True))]
+        tested = np.bincount(validation.actual, minlength=len(names))
+        return [["Class", "Test rows", "Recall", "Promised", "Listed needlessly"]] + [
+            [
+                name,
+                f"{tested[k]:,}",
+                _with_interval(validation.recall[name]),
+                "nothing" if name in promise.unpromised else percent(promise.coverage),
+                percent(promise.needless_shares[k]),
+            ]
+            for k, name in enumerate(names)
+        ]
+
+    def column_table(self, most: int | None = None) -> list[list[str]]:
+        """With its headings first."""
+        gauges = {gauge.variable: gauge for gauge in gauges_of(self.model).values()}
+
+        def values_of(variable: Variable) -> str:
+            known = gauges[variable].training_values if variable in gauges else ""
+            return known or NOT_RECORDED
+
+        needed = self.needed[:most]
+        return [["Column", "Values in training"], *([v.name, values_of(v)] for v in needed)]

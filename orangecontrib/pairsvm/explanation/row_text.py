@@ -1,0 +1,190 @@
+"""Plain sentences about one row. Plain text: whoever shows it as HTML escapes it."""
+
+from ..tables.phrases import called, listed, percent
+from .account import Account
+from .explained import CONTRAST, UNUSUAL, either
+from .factors import Factor, main_reasons
+from .readings import MISSING, Reading
+
+MAINLY = 0.4  # of all that speaks for the class, what two reasons must hold to be the main ones
+SLIGHT = 0.1  # a chance so low that the reader wonders why its class is listed
+MOST_OUTSIDE = 3
+COMBINED = ", in combination with the other values"
+LEARNT = "The model learnt from this row, so its answer does not confirm the label."
+ADJUSTERS = {
+    "other classes": "it does better against the other classes",
+    "vote": "the vote went that way",
+    "calibration": "of the calibration that was added to the model",
+}
+
+
+def chance(share: float) -> str:
+    """A probability is never certain."""
+    return "over 99%" if share >= 0.995 else "under 1%" if share < 0.005 else percent(share)
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:] if text.split()[0].islower() else text  # but not "pH"
+
+
+def headline(account: Account) -> str:
+    """The verdict. A probability assumes a row like the training rows, so doubt of that leads."""
+    if account.blank:
+        return "Nothing is known of this row"
+    plausible = [each for each in account.standings if each.plausible]
+    names = either([called(each.name) for each in plausible])
+    if "unlike" in account.flags:
+        return _capitalised(names) + UNUSUAL
+    if any(not reading.ignored for reading, _ in account.outside):
+        return f"Out of range, so in doubt: {names}"
+    return _capitalised(either([f"{called(s.name)} ({chance(s.chance)})" for s in plausible]))
+
+
+def reason(account: Account) -> str:
+    name, rival = called(account.predicted), called(account.rival)
+    best = main_reasons(account.factors)[:2]
+    if account.log_odds < -1e-9 and not account.blank:
+        if not best:
+            return f"No single value speaks for {name} rather than {rival}."
+        return f"What speaks most for {name} is that {''.join(_fact(account, best[0]))}."
+    return f"{_capitalised(name)} rather than {rival}, {_why(account, best)}."
+
+
+def _why(account: Account, best: list[Factor]) -> str:
+    rival = called(account.rival)
+    if account.blank:
+        return "only by how common the classes were in training"
+    if account.base + account.from_features < 0:
+        return f"only because {ADJUSTERS[account.adjusted_by]}: one to one, {rival} is ahead"
+    common = account.head_start > account.base / 2 > 0
+    cause = "it was more common in training" if common else "the model leans that way"
+    if account.adjustment > max(account.base, 0):
+        cause = ADJUSTERS[account.adjusted_by]
+    if account.from_features < 0:
+        return f"because {cause}, though on balance the values point to {rival}"
+    if not (best or account.is_contrast):
+        return f"because {cause}: no value tells the two apart"
+    named = sum(factor.contribution for factor in best) or account.from_features
+    if min(named, account.from_features) < max(account.base, account.adjustment):
+        then = f"because {''.join(_fact(account, best[0]))}" if best else f"because of {CONTRAST}"
+        return f"mainly because {cause}, and also {then}"
+    if account.is_contrast:
+        return f"because of {CONTRAST}"
+    best = [factor for factor in best if factor.contribution >= best[0].contribution / 2]
+    facts, remarks = zip(*(_fact(account, factor) for factor in best), strict=True)
+    lumped = account.from_features - sum(factor.contribution for factor in account.factors)
+    in_favour = sum(max(factor.contribution, 0) for factor in account.factors) + max(lumped, 0)
+    if sum(factor.contribution for factor in best) < MAINLY * in_favour:
+        return f"for many small reasons. The largest is that {facts[0]}{remarks[0]}"
+    if best[0].band:
+        return f"above all because of the band {best[0].band}: {facts[0]}{remarks[0]}"
+    if len(remarks) == 2 and remarks[0] == remarks[1]:
+        return f"mainly because {' and '.join(facts)}{remarks[0].replace('which is', 'both')}"
+    return f"mainly because {', and '.join(map(str.__add__, facts, remarks))}"
+
+
+def _fact(account: Account, factor: Factor) -> tuple[str, str]:
+    """The value, and a remark on it."""
+    reading = account.readings[factor.feature]
+    return f"{reading.name} is {reading.text}", _remark(account, reading)
+
+
+def _remark(account: Account, reading: Reading) -> str:
+    """It claims a contrast between the classes only where their training rows show one."""
+    name, rival = called(account.predicted), called(account.rival)
+    if reading.ignored:
+        return f", which is {reading.stand_in}"
+    if reading.usual:
+        own, theirs = reading.usual
+        if own.gap < theirs.gap:
+            return f", where {rival} is usually {theirs.text}"
+        near, far = (abs(reading.value - usual.quantiles[2]) for usual in reading.usual)
+        if not own.gap and near < far:
+            return f", which is more typical of {name}"
+    elif not reading.shares:
+        return ""
+    elif reading.shares[0] > reading.shares[1]:
+        ours, others = map(percent, reading.shares)
+        return f", as in {ours} of {name} and {others} of {rival}"
+    return COMBINED
+
+
+def warnings(account: Account) -> list[str]:
+    """A sentence for each of the row's flags, unless the headline says it all."""
+    sentences = {
+        "unlike": _unlike,
+        "outside": _outside,
+        "unknown": _missing,
+        "close": _close,
+        "favoured": _favoured,
+    }
+    found = [LEARNT * account.learnt, *(sentences[kind](account) for kind in account.flags)]
+    return list(filter(None, found))
+
+
+def _unlike(_account: Account) -> str:
+    return "Far from the training rows: it may be rare, badly measured, or of an unknown class."
+
+
+def _outside(account: Account) -> str:
+    parts = [
+        f"{reading.name} is {reading.text}"
+        + f", where training had {known}" * bool(known)
+        + " (it looks like a code, and counts as missing)" * bool(reading.ignored)
+        for reading, known in account.outside[:MOST_OUTSIDE]
+    ]
+    more = len(account.outside) - MOST_OUTSIDE
+    return f"Out of range: {'; '.join(parts)}" + f"; and {more:,} more" * (more > 0) + "."
+
+
+def _missing(account: Account) -> str:
+    names = [
+        reading.name + f" (the model cannot use {reading.text})" * (reading.text != MISSING)
+        for reading in account.missing
+    ]
+    return f"Missing values: knowing {listed(names)} could change the answer."
+
+
+def _close(account: Account) -> str:
+    own, runner_up = account.standings[:2]
+    if own.chance >= 2 * runner_up.chance and own.chance < 0.5:
+        return f"Close call: together, the other classes are more likely than {called(own.name)}."
+    rival = f"{called(runner_up.name)} ({chance(runner_up.chance)})"
+    return "" if runner_up.plausible else f"Close call: it could well be {rival}."
+
+
+def _favoured(account: Account) -> str:
+    likelier, name = account.others[0], called(account.predicted)
+    if account.threshold:
+        second, least = account.threshold
+        only = " only" * (second != account.predicted)
+        cause = f"the model's threshold names {called(second)}{only} from {percent(least)} up"
+    else:
+        cause = f"training gave {name} more weight, so that fewer of its rows are missed"
+    return (
+        f"Against the odds: {called(likelier.name)} is more likely ({chance(likelier.chance)}), "
+        f"but {cause}."
+    )
+
+
+def notes(account: Account) -> list[str]:
+    """What would puzzle a reader of the verdict or of the bars."""
+    found = []
+    slight = [called(s.name) for s in account.others if s.plausible and s.chance < SLIGHT]
+    if slight:
+        found.append(f"To keep the promise, {listed(slight)} must be listed even when unlikely.")
+    if account.is_contrast:
+        found.append("A linear model sets the values off against each other, so they share a bar.")
+    return found
+
+
+def details(account: Account, reading: Reading) -> list[str]:
+    """What the two classes' training rows were like in this feature."""
+    names = called(account.predicted), called(account.rival)
+    return [
+        *(f"Usual in {name}: {u.text}." for name, u in zip(names, reading.usual, strict=False)),
+        *(
+            f"{percent(s)} of {name} have the same value."
+            for name, s in zip(names, reading.shares, strict=False)
+        ),
+    ]

@@ -1,0 +1,100 @@
+"""A pair's rows on one or two features, or its mean spectra, ready to plot."""
+
+from typing import NamedTuple
+
+import numpy as np
+from Orange.data import Variable
+
+from ..core.data.scaling import column_quantiles
+from ..core.ensemble import QUANTILES
+from .pair import PairView
+from .summary import Summary
+
+MOST_SHOWN = 600  # rows of each side, so that a click answers at once
+MOST_WHOLE_NUMBERS = 18
+FAR_OUT = 10  # in widths of the middle 90%; such a value would squeeze all others into a dot
+
+
+class Scale(NamedTuple):
+    variable: Variable
+    low: float
+    high: float
+    stepped: bool  # whether rows stand only at whole positions
+    categories: np.ndarray | None  # the values that occur, which stand at 0, 1, 2...
+
+    def positions(self, values: np.ndarray) -> np.ndarray:
+        return values if self.categories is None else np.searchsorted(self.categories, values)
+
+
+class Scatter(NamedTuple):
+    features: list[int]
+    axes: list[Scale]
+    positions: np.ndarray  # rows by axes
+    sides: np.ndarray
+    left_out: int  # rows that are unknown, far out, or too many
+
+
+def scatter_of(summary: Summary, pair: PairView) -> Scatter | None:
+    if (rows := summary.rows) is None or not (features := summary.leading(pair)[:2]):
+        return None
+    members = [rows.of(side) for side in pair.sides]
+    sides = np.repeat([0, 1], [len(each) for each in members])
+    values = np.column_stack([rows.values(f)[np.concatenate(members)] for f in features])
+    variables = [rows.variable(feature) for feature in features]
+    order = np.random.default_rng(0).permutation(np.flatnonzero(_plottable(values, variables)))
+    shown = np.concatenate([order[sides[order] == side][:MOST_SHOWN] for side in (0, 1)])
+    if not len(shown):
+        return None
+    left_out, values, sides = len(sides) - len(shown), values[shown], sides[shown]
+    axes = [_axis(variable, each) for variable, each in zip(variables, values.T, strict=True)]
+    positions = np.column_stack([a.positions(v) for a, v in zip(axes, values.T, strict=True)])
+    return Scatter(features, axes, positions, sides, left_out)
+
+
+def _plottable(values: np.ndarray, variables: list[Variable]) -> np.ndarray:
+    keep = np.isfinite(values).all(axis=1)
+    for variable, column in zip(variables, values.T, strict=True):
+        if variable.is_continuous and keep.any():
+            low, high = np.quantile(column[keep], [0.05, 0.95], method="nearest")
+            if reach := FAR_OUT * (high - low):
+                keep &= (low - reach <= column) & (column <= high + reach)
+    return keep
+
+
+def _axis(variable: Variable, values: np.ndarray) -> Scale:
+    if variable.is_discrete:
+        categories = np.unique(values)
+        return Scale(variable, -0.5, len(categories) - 0.5, True, categories)
+    low, high = values.min(), values.max()
+    if (values % 1 == 0).all() and high - low < MOST_WHOLE_NUMBERS:
+        return Scale(variable, low - 0.5, high + 0.5, True, None)
+    margin = 0.06 * (high - low or abs(high))
+    return Scale(variable, low - margin, high + margin, False, None)
+
+
+class Curve(NamedTuple):
+    """By features; unknown where neither the rows nor the model can tell."""
+
+    mean: np.ndarray
+    low: np.ndarray  # the middle 80% of the rows lie between these
+    high: np.ndarray
+
+
+def curves_of(summary: Summary, pair: PairView) -> list[Curve]:
+    return [Curve(*_curve(summary, side)) for side in pair.sides]
+
+
+def _curve(summary: Summary, side: tuple[int, ...]) -> np.ndarray:
+    model, rows = summary.model, summary.rows
+    curve = np.full((3, len(model.features)), np.nan)
+    if rows is not None and len(values := rows.X[rows.of(side)]):
+        curve[0] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
+        curve[1:] = column_quantiles(values, (QUANTILES[0], QUANTILES[-1]))
+    elif len(side) == 1:
+        profiles = model.ensemble.profiles
+        # Profiles describe the model's columns, which preprocessing may have changed.
+        known = np.vstack([profiles.means[side[0]], profiles.quantiles[side[0], [0, -1]]])
+        for feature, (column, *_) in enumerate(model.ensemble.features):
+            if model.all_columns[column] == model.features[feature]:
+                curve[:, feature] = known[:, column]
+    return curve

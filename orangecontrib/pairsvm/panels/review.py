@@ -1,0 +1,153 @@
+"""One panel, by pairs of classes, and the widget's outputs."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+
+from ..core.validation.figures import Validation
+from ..core.validation.intervals import Figure
+from .curve import Curve, Panel, gaining
+from .offer import with_features
+from .scorer import Role, find_roles
+
+TOLD_APART = 0.95  # a separation
+# So many of one class's rows, given to the other, confuse a pair however well it is ranked.
+OFTEN_MIXED_UP, FEWEST_MIXED_UP = 0.2, 3
+# A gain in separation counts from 0.01, or near 1 from a third of what was lacking.
+LEAST_HELP, LEAST_HELP_NEAR_1 = 0.01, 0.002
+
+
+class PairResult(NamedTuple):
+    """On held-out rows."""
+
+    classes: tuple[int, int]
+    name: str
+    separation: Figure
+    mixed_up: int
+    rows: int
+    is_confused: bool
+    never_found: bool  # one of its classes
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.separation.low > 0.5
+
+    @property
+    def is_told_apart(self) -> bool:
+        is_apart = self.beats_chance and self.separation.value >= TOLD_APART
+        return is_apart and not self.is_confused and not self.never_found
+
+
+class Member(NamedTuple):
+    """A feature of the panel."""
+
+    name: str
+    price: float
+    is_forced: bool
+    tells_apart: list[str]  # pairs that the features before it did not
+    helps: list[str]  # other pairs that it improves, those with the largest gain first
+    is_gain: bool  # on held-out rows, the panel that ends with it is a clear gain
+    folds: int  # that chose it
+    stand_ins: dict[str, float]  # with their prices
+
+
+class Account:
+    """The search's own scores say which feature a pair owes most to. They are optimistic, so a
+    pair is named only as far as the panel's held-out rows bear that out.
+    """
+
+    def __init__(self, curve: Curve, panels: Sequence[Panel], panel: Panel) -> None:
+        self.panel, self.is_priced = panel, curve.is_priced
+        self.weighs_classes = curve.recipe.learner.params["class_weight"] is not None
+        self.validation = curve.expected(panel)
+        self.pairs = pair_results(self.validation)
+        offer = curve.fitter.offer
+        features = offer.places(panel.features)
+        roles = find_roles(curve.search.scorer, features, offer.prices)
+        gains = {panels[k].features for k in gaining([each.validation for each in panels]) if k}
+        self.members = [
+            Member(
+                name,
+                offer.prices[feature],
+                feature in offer.forced,
+                *pairs,
+                panel.features[: panel.features.index(name) + 1] in gains,
+                sum(name in each for each in panel.fold_features),
+                {offer.features[each].name: offer.prices[each] for each in role.stand_ins},
+            )
+            for name, feature, role, pairs in zip(
+                panel.features, features, roles, self._credits(roles), strict=True
+            )
+        ]
+
+    @property
+    def confused(self) -> list[PairResult]:
+        """The pair with the most mix-ups first."""
+        return sorted((p for p in self.pairs if p.is_confused), key=lambda pair: -pair.mixed_up)
+
+    def _credits(self, roles: list[Role]) -> list[tuple[list[str], list[str]]]:
+        """For each feature, the pairs that it newly tells apart and those that it helps."""
+        separations = np.array([[r.separations[p.classes] for p in self.pairs] for r in roles])
+        reached = (separations >= separations.max(axis=0).clip(max=TOLD_APART)).argmax(axis=0)
+        so_far = np.maximum.accumulate(separations)
+        gains = np.diff(so_far, axis=0, prepend=0.5)
+        helps = gains >= ((1 - so_far + gains) / 3).clip(LEAST_HELP_NEAR_1, LEAST_HELP)
+        credits = []
+        for place, own in enumerate(gains):
+            order = np.argsort(-own, kind="stable")
+            new = [k for k in order if reached[k] == place and self.pairs[k].is_told_apart]
+            helped = [k for k in order if helps[place, k] and self.pairs[k].beats_chance]
+            helped = [k for k in helped if k not in new]
+            credits.append(
+                ([self.pairs[k].name for k in new], [self.pairs[k].name for k in helped])
+            )
+        return credits
+
+
+def pair_results(validation: Validation) -> list[PairResult]:
+    """Of the classes that were tested."""
+    results = []
+    for first, second in combinations(np.unique(validation.actual).tolist(), 2):
+        figures = validation.between([first], [second])
+        wrong, rows = figures.counts[[0, 1], [1, 0]], figures.counts.sum(axis=1)
+        overlaps = figures.separation.value < TOLD_APART
+        often = (wrong > OFTEN_MIXED_UP * rows) & (wrong >= FEWEST_MIXED_UP)
+        never_found = not figures.counts.diagonal().all()
+        is_confused = bool(wrong.any() and (overlaps or often.any() or never_found))
+        name = f"{validation.classes[first]} vs {validation.classes[second]}"
+        counts = int(wrong.sum()), int(rows.sum())
+        flags = is_confused, never_found
+        results.append(PairResult((first, second), name, figures.separation, *counts, *flags))
+    return results
+
+
+FIGURES = "Balanced accuracy", "Lower limit", "Upper limit", "Accuracy"
+
+
+def panels_table(curve: Curve, panels: Sequence[Panel], chosen: Panel) -> Table:
+    columns = [
+        ContinuousVariable("Features", number_of_decimals=0),
+        ContinuousVariable("Cost"),
+        *(ContinuousVariable(name, number_of_decimals=3) for name in FIGURES),
+        *(DiscreteVariable(name, values=("No", "Yes")) for name in ("Suggested", "Chosen")),
+    ]
+    rows = [
+        [len(each.features), each.cost, *test.balanced_accuracy, test.accuracy.value]
+        for each, test in zip(panels, map(curve.expected, panels), strict=True)
+    ]
+    marks = [[each is curve.suggested, each is chosen] for each in panels]
+    names = np.array([[", ".join(each.features)] for each in panels], object)
+    domain = Domain(columns, None, [StringVariable("Panel")])
+    table = Table.from_numpy(domain, np.c_[rows, marks], metas=names)
+    table.name = "Panels"
+    return table
+
+
+def reduced_data(curve: Curve, panel: Panel) -> Table:
+    data = curve.fitter.data
+    return with_features(
+        data, [data.domain[name] for name in panel.features], curve.fitter.group_by
+    )

@@ -1,0 +1,141 @@
+"""How well a list of features tells all classes apart, and what each feature does for it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from ..core.data.cleaning import cleaned
+from ..core.data.features import feature_of_columns
+from ..core.data.folds import USUAL_FOLDS, Folds
+from ..core.data.rows import Rows
+from ..core.data.scaling import scale
+from ..core.options import Options
+from ..core.workers import Workers, one_blas_thread
+from .quick_models import Discriminant, KernelRidge, QuickModel
+
+Subset = tuple[int, ...]
+
+LINEAR_ROWS, KERNEL_ROWS = 2000, 250  # more kernel rows chose no better, at a cubic cost
+LOSS_FLOOR = 0.05  # halving a loss that is far below this is worth little
+LEAST_NEW_VARIANCE = 0.02  # of a column's; keeps a near copy of the panel from looking new
+
+
+class PanelScorer:
+    """Losses are logarithms, so that a difference is a relative gain on easy and hard tables."""
+
+    def __init__(self, rows: Rows, features: Sequence[tuple[int, ...]], options: Options) -> None:
+        """`features` holds each one's columns. Every class has rows."""
+        rows, options, _ = cleaned(rows, features, options)
+        rows = rows.without_copies(features) if options.merges_copies else rows
+        rows = _sample(rows, LINEAR_ROWS, options.seed)
+        rows = replace(rows, X=scale(rows.X, features, True, Workers(1))[1])
+        self._features, self._feature_of = features, feature_of_columns(features)
+        self._linear = Discriminant(rows)
+        self._kernel = KernelRidge(_sample(rows, KERNEL_ROWS, options.seed))
+        self._known: dict[QuickModel, dict[Subset, float]] = defaultdict(dict)
+        self.units = self._linear.unit_count
+        self.varies = self._largest(self._linear.variances) > 0
+
+    def loss(self, panel: Subset) -> float:
+        return float(self._mean_losses([panel])[0])
+
+    def losses(self, panel: Subset, candidates: np.ndarray) -> np.ndarray:
+        """With each candidate added."""
+        return self._mean_losses([(*panel, each) for each in candidates.tolist()])
+
+    def rough_gains(self, panel: Subset, candidates: np.ndarray) -> np.ndarray:
+        """How much each candidate lowers `loss` through the linear model, which is quicker."""
+        longer = [(*panel, each) for each in candidates.tolist()]
+        return (self._losses(self._linear, [panel]) - self._losses(self._linear, longer)) / 2
+
+    def promise(self, panel: Subset) -> np.ndarray:
+        """For every feature at once: how well what it adds to the panel follows the mistakes."""
+        linear, columns = self._linear, self._columns(panel)
+        logits = np.median(linear.slopes) * linear.scores(columns[None])[0] + linear.offsets
+        mistakes = linear.members - softmax(logits, axis=0).T.astype(np.float32)
+        basis = np.linalg.qr(np.c_[np.ones(len(linear.X), np.float32), linear.X[:, columns]])[0]
+        new = linear.X - basis @ (basis.T @ linear.X)
+        sizes = (new**2).sum(axis=0) + LEAST_NEW_VARIANCE * len(new) * linear.variances + 1e-6
+        return self._largest(((mistakes.T @ new) ** 2).sum(axis=0) / sizes)
+
+    def correlations(self, feature: int) -> np.ndarray:
+        """Absolute ones, with every feature. Of a category's columns, the closest count."""
+        X, spreads = self._linear.X, np.sqrt(self._linear.variances) + 1e-12
+        own = self._columns([feature])
+        z_scores = (X[:, own] - X[:, own].mean(axis=0)) / spreads[own]
+        by_column = np.abs(z_scores.T @ X).max(axis=0) / len(X) / spreads
+        return self._largest(by_column * (self._linear.variances > 0))
+
+    def separations(self, panel: Subset) -> np.ndarray:
+        """Classes by classes: the better model's AUC. Optimistic, as these rows chose the panel."""
+        columns = self._columns(panel)
+        return np.maximum(self._linear.separations(columns), self._kernel.separations(columns))
+
+    def _mean_losses(self, panels: list[Subset]) -> np.ndarray:
+        """Of a straight and a curved model. Luck seldom pleases both."""
+        return (self._losses(self._linear, panels) + self._losses(self._kernel, panels)) / 2
+
+    def _losses(self, model: QuickModel, panels: list[Subset]) -> np.ndarray:
+        known, keys = self._known[model], [tuple(sorted(panel)) for panel in panels]
+        by_width: dict[int, dict[Subset, np.ndarray]] = defaultdict(dict)
+        for key in (key for key in keys if key not in known):
+            columns = self._columns(key)
+            by_width[len(columns)][key] = columns
+        for alike in by_width.values():
+            known.update(zip(alike, model.losses(np.array([*alike.values()])), strict=True))
+        return np.log(LOSS_FLOOR + np.array([known[key] for key in keys]))
+
+    def _columns(self, panel: Sequence[int]) -> np.ndarray:
+        return np.fromiter(chain.from_iterable(self._features[each] for each in panel), int)
+
+    def _largest(self, by_column: np.ndarray) -> np.ndarray:
+        by_feature = np.zeros(len(self._features))
+        np.maximum.at(by_feature, self._feature_of, by_column)
+        return by_feature
+
+
+def _sample(rows: Rows, limit: int, seed: int) -> Rows:
+    folds = Folds(rows, USUAL_FOLDS, seed, split_each_pair=False)
+    taken, factors = folds.sample(np.arange(rows.classes.max() + 1), limit)
+    return replace(rows.take(taken), weights=rows.weights[taken] * factors)
+
+
+STAND_IN_CORRELATION, STAND_INS_TRIED = 0.6, 5
+MOST_GAIN_LOST, NEGLIGIBLE_LOSS = 0.25, 0.02
+
+
+class Role(NamedTuple):
+    separations: np.ndarray  # classes by classes, by the features up to this one; optimistic
+    stand_ins: Subset  # the best first
+
+
+def find_roles(scorer: PanelScorer, panel: Subset, prices: np.ndarray) -> list[Role]:
+    roles = []
+    with one_blas_thread:
+        for size, feature in enumerate(panel, start=1):
+            correlations = scorer.correlations(feature)
+            correlations[list(panel)] = 0
+            stand_ins = _stand_ins(scorer, panel, feature, correlations, prices)
+            roles.append(Role(scorer.separations(panel[:size]), stand_ins))
+    return roles
+
+
+def _stand_ins(
+    scorer: PanelScorer, panel: Subset, feature: int, correlations: np.ndarray, prices: np.ndarray
+) -> Subset:
+    """Of the closest and the cheapest features that follow this one, those that keep its gain."""
+    close = np.argsort(-correlations, kind="stable")[: (correlations >= STAND_IN_CORRELATION).sum()]
+    cheap = close[np.argsort(prices[close], kind="stable")]
+    tried = np.union1d(close[:STAND_INS_TRIED], cheap[:STAND_INS_TRIED])
+    rest = tuple(each for each in panel if each != feature)
+    lost, gain = (
+        scorer.losses(rest, tried) - scorer.loss(panel),
+        scorer.loss(rest) - scorer.loss(panel),
+    )
+    good = (lost <= max(MOST_GAIN_LOST * gain, NEGLIGIBLE_LOSS)).sum()
+    return tuple(tried[np.argsort(lost, kind="stable")][:good].tolist())

@@ -1,0 +1,85 @@
+"""Where the training rows lie, and how far a new row is from there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .description import fill_gaps
+
+CHUNK_VALUES = 2**21
+
+
+@dataclass(frozen=True)
+class Novelty:
+    """Two squared distances, in a space whitened within the classes. Either can make a row unlike.
+
+    One is to the nearest centre, a mean of a few similar rows. The other is to the nearest class
+    mean, along the directions in which classes differ: there, a kind that lies between two known
+    ones stands out, though among hundreds of columns the first distance would drown it.
+    """
+
+    # By the predictor's columns, scaled.
+    origin: np.ndarray
+    spread: np.ndarray
+    axes: np.ndarray  # orthonormal rows; they span the class means and the largest variation
+    # Along the axes.
+    variances: np.ndarray  # of all rows, above `noise`
+    whitener: np.ndarray  # axes by axes; its first columns span the class means
+    centres: np.ndarray
+    noise: float  # the variance in every direction, on the axes and off them
+    ridge: float  # whitening adds it to each variance
+    class_means: np.ndarray  # along those first columns
+    # The distances that make a row unlike.
+    centre_limits: np.ndarray  # by centres
+    mean_limit: float
+
+    def scores(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Above 1, a row is unlike the training rows."""
+        return self.both_scores(rows, known).max(axis=0)
+
+    def both_scores(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """From the nearest centre and from the nearest mean, by rows, as shares of their limits."""
+        size, found = 1 + CHUNK_VALUES // len(self.centres), np.empty((2, len(rows)))
+        for start in range(0, len(rows), size):
+            part = slice(start, start + size)
+            found[:, part] = self._distances(self._filled(rows[part], known[part]))
+        return found
+
+    def _distances(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        along = rows @ self.axes.T
+        off_axes = (_squares(rows) - _squares(along)).clip(0) / (self.noise + self.ridge)
+        white = along @ self.whitener
+        to_centres = squared_distances(white, self._white_centres)
+        to_centres += off_axes[:, None]
+        to_centres /= self.centre_limits
+        to_means = squared_distances(white[:, : self.class_means.shape[1]], self.class_means)
+        return to_centres.min(axis=1), to_means.min(axis=1) / self.mean_limit
+
+    def _filled(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Standardised. A gap gets what the nearest centre and the rest of its row suggest."""
+        rows, gapped = (rows - self.origin) / self.spread, ~known.all(axis=1)
+        if gapped.any():
+            centres, known = self.centres @ self.axes, known[gapped]
+            own = rows[gapped] * known
+            nearest = centres[(known @ (centres**2).T - 2 * own @ centres.T).argmin(axis=1)]
+            apart = (own - nearest) * known
+            loadings = (self.axes * np.sqrt(self.variances)[:, None])[self.variances > 0]
+            fill_gaps(apart, ~known, loadings, self.noise)
+            rows[gapped] = nearest + apart
+        return rows
+
+    @cached_property
+    def _white_centres(self) -> np.ndarray:
+        return self.centres @ self.whitener
+
+
+def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    distances = rows @ (-2 * others.T)
+    distances += _squares(others)
+    distances += _squares(rows)[:, None]
+    return distances
+
+
+def _squares(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("rc,rc->r", rows, rows)

@@ -1,0 +1,159 @@
+"""A pair's plots: its rows, its spectra, and the search's curve."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from ...featuremap.pair import PairView
+from ...featuremap.plotted import Scatter, curves_of
+from ...tables.phrases import SCORE_NAMES, counted
+from ..common.plot import Plot
+from ..common.style import faded
+from ..common.text import tooltip
+from .sheet import MapStyle
+
+MARKS = {"picked": ("o", 1), "not kept": ("o", 0), "removed": ("x", 1)}  # symbol and opacity
+
+
+def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
+    style, summary, curve = look.style, look.summary, pair.curve
+    if not curve:
+        return None
+    names = ["start", *summary.names(p.feature for p in curve if p.feature is not None)]
+    kinds = ["removed" if not p.added else "picked" if p.taken else "not kept" for p in curve]
+    scores, score_name = [point.score for point in curve], SCORE_NAMES[summary.criterion]
+    plot = Plot(style, "Score")
+    plot.key("While picking (optimistic)")
+    plot.name_ticks("left", names)
+    plot.invertY()
+    plot.line(scores, range(len(curve)), style.blue)
+    for kind, (symbol, opacity) in MARKS.items():
+        if steps := [step for step in range(1, len(curve)) if kinds[step] == kind]:
+            tips = [tooltip(names[k], f"{score_name}: {scores[k]:z.3f} of 1") for k in steps]
+            reached = [scores[step] for step in steps]
+            plot.marks(reached, steps, style.blue, kind, symbol, opacity=opacity, tips=tips)
+    if levels := summary.all_features_scores:
+        level = [levels[pair.index]] * 2
+        plot.line(level, [0, len(curve) - 1], style.faint, "all features", dashed=True)
+    return plot
+
+
+SYMBOLS = "o", "s"
+JITTER = 0.33  # of a step, to either side
+BINS = 24
+SHARE = "% of the class's rows"
+
+
+def rows_plot(look: MapStyle, pair: PairView, scatter: Scatter) -> Plot:
+    titles = [look.summary.title(feature) for feature in scatter.features]
+    if len(titles) == 2:
+        plot, sides = Plot(look.style, titles[0], titles[1]), ["bottom", "left"]
+        _add_points(plot, look, pair, scatter)
+    elif scatter.axes[0].categories is None:
+        plot, sides = Plot(look.style, titles[0], SHARE), ["bottom"]
+        _add_histograms(plot, look, pair, scatter)
+    else:
+        plot, sides = Plot(look.style, SHARE, titles[0]), ["left"]
+        _add_bars(plot, look, pair, scatter)
+    for side, axis in zip(sides, scatter.axes, strict=True):
+        if axis.categories is not None:
+            plot.name_ticks(side, [axis.variable.values[int(each)] for each in axis.categories])
+        elif axis.variable.is_time:
+            plot.getAxis(side).text_of = axis.variable.str_val
+    if scatter.left_out:
+        plot.key(f"{counted(scatter.left_out, 'row')} not shown")
+    return plot
+
+
+def _add_histograms(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> None:
+    # Each bin holds as many steps of the measurement's resolution, or some would stay empty.
+    (axis,), values = scatter.axes, np.unique(scatter.positions)
+    rough = (axis.high - axis.low) / BINS
+    step = max(np.diff(values).min(initial=axis.high - axis.low), rough / 100)
+    width = step * np.ceil(rough / step)
+    edges = np.arange(values[0] - step / 2, values[-1] + width, width)
+    plot.setXRange(edges[0], edges[-1])
+    for side, colour in enumerate(look.side_colours(pair)):
+        counts, _ = np.histogram(scatter.positions[scatter.sides == side], edges)
+        x, y = edges.repeat(2), np.r_[0, 100 * counts.repeat(2) / max(counts.sum(), 1), 0]
+        plot.shade(x, 0, y, faded(colour, 0.35))
+        plot.line(x, y, colour)
+        plot.key(pair.names[side], "●■"[side], colour)
+
+
+def _add_bars(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> None:
+    for side, colour in enumerate(look.side_colours(pair)):
+        own = scatter.positions[scatter.sides == side]
+        for place, count in zip(*np.unique(own, return_counts=True), strict=True):
+            plot.shade([0, 100 * count / len(own)], place, place + (0.35, -0.35)[side], colour)
+        plot.key(pair.names[side], "●■"[side], colour)
+
+
+def _add_points(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> None:
+    noise = np.random.default_rng(0).uniform(-JITTER, JITTER, scatter.positions.shape)
+    x, y = (scatter.positions + noise * [axis.stepped for axis in scatter.axes]).T
+    across, up = ((axis.low, axis.high) for axis in scatter.axes)
+    plot.setRange(xRange=across, yRange=up, padding=0)
+    for side, colour in enumerate(look.side_colours(pair)):
+        own = scatter.sides == side
+        marks = plot.marks(x[own], y[own], colour, pair.names[side], SYMBOLS[side], opacity=0.45)
+        marks.setZValue(-own.sum())  # the smaller class on top
+
+
+HEIGHTS = {"Mean": 5, "Difference": 3, "Weight": 3}
+TIP = (
+    "Lines are the two classes' means, and the shade around each holds 80% of its rows.\n"
+    "Difference is the first mean minus the second.\n"
+    "Weight is how much the model relies on each column for this pair.\n"
+    "Scroll to zoom, and drag to move."
+)
+
+
+def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
+    style, summary, axis = look.style, look.summary, look.summary.axis
+    assert axis is not None
+    layout = pg.GraphicsLayout()
+    layout.setToolTip(TIP)
+    means, difference, weights = plots = [Plot(style, "", name, zooms=True) for name in HEIGHTS]
+    curves, colours = curves_of(summary, pair), look.side_colours(pair)
+    tint, apart = faded(style.ink, 0.1), curves[0].mean - curves[1].mean
+    for run in axis.bands(axis.places):
+        own = list(run.features)
+        x = [axis.places[feature] for feature in own]
+        for curve, colour in zip(curves, colours, strict=True):
+            means.shade(x, curve.low[own], curve.high[own], faded(colour, 0.25))
+            means.line(x, curve.mean[own], colour)
+        difference.line(x, np.zeros(len(x)), style.faint, width=0.5)
+        difference.line(x, apart[own], style.ink, width=1.2)
+        weights.shade(x, 0, summary.weight[pair.index, own], style.faint)
+    for name, glyph, colour in zip(pair.names, "●■", colours, strict=True):
+        means.key(name, glyph, colour)
+    if picks := [pick for pick in pair.picks if pick in axis]:
+        places = [axis.places[pick] for pick in picks]
+        difference.marks(places, np.nan_to_num(apart[picks]), style.ink, symbol="d", size=9)
+        means.key("pick", "◆", style.ink)
+        means.key("its band", "█", tint)
+    if np.isnan(apart[list(axis.places)]).any() and summary.rows is None:
+        means.key("Connect Data to see the whole curves.")
+
+    low, *_, high = axis.places.values()
+    for row, (plot, height) in enumerate(zip(plots, HEIGHTS.values(), strict=True)):
+        layout.addItem(plot, row, 0)
+        layout.layout.setRowStretchFactor(row, height)
+        for band in filter(None, (summary.families.band(pair, pick) for pick in picks)):
+            region = pg.LinearRegionItem(
+                (band.low, band.high), brush=tint, pen=(0,) * 4, movable=False
+            )
+            region.setZValue(-1)
+            plot.addItem(region, ignoreBounds=True)
+        plot.getAxis("left").setWidth(style.width("-0.005") + 2 * style.line_height)
+        plot.getAxis("bottom").setStyle(showValues=plot is weights)
+        plot.invertX(axis.falls)
+        plot.setLimits(xMin=low, xMax=high)
+        plot.setXRange(low, high, padding=0)
+        plot.setAutoVisible(y=True)
+        if row:
+            plot.setXLink(means)
+    weights.getAxis("left").text_of = lambda weight: f"{100 * weight:z.3g}%"
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    return layout

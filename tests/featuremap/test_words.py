@@ -1,0 +1,123 @@
+"""What the map says of planted families, bands and rare classes."""
+
+import re
+
+import numpy as np
+import pytest
+from Orange.evaluation import Results
+from sklearn.metrics import precision_recall_fscore_support
+
+from orangecontrib.pairsvm.featuremap import map_outputs, model_text, pair_text
+from orangecontrib.pairsvm.featuremap.methods import methods
+from orangecontrib.pairsvm.featuremap.steadiness import Stability
+from orangecontrib.pairsvm.panels.curve import PanelLearner
+from scripts.spectra import simulate
+from tests.helpers.data import load, table
+from tests.helpers.maps import pair_of, summary_of, validated, validated_on
+
+
+def story(summary, *names):
+    return " ".join(pair_text.story(summary, pair_of(summary, *names)))
+
+
+def test_each_planted_peak_is_named_as_a_steady_band():
+    data = simulate(seed=1)
+    model = validated_on(data)
+    summary = summary_of(model, data, stability=model.stability_check(data))
+    for name, peak in ("fatty", 1740), ("sugary", 1030), ("aged", 1240):
+        words = story(summary, "plain", name)
+        said = re.search(
+            rf"plain and {name} differ in the band (\d+) to (\d+) \((\d+) of 20", words
+        )
+        assert peak - 100 < int(said[1]) <= peak <= int(said[2]) < peak + 100
+        assert int(said[3]) >= 16
+        assert "Steady: the band" in words
+        assert re.search(rf"The value at \d+ is higher in {name}", words)
+
+
+def test_a_family_a_rival_and_a_pick_that_never_comes_back_are_named():
+    random, y = np.random.default_rng(0), np.arange(120) % 2
+    X = random.normal(size=(120, 5))
+    X[:, 0] += 4 * y
+    X[:, 1], X[:, 3] = X[:, 0] + 0.1 * X[:, 1], X[:, 2] + 0.1 * X[:, 3]
+    data = table(X, y)
+    model = validated_on(data, max_features=1)
+    ((pick,),) = (pair.picks for pair in model.ensemble.pairs)
+
+    def checked(own, family):
+        return summary_of(model, data, stability=Stability(np.array([own]), np.array([family])))
+
+    summary = checked([0.5, 0.5, 0, 0, 0], [1, 1, 0, 0, 0])
+    family = f"x{pick}, or a feature that varies with it (x{1 - pick}),"
+    assert story(summary, "c0", "c1").endswith(f"Steady: {family} came back in 20 of 20 repeats.")
+    assert summary.trust(summary.pairs[0], pick) == "steady"
+
+    summary = checked([0, 0, 0.1, 0.5, 0.05], [0, 0, 0.6, 0.6, 0.05])
+    assert story(summary, "c0", "c1").endswith(
+        f"Doubtful: x{pick} never came back in 20 repeats. "
+        "Worth a look: x3, or a feature that varies with it (x2), was picked in 12 of 20 repeats."
+    )
+    assert summary.trust(summary.pairs[0], pick) == "doubtful"
+    assert summary.columns(summary.pairs, "", unpicked=False) == [pick, 3]
+
+
+def test_a_rare_class_keeps_its_separation_and_gets_the_cure():
+    y = (np.arange(600) < 40) * 1
+    X = np.random.default_rng(0).normal(size=(600, 2)) + np.outer(y, [0.9, 0])
+    data = table(X, y, ["age", "noise"], ["alive", "transplant"])
+    summary = summary_of(validated_on(data), data)
+    assert 0.5 < summary.pairs[0].separation.low < 0.74 < summary.pairs[0].separation.high
+    assert "age is higher in transplant" in story(summary, "alive", "transplant")
+    majority, cure = model_text.cautions(summary)
+    assert majority == "Always answering alive would score 93%."
+    assert re.match('(Never|Seldom) predicted: transplant.*"Give small classes equal weight"', cure)
+    cured = summary_of(validated_on(data, class_weight="balanced"))
+    assert "predicted" not in " ".join(model_text.cautions(cured))
+
+
+def test_the_map_and_the_methods_tell_of_the_linear_model():
+    random, y = np.random.default_rng(0), np.arange(80) % 2
+    X = random.normal(size=(80, 1)) + 0.02 * random.normal(size=(80, 30))
+    data = table(X + 0.02 * np.outer(y, random.choice([-1, 1], 30)), y)
+    summary = summary_of(validated_on(data), data)
+    linear = summary.model.ensemble.linear
+    assert f"ridge of {linear.ridge:g}, gave {linear.share:.0%} of the log odds" in methods(summary)
+    assert f"gives {linear.share:.0%}" in " ".join(pair_text.notes(summary, summary.pairs[0]))
+    assert "needs all 30 features, and includes a linear model" in model_text.needs(summary)
+    assert "linear" not in methods(summary_of(validated_on(data, kernel="rbf", max_features=1)))
+
+
+def test_a_panels_model_says_what_it_was_chosen_from():
+    summary = summary_of(PanelLearner(max_features=2)(load("iris")))
+    assert re.match(r"The model needs \d of 4 features", model_text.needs(summary))
+    assert "Feature Panel" not in model_text.needs(summary)
+    assert "Feature Panel chose these features among 4" in methods(summary)
+
+
+def test_the_same_answers_give_the_same_scores_from_evaluation_results():
+    model = validated("glass")
+    own = model.validation
+    results = Results(
+        domain=load("glass").domain,
+        row_indices=np.arange(214),
+        actual=own.actual,
+        predicted=own.predicted[None],
+        probabilities=own.probabilities[None],
+    )
+    ours, theirs = (
+        map_outputs.pairs_table(summary_of(model, results=each)) for each in (None, results)
+    )
+    np.testing.assert_allclose(theirs.X, ours.X, atol=0.01)
+
+
+def test_precision_recall_and_f1_are_those_of_the_whole_confusion_matrix():
+    model = validated("glass")
+    test, names = model.validation, model.class_names
+    precision, recall, f1, _ = precision_recall_fscore_support(test.actual, test.predicted)
+    for row in map_outputs.pairs_table(summary_of(model)):
+        a, b = (names.index(str(row[f"Class {letter}"])) for letter in "AB")
+        ours = [
+            row[f"{name} {letter}"].value for name in ("Precision", "Recall") for letter in "AB"
+        ]
+        assert ours == pytest.approx([*precision[[a, b]], *recall[[a, b]]])
+        assert row["F1"].value == pytest.approx(f1[[a, b]].mean())
