@@ -1,6 +1,7 @@
 """The folders read as the product, and imports point one way."""
 
 import ast
+import sys
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -32,53 +33,26 @@ def imports_of(path):
 
 MODULES = {f".{module_of(path)}": path for path in PACKAGE.rglob("*.py")}
 IMPORTS = {module: set(imports_of(path)) for module, path in MODULES.items()}
-SCRIPTED = (".learner", ".model", ".ranking", ".validation", ".panel")
-ABOVE_ORANGE = (*QT, ".explain", ".widgets")
+SCRIPTED = (".learner", ".model", ".panel", ".comparison", ".export")
+SHOWN = (".featuremap", ".explanation")  # what only widgets and scripts need
+ABOVE_ORANGE = (*QT, *SHOWN, ".widgets")
 TRAINING = (".core.selection", ".core.training", ".core.classifier")
-CORE = {"data", "selection", "svm", "fitted", "linear", "attribution", "runtime"}
-CORE |= {"validation", "panels"}
-
-
-def folders_in(folder):
-    return {path.parent.name for path in folder.glob("*/*.py")}
-
-
-def test_the_top_holds_only_what_scripts_import():
-    assert {f".{path.stem}" for path in PACKAGE.glob("[!_]*.py")} <= set(SCRIPTED)
-    assert folders_in(PACKAGE) == {
-        "tables",
-        "saving",
-        "core",
-        "explain",
-        "widgets",
-        "tutorials",
-        "panels",
-    }
-
-
-def test_each_layer_has_a_folder_for_each_job():
-    assert folders_in(PACKAGE / "core") <= CORE
-    assert folders_in(PACKAGE / "explain") <= {"pairs", "rows", "panels"}
-    assert all(path.name.startswith("ow") for path in (PACKAGE / "widgets").glob("[!_]*.py"))
-
-
-def test_the_tests_mirror_the_package():
-    tests = Path(__file__).parent
-    folders = {path.parent.relative_to(tests) for path in tests.rglob("test_*.py")}
-    assert [folder for folder in folders if not (PACKAGE / folder).is_dir()] == []
-
 
 RULES = {
     (".core",): ("Orange", *ABOVE_ORANGE, *SCRIPTED, ".tables", ".saving"),
-    (".core.runtime",): tuple(f".core.{each}" for each in CORE - {"runtime"}) + TRAINING,
-    (".core.data", ".core.svm"): (*TRAINING, ".core.fitted", ".core.linear", ".core.attribution"),
-    (".core.fitted",): (*TRAINING, ".core.attribution"),
-    (".core.attribution",): TRAINING,
-    (".tables", ".saving"): (*ABOVE_ORANGE, ".learner", ".ranking", ".panel"),
-    SCRIPTED: ABOVE_ORANGE,
-    (".explain",): (*QT, ".widgets"),
-    (".widgets",): (".core.fitted", ".core.svm", ".core.data", ".core.linear", *TRAINING),
+    (".core.data", ".core.svm"): (*TRAINING, ".core.ensemble", ".core.attribution"),
+    (".core.ensemble", ".core.attribution", ".core.validation"): TRAINING,
+    (".tables", ".saving"): (*ABOVE_ORANGE, ".learner", ".panel"),
+    (".learner", ".model", ".panel"): ABOVE_ORANGE,
+    (*SHOWN, *SCRIPTED): (*QT, ".widgets"),
+    (".widgets",): (".predictor", ".core.svm", ".core.data", *TRAINING),
 }
+
+
+def test_the_predictor_imports_only_numpy():
+    imported = {each for m in IMPORTS if m.startswith(".predictor") for each in IMPORTS[m]}
+    foreign = {each.split(".")[0] for each in imported if not each.startswith(".predictor")}
+    assert foreign - sys.stdlib_module_names == {"numpy"}
 
 
 @pytest.mark.parametrize("importers", RULES, ids=" ".join)

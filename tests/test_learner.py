@@ -53,7 +53,7 @@ def test_a_category_is_one_candidate_under_its_own_name():
         v.name for v in car.domain
     }
     problem = model.ensemble.pairs[0]
-    assert len(problem.machines[0].columns) == sum(
+    assert len(model.ensemble.predictor.svms[0][0].dims) == sum(
         len(model.features[f].values) for f in problem.subset
     )
 
@@ -90,7 +90,7 @@ def test_a_tiny_class_fits_and_is_marked(rows, keywords):
     X, y = blobs(classes=2, shift=3)
     X[:rows], y[:rows] = X[:rows] / 10 + 12, 2
     model = fit(table(X, y), **keywords)
-    assert [p.too_small for p in model.ensemble.pairs] == [
+    assert [min(p.rows) < 5 for p in model.ensemble.pairs] == [
         (2,) in p.sides for p in model.ensemble.pairs
     ]
     np.testing.assert_array_equal(probabilities(model, X).argmax(axis=1), y)

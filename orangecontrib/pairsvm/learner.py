@@ -25,38 +25,6 @@ from .tables.phrases import quoted
 from .tables.subjects import AUTO, group_labels, grouping_name
 from .tables.testing import counted_out, cross_validate, outer_folds, progress_between
 
-
-def feature_scores(model: PerPairSFSModel, data: Table) -> np.ndarray:
-    """They sum to 1: half by the pairs' weights, and half by what the picks gained."""
-    parts = [part for part in (model.weights.sum(axis=0), model.feature_gains()) if part.any()]
-    shares = sum((part / part.sum() / len(parts) for part in parts), np.zeros(len(model.features)))
-    own = set(data.domain.attributes)
-    share_of = dict(zip(model.features, shares, strict=True))
-    scores = np.array([share_of.get(variable, 0.0) for variable in data.domain.attributes])
-    if made := [feature for feature in model.features if feature not in own]:
-        made_from = _likeness(data.transform(Domain(made)), data)
-        scores += np.array([share_of[feature] for feature in made]) @ made_from
-    return scores
-
-
-def _likeness(made: Table, data: Table) -> np.ndarray:
-    """Shares out each feature that a preprocessor made, as PCA does, by squared correlation."""
-    (first, first_features), (second, second_features) = _standardised(made), _standardised(data)
-    by_column = (first.T @ second) ** 2
-    by_row = np.array([by_column[columns].max(axis=0) for columns in first_features])
-    likeness = np.column_stack([by_row[:, columns].max(axis=1) for columns in second_features])
-    return likeness / np.maximum(likeness.sum(axis=1, keepdims=True), 1e-12)
-
-
-def _standardised(data: Table) -> tuple[np.ndarray, list[list[int]]]:
-    """Centred columns of unit length, and those of each feature."""
-    encoded = EncodeCategories()(data.to_dense())
-    X = np.ma.masked_invalid(encoded.X)
-    X = (X - X.mean(axis=0)).filled(0)
-    X /= np.maximum(np.linalg.norm(X, axis=0), 1e-300)
-    return X, list(group_by_source(encoded.domain, data.domain).values())
-
-
 __all__ = [
     "PAPER",
     "PerPairSFSLearner",
@@ -71,7 +39,25 @@ del CLASSIFIER_DEFAULTS["feature_groups"]  # they follow from the categorical va
 DEFAULTS = CLASSIFIER_DEFAULTS | {"group_by": AUTO, "accept_misread": False}
 
 
-class PerPairSFSLearner(Learner, LearnerScorer):
+class RefusesArrays:
+    """For our learners, which need a table."""
+
+    name: str
+
+    def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> NoReturn:
+        self._refuse_arrays()
+
+    def _refuse_arrays(self, *_: Any) -> NoReturn:
+        raise TypeError(
+            f"{self.name} cannot be boosted: AdaBoost takes only Orange's scikit-learn learners.\n"
+            "Connect it to Test & Score or Stacking instead."
+        )
+
+    # AdaBoost hands its learner to scikit-learn, which asks for one of these first.
+    predict = predict_proba = __sklearn_clone__ = __sklearn_tags__ = _refuse_arrays
+
+
+class PerPairSFSLearner(RefusesArrays, Learner, LearnerScorer):
     """A multiclass SVM in which each pair of classes gets its own features.
 
     It takes the keywords of `PerPairSFSClassifier`, with `fixed_features` as variable names and
@@ -276,18 +262,6 @@ class PerPairSFSLearner(Learner, LearnerScorer):
         scores = feature_scores(self(data), data)[None]
         return scores if feature is None else scores[:, data.domain.index(feature)]
 
-    def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> NoReturn:
-        self._refuse_arrays()
-
-    def _refuse_arrays(self, *_: Any) -> NoReturn:
-        raise TypeError(
-            f"{self.name} cannot be boosted: AdaBoost takes only Orange's scikit-learn learners.\n"
-            "Connect it to Test & Score or Stacking instead."
-        )
-
-    # AdaBoost hands its learner to scikit-learn, which asks for one of these first.
-    predict = predict_proba = __sklearn_clone__ = __sklearn_tags__ = _refuse_arrays
-
     def __repr__(self) -> str:
         # Compared as text, since a value may be an array.
         usual = {f"{name}={value!r}" for name, value in DEFAULTS.items()}
@@ -298,3 +272,34 @@ class PerPairSFSLearner(Learner, LearnerScorer):
 def _without_names(domain: Domain, group_by: str | None) -> Domain:
     """What a model may depend on. Metas are never saved, and subjects' names are no feature."""
     return Domain([v for v in domain.attributes if v.name != group_by], domain.class_vars)
+
+
+def feature_scores(model: PerPairSFSModel, data: Table) -> np.ndarray:
+    """They sum to 1: half by the pairs' weights, and half by what the picks gained."""
+    parts = [part for part in (model.weights.sum(axis=0), model.feature_gains()) if part.any()]
+    shares = sum((part / part.sum() / len(parts) for part in parts), np.zeros(len(model.features)))
+    own = set(data.domain.attributes)
+    share_of = dict(zip(model.features, shares, strict=True))
+    scores = np.array([share_of.get(variable, 0.0) for variable in data.domain.attributes])
+    if made := [feature for feature in model.features if feature not in own]:
+        made_from = _likeness(data.transform(Domain(made)), data)
+        scores += np.array([share_of[feature] for feature in made]) @ made_from
+    return scores
+
+
+def _likeness(made: Table, data: Table) -> np.ndarray:
+    """Shares out each feature that a preprocessor made, as PCA does, by squared correlation."""
+    (first, first_features), (second, second_features) = _standardised(made), _standardised(data)
+    by_column = (first.T @ second) ** 2
+    by_row = np.array([by_column[columns].max(axis=0) for columns in first_features])
+    likeness = np.column_stack([by_row[:, columns].max(axis=1) for columns in second_features])
+    return likeness / np.maximum(likeness.sum(axis=1, keepdims=True), 1e-12)
+
+
+def _standardised(data: Table) -> tuple[np.ndarray, list[list[int]]]:
+    """Centred columns of unit length, and those of each feature."""
+    encoded = EncodeCategories()(data.to_dense())
+    X = np.ma.masked_invalid(encoded.X)
+    X = (X - X.mean(axis=0)).filled(0)
+    X /= np.maximum(np.linalg.norm(X, axis=0), 1e-300)
+    return X, list(group_by_source(encoded.domain, data.domain).values())

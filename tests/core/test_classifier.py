@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.predictor.answering import decide, kernel_sums
 from tests.helpers.data import KERNELS, assert_sound, blobs, load, planted, svc_decisions
 
 VARIANTS = [
@@ -100,7 +101,14 @@ def test_the_final_svm_honours_row_and_class_weights_and_sees_all_rows(kernel):
         kernel, 2, 0.3, kept, y == 0, weights * totals.mean() / totals[y], kept
     )
     np.testing.assert_allclose(
-        problem.machines[0].decide(ensemble.scaling.apply(X)), expected, atol=0.02
+        decide(
+            ensemble.predictor,
+            0,
+            ensemble.predictor.scaling.apply(ensemble.narrowed(X)),
+            kernel_sums,
+        ),
+        expected,
+        atol=0.02,
     )
     assert problem.searched_rows <= 40
 

@@ -53,7 +53,9 @@ def test_every_fit_is_sound(table, options):
         assert len(pair.subset) <= cap
         assert set(np.flatnonzero(row)) <= set(pair.subset)
         assert row.sum() == pytest.approx(1) or not len(set(pair.subset) - set(fixed))
-        assert {column for each in pair.machines for column in each.columns} <= set(pair.subset)
+        model = classifier.ensemble_.predictor
+        own = model.svms[list(classifier.subsets_).index(pair.key(classifier.classes_.tolist()))]
+        assert {f for svm in own for f in model.features[svm.dims]} <= set(pair.subset)
         for rows, side in zip(pair.rows, pair.sides, strict=True):
             assert rows >= np.isin(y[~np.isnan(X).any(axis=1)], side).sum()
             assert rows <= np.isin(y, side).sum() or weights is not None  # they may be counts

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.predictor import answering
 
 ROOT = Path(__file__).parents[2]
 KERNELS = ["rbf", "laplacian", "linear"]
@@ -85,3 +86,17 @@ def assert_sound(probabilities, predicted):
     assert probabilities.min() >= 0
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     np.testing.assert_array_equal(probabilities.argmax(axis=1), predicted)
+
+
+def scaled_rows(ensemble, X):
+    """As the SVMs get them, in the table's own columns; zero in those that none reads."""
+    scaled = np.zeros(X.shape, np.float32)
+    scaled[:, ensemble.predictor.columns] = ensemble.predictor.scaling.apply(ensemble.narrowed(X))
+    return scaled
+
+
+def pair_odds(ensemble, pair, X):
+    model = ensemble.predictor
+    inputs = answering.inputs_of(model, ensemble.narrowed(X))
+    decisions = answering.decide(model, pair, inputs.scaled, answering.kernel_sums)
+    return answering.log_odds(model, pair, decisions, inputs)

@@ -5,8 +5,8 @@ import json
 import pickle
 import subprocess
 import sys
-from dataclasses import fields, is_dataclass, make_dataclass
 from itertools import compress
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -18,31 +18,20 @@ from orangecontrib.pairsvm.featuremap.map_outputs import pairs_table
 from orangecontrib.pairsvm.featuremap.summary import Summary
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.model import unwrap
+from orangecontrib.pairsvm.predictor.plain import _fields_of, to_plain
 from orangecontrib.pairsvm.saving import state
 from tests.helpers.data import fitted, load
-from tests.helpers.saved import SAVED, from_a_newer_release
+from tests.helpers.saved import SAVED, as_plain, from_a_newer_release
 
 
 def with_an_unheard_of_kernel():
     """From a release that added one, and left the format's number as it was."""
-    plain = state.pack(fitted("iris").ensemble)
-    plain["pairs"][-1]["machines"][0]["kernel"] = "unheard of"
+    plain = dict(as_plain(pickle.dumps(fitted("iris"))))
+    del plain["checksum"]
+    plain["ensemble"]["predictor"]["svms"][-1][0]["kernel"] = "unheard of"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(state, "pack", lambda _: plain)
+        patch.setattr(state, "to_plain", lambda _: plain)
         return pickle.dumps(fitted("iris"))
-
-
-def as_plain(saved):
-    """The saved state itself, untouched by any upgrade."""
-
-    class State(dict):
-        __setstate__ = dict.update
-
-    class Reader(pickle.Unpickler):
-        def find_class(self, module, name):
-            return State if name == "PerPairSFSModel" else super().find_class(module, name)
-
-    return Reader(io.BytesIO(saved)).load()
 
 
 def test_a_saved_model_names_no_foreign_class_and_holds_no_table():
@@ -70,9 +59,9 @@ def test_a_new_process_predicts_the_same_and_shows_the_same_map(tmp_path):
     (tmp_path / "in").write_bytes(pickle.dumps((model, glass)))
     code = """
 import pickle
-from orangecontrib.pairsvm.explain.pairs import summary, tables
+from orangecontrib.pairsvm.featuremap import map_outputs, summary
 model, data = pickle.load(open("in", "rb"))
-pickle.dump((model(data, 1), tables.pairs_table(summary.Summary(model))), open("out", "wb"))
+pickle.dump((model(data, 1), map_outputs.pairs_table(summary.Summary(model))), open("out", "wb"))
 """
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     probabilities, pairs = pickle.loads((tmp_path / "out").read_bytes())
@@ -97,11 +86,11 @@ def test_a_model_of_format_1_opens_whole(name):
 def test_format_1_keeps_what_its_map_showed_also_when_saved_again(name):
     saved, data = (SAVED / f"format1-{name}.pkcls").read_bytes(), load(name)
     old, model = as_plain(saved)["ensemble"], pickle.loads(pickle.dumps(pickle.loads(saved)))
-    ensemble = state.pack(model.ensemble)
+    ensemble = to_plain(model.ensemble)
     shown = ["sides", "rows", "searched_rows", "picks", "steps", "chosen_steps", "start_score"]
     for before, now in zip(old["problems"], ensemble["pairs"], strict=True):
         np.testing.assert_equal([now[key] for key in shown], [before[key] for key in shown])
-    assert ensemble["options"] == old["options"] | {"no_guess": ()}
+    assert ensemble["options"] == old["options"] | {"no_guess": (), "tunes": False}
     assert [*ensemble["all_features_scores"]] == [p["all_features_score"] for p in old["problems"]]
     np.testing.assert_array_equal(model(data, 1), pickle.loads(saved)(data, 1))
 
@@ -112,7 +101,9 @@ def test_a_model_of_format_1_is_explained_and_safe(name):
     records = model.explain(data[::40])
     for record, chances in zip(records, model(data[::40], 1), strict=True):
         first, second = map(model.class_names.index, (record.predicted, record.rival))
-        opposed = model.ensemble.code[:, first] * model.ensemble.code[:, second] < 0
+        opposed = (
+            model.ensemble.predictor.code[:, first] * model.ensemble.predictor.code[:, second] < 0
+        )
         used = {name for subset in compress(model.subsets.values(), opposed) for name in subset}
         blamed = {feature for feature, value in record.contributions.items() if value}
         assert set() < blamed <= used
@@ -175,24 +166,19 @@ def test_a_model_of_format_3_opens_whole(name):
     assert json.loads(json.dumps(found)) == expected
 
 
-def test_the_saved_form_holds_every_field():
-    forms = [form for form in vars(state).values() if isinstance(form, state.Form)]
-    assert len(forms) > 8
-    for form in forms:
-        record = form.record
-        names = [field.name for field in fields(record)] if is_dataclass(record) else record._fields
-        assert sorted(field for field, _ in form.keys.values()) == sorted(names)
+def keys_of(kind, path=""):
+    """Every key that a record can be saved with."""
+    for name, annotation in _fields_of(kind).items():
+        yield f"{path}{name}"
+        while inner := get_args(annotation):
+            annotation = inner[0]
+        yield from keys_of(annotation, f"{path}{name}.")
 
 
-def test_renaming_a_field_in_core_changes_no_file(monkeypatch):
-    saved = pickle.dumps(fitted("iris"))
-    renamed = make_dataclass("Move", ["which", "entered", "merit"])
-    form = state.Form(renamed, feature="which", added="entered", score="merit")
-    expected = [step.score for step in fitted("iris").ensemble.pairs[-1].steps]
-    monkeypatch.setitem(state.PAIR.keys, "steps", ("steps", form))
-    model = pickle.loads(saved)
-    assert [step.merit for step in model.ensemble.pairs[-1].steps] == expected != []
-    np.testing.assert_equal(as_plain(pickle.dumps(model))["ensemble"], as_plain(saved)["ensemble"])
+def test_the_keys_are_those_of_the_current_format():
+    """A field's name is its key in users' files: changing one takes a new format."""
+    expected = (SAVED / f"format{state.FORMAT}-keys.txt").read_text(encoding="utf-8").split()
+    assert list(keys_of(state.Saved)) == expected
 
 
 def test_inside_calibrated_learner_our_part_holds_no_table():

@@ -10,6 +10,28 @@ from .svm.criteria import CRITERIA
 from .svm.kernels import KERNELS
 
 SVC_TOLERANCE = 1e-3  # the solver's, as in scikit-learn's SVC
+GUESSES = ("copies", "counts", "codes", "tick_boxes", "blank_rows")  # as `no_guess` names them
+MAX_CLASSES = 100
+MAX_DENSE_BYTES = 2 * 2**30
+LEAST_SETTING, MOST_SETTING = 1e-15, 1e15  # of C and gamma, which the solver holds in float32
+CHOICES = {
+    "selection": ("per_pair", "shared", "none"),
+    "kernel": ("auto", *KERNELS),
+    "criterion": tuple(CRITERIA),
+    "subset_size": ("safe", "compact"),
+    "coding": tuple(CODINGS),
+    "decoding": ("coupling", "vote", "dag"),
+    "floating": (False, True),
+}
+PAPER: dict[str, Any] = {
+    "kernel": "rbf",
+    "C": 10,
+    "gamma": 0.01,
+    "criterion": "accuracy",
+    "patience": None,
+    "subset_size": "compact",
+    "decoding": "vote",
+}
 
 
 @dataclass(frozen=True)
@@ -68,32 +90,6 @@ PLAIN = Recipe(
     counting_tolerance=SVC_TOLERANCE,  # one row near the border changes a count
     final_tolerance=SVC_TOLERANCE,
 )
-
-
-GUESSES = ("copies", "counts", "codes", "tick_boxes", "blank_rows")  # as `no_guess` names them
-MAX_CLASSES = 100
-MAX_DENSE_BYTES = 2 * 2**30
-LEAST_SETTING, MOST_SETTING = 1e-15, 1e15  # of C and gamma, which the solver holds in float32
-
-CHOICES = {
-    "selection": ("per_pair", "shared", "none"),
-    "kernel": ("auto", *KERNELS),
-    "criterion": tuple(CRITERIA),
-    "subset_size": ("safe", "compact"),
-    "coding": tuple(CODINGS),
-    "decoding": ("coupling", "vote", "dag"),
-    "floating": (False, True),
-}
-
-PAPER: dict[str, Any] = {
-    "kernel": "rbf",
-    "C": 10,
-    "gamma": 0.01,
-    "criterion": "accuracy",
-    "patience": None,
-    "subset_size": "compact",
-    "decoding": "vote",
-}
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,10 @@ from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 CHECK_EVERY = 0.05  # seconds
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+ProgressCallback = Callable[[float, str], Any]
+REPORT_EVERY = 0.05  # seconds
 
 
 class _Cores:
@@ -78,12 +82,6 @@ cores, one_blas_thread = _Cores(), _OneBlasThread()
 if hasattr(os, "register_at_fork"):  # the threads that hold these do not exist in a child
     os.register_at_fork(after_in_child=partial(_Cores.__init__, cores))
     os.register_at_fork(after_in_child=partial(_OneBlasThread.__init__, one_blas_thread))
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-ProgressCallback = Callable[[float, str], Any]
-
-REPORT_EVERY = 0.05  # seconds
 
 
 @dataclass(frozen=True)

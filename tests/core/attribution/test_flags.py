@@ -122,5 +122,5 @@ def test_chances_are_true_under_class_weights(classes):
     for record in model.explain(data[1000:][named][:20]):
         assert {"favoured", "close"} & set(record.flags) or record.chance > 0.5
         assert "favoured" in record.flags or record.chance > 1 / classes
-    (blank,) = model.explain(with_values(data[:1], range(classes), np.nan))
-    assert blank.chance == pytest.approx(np.bincount(y[:1000]).max() / 1000)
+    blank = model.answers(with_values(data[:1], range(classes), np.nan))
+    np.testing.assert_allclose(blank.chances[0], np.bincount(y[:1000]) / 1000)

@@ -7,15 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orangecontrib.pairsvm.core.attribution.outline import novelty_scores
+from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.core.attribution.flags import novelty_scores
 from orangecontrib.pairsvm.core.attribution.profiling import survey
 from orangecontrib.pairsvm.core.data.scaling import plain_scaling
 from tests.helpers.data import blobs, fitted, load
-from tests.helpers.saved import SAVED
+from tests.helpers.saved import SAVED, as_plain
 
 
 def surveyed(X, y, groups=None):
-    return survey(X, y, groups, plain_scaling(X), np.arange(X.shape[1]))
+    return survey(X, y, groups, plain_scaling(X))
 
 
 def flagged(X, y, new, groups=None):
@@ -69,13 +70,18 @@ def test_profiles_ignore_the_order_of_columns_and_classes(seed, rows, width, rou
     X, y = blobs(seed, rows, width)
     X, random = X.round() if rounded else X, np.random.default_rng(seed)
     columns, classes = random.permutation(width), random.permutation(3)
-    (typical, novelty), (other, permuted) = surveyed(X, y), surveyed(X[:, columns], classes[y])
-    np.testing.assert_array_equal(typical.rows[:, columns], other.rows)
+    one, two = (
+        PerPairSFSClassifier(selection="none", kernel="rbf", C=1).fit(*rows).ensemble_
+        for rows in ((X, y), (X[:, columns], classes[y]))
+    )
+    typical, novelty, other, permuted = one.typical, one.novelty, two.typical, two.novelty
+    np.testing.assert_array_equal(typical.rows, other.rows)
+    width = len(one.predictor.columns)
     np.testing.assert_array_equal(classes[typical.classes], other.classes)
     assert (novelty is None) == (permuted is None)
     if novelty:
         new, known = random.normal(size=(20, width)), random.random((20, width)) < 0.9
-        scores = permuted.scores(new[:, columns], known[:, columns])
+        scores = permuted.scores(new, known)
         np.testing.assert_allclose(novelty.scores(new, known), scores, rtol=1e-3, atol=1e-3)
 
 
@@ -104,20 +110,14 @@ def test_profiles_stay_small_and_hold_no_row():
 
 
 def test_a_model_of_format_2_measures_as_it_did():
-    class State(dict):
-        __setstate__ = dict.update
-
-    class Reader(pickle.Unpickler):
-        def find_class(self, module, name):
-            return State if name == "PerPairSFSModel" else super().find_class(module, name)
-
-    with (SAVED / "format2-glass.pkcls").open("rb") as file:
-        old = Reader(file).load()["ensemble"]["profiles"]["territory"]
+    old = as_plain((SAVED / "format2-glass.pkcls").read_bytes())["ensemble"]["profiles"][
+        "territory"
+    ]
     ensemble, X = (
         pickle.loads((SAVED / "format2-glass.pkcls").read_bytes()).ensemble,
         load("glass").X,
     )
-    rows = ensemble.scaling.apply(X)[:, ensemble.read_columns] / old["spread"]
+    rows = ensemble.predictor.scaling.apply(X := ensemble.narrowed(X)) / old["spread"]
     nearest = np.square(rows[:, None] - old["centres"]).mean(axis=2).min(axis=1)
     np.testing.assert_allclose(novelty_scores(ensemble, X), nearest / old["reach"], atol=1e-3)
 

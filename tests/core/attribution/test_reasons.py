@@ -11,6 +11,7 @@ from Orange.data import Table
 from scipy.special import logit
 
 from orangecontrib.pairsvm.core.attribution import reasons
+from orangecontrib.pairsvm.predictor.answering import decide, kernel_sums
 from tests.helpers.data import blobs, fitted, load, planted, table
 from tests.helpers.tables import CODINGS, QUICK, fit, with_all, without
 
@@ -65,13 +66,13 @@ def test_a_model_agrees_with_brute_force_on_its_own_probabilities():
     heart = heart[:, [0, 2, 7, 9, len(heart.domain.attributes)]]  # one has four categories
     model = fit(heart, selection="none", **QUICK)
     ensemble, X = model.ensemble, model.data_to_model_domain(heart).X
-    typical, scaling = ensemble.typical, ensemble.scaling
-    (pair,), players = ensemble.pairs, [list(columns) for columns in ensemble.features]
+    typical, own, X = ensemble.typical, ensemble.predictor, ensemble.narrowed(X)
+    players = [np.flatnonzero(own.features == feature).tolist() for feature in range(4)]
     for record, row, chances in zip(model.explain(heart[:5]), X, model(heart, 1), strict=False):
         sign = 1 if record.predicted == model.class_names[0] else -1
         expected = by_all_orders(
-            lambda mixed: pair.log_odds(pair.decide(mixed)),
-            scaling.apply(row[None])[0], typical.rows, typical.shares / 2, players,
+            lambda mixed: own.slopes[0] * decide(own, 0, mixed, kernel_sums),
+            own.scaling.apply(row[None])[0], typical.rows, typical.shares / 2, players,
         )  # fmt: skip
         np.testing.assert_allclose(contributions([record], model)[0], sign * expected, atol=1e-5)
         assert record.log_odds == pytest.approx(logit(chances.max()), abs=1e-4)

@@ -1,7 +1,7 @@
 """The linear model beside each pair's SVMs, against scikit-learn and planted contrasts."""
 
 import pickle
-from functools import cache
+from functools import cache, partial
 from itertools import permutations
 
 import numpy as np
@@ -14,11 +14,11 @@ from sklearn.metrics import log_loss
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core.attribution.reasons import Comparison
 from orangecontrib.pairsvm.core.coding import one_vs_all, one_vs_one
-from orangecontrib.pairsvm.core.ensemble import Inputs
 from orangecontrib.pairsvm.core.selection import discriminant, strategies, tuning
 from orangecontrib.pairsvm.core.selection.discriminant import RIDGES, Discriminants, Whitening
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from tests.helpers.data import blobs, embedding, spectra, table
+from orangecontrib.pairsvm.predictor.answering import Inputs, inputs_of
+from tests.helpers.data import blobs, embedding, pair_odds, spectra, table
 
 X, y = spectra(0)
 NEW_X, NEW_Y = spectra(1, rows=300)
@@ -87,7 +87,7 @@ def test_it_finds_a_small_contrast_under_large_shared_variation(options):
 def test_a_split_that_tests_few_of_the_rows_gives_a_sound_slope():
     holdout = [(np.arange(60), np.arange(60, 90))]
     ours, usual = PerPairSFSClassifier(cv=holdout).fit(X, y), on_spectra()
-    sizes = [np.abs(each.ensemble_.pairs[0].coefficients).max() for each in (ours, usual)]
+    sizes = [np.abs(each.ensemble_.predictor.coefficients[0]).max() for each in (ours, usual)]
     assert 0.1 < sizes[0] / sizes[1] < 10
 
 
@@ -109,9 +109,7 @@ def test_a_pair_reads_its_subset_and_nothing_else(options, half_linear):
     assert ensemble.linear is not None
     points[::7, ::5] = np.nan
 
-    def log_odds(index, rows):
-        inputs = ensemble.inputs(rows)
-        return ensemble.log_odds(index, ensemble.pairs[index].decide(inputs.scaled), inputs)
+    log_odds = partial(pair_odds, ensemble)
 
     for index, pair in enumerate(ensemble.pairs):
         moved = [log_odds(index, points + step) != log_odds(index, points) for step in np.eye(12)]
@@ -214,15 +212,18 @@ def test_contributions_are_shapley_values_by_brute_force(coding, half_linear):
     ensemble, (record,) = model.ensemble, model.explain(data[:1])
     assert ensemble.linear.share == 0.5
     first, second = (model.class_names.index(each) for each in (record.predicted, record.rival))
-    comparison, own = Comparison(ensemble, first, second), ensemble.inputs(points[:1])
-    typical, columns = ensemble.typical, ensemble.linear.z_scores.columns
+    comparison, own = (
+        Comparison(ensemble, first, second),
+        inputs_of(ensemble.predictor, ensemble.narrowed(points[:1])),
+    )
+    typical, columns = ensemble.typical, ensemble.predictor.columns
     chosen = np.isin(typical.classes, [first, second])
     means = ensemble.linear.class_means[typical.classes[chosen]]
 
     def worth(features):
-        switched = np.isin(range(3), features)
+        switched = np.isin(columns, features)
         scaled = np.where(switched, own.scaled, typical.rows[chosen])
-        z_scores = np.where(switched[columns], own.z_scores, means)
+        z_scores = np.where(switched, own.z_scores, means)
         mixed = Inputs(scaled, z_scores, own.lost.repeat(len(scaled), axis=0))
         return comparison.log_odds(mixed) @ typical.shares[chosen] / 2
 

@@ -25,7 +25,8 @@ from orangecontrib.pairsvm.core.selection.forward import (
     side_by_side,
 )
 from orangecontrib.pairsvm.core.selection.scoring import Scorer
-from tests.helpers.data import KERNELS, blobs, planted, svc_decisions, svc_out_of_fold
+from orangecontrib.pairsvm.predictor.answering import decide, kernel_sums
+from tests.helpers.data import KERNELS, blobs, planted, scaled_rows, svc_decisions, svc_out_of_fold
 
 CV = StratifiedKFold(4)
 COUNTING = {
@@ -78,7 +79,7 @@ def test_each_pick_of_the_default_search_equals_brute_force(seed):
     X, y = blobs(seed, rows=160, features=5, classes=2, shift=0.8)
     y[:30] = 0
     ensemble = PerPairSFSClassifier(cv=CV, patience=None).fit(X, y).ensemble_
-    scaled, (kernel, C, g, *_) = ensemble.scaling.apply(X), ensemble.search_config
+    scaled, (kernel, C, g, *_) = scaled_rows(ensemble, X), ensemble.search_config
     dispersions = scaled.var(axis=0) if kernel == "rbf" else scaled.std(axis=0)
     balance, (pair,) = 80 / np.bincount(y)[y], ensemble.pairs
 
@@ -271,7 +272,7 @@ def test_features_that_gain_nothing_alone_are_picks_only_if_each_is_needed(toget
 def test_tuning_takes_the_setting_that_brute_force_over_svc_finds_best():
     X, y = blobs(1, rows=160, classes=2, shift=0.7)
     ensemble = PerPairSFSClassifier(selection="none", cv=CV).fit(X, y).ensemble_
-    scaled, signs = ensemble.scaling.apply(X), 2 * y - 1
+    scaled, signs = scaled_rows(ensemble, X), 2 * y - 1
 
     def loss(kernel, C, g):
         spread = scaled.var(axis=0) if kernel == "rbf" else scaled.std(axis=0)
@@ -346,9 +347,11 @@ def test_neighbouring_wavelengths_stand_in_for_each_other(seed):
 )
 def test_what_the_user_sets_is_used_as_given(given_alone):
     ((name, value),) = given_alone.items()
-    pairs = PerPairSFSClassifier(**given_alone).fit(*blobs(shift=0.7)).ensemble_.pairs
-    machines = [machine for pair in pairs for machine in pair.machines]
-    assert {getattr(machine, name) for machine in machines} == {value}
+    ensemble = PerPairSFSClassifier(**given_alone).fit(*blobs(shift=0.7)).ensemble_
+    machines = [machine for own in ensemble.predictor.svms for machine in own]
+    assert {getattr(each, name) for each in (ensemble.configs if name == "C" else machines)} == {
+        value
+    }
     for machine in machines if name == "gamma" else ():
         power = 1 if machine.kernel == "laplacian" else 2
         assert np.mean(machine.scales**power) == pytest.approx(1)
@@ -359,8 +362,11 @@ def test_the_default_machines_agree_with_svc_on_weighted_features_and_balanced_s
     X, y = blobs(rows=150, classes=2, shift=0.6)
     y[:50] = 0
     ensemble = PerPairSFSClassifier(kernel=kernel).fit(X, y).ensemble_
-    scaled, balance = ensemble.scaling.apply(X), 75 / np.bincount(y)[y]
-    for machine in ensemble.pairs[0].machines:
-        rows = machine.place(scaled)
-        expected = svc_decisions(kernel, machine.C, machine.gamma, rows, y == 0, balance, rows)
-        np.testing.assert_allclose(machine.decide(scaled), expected, atol=0.06)
+    model, balance = ensemble.predictor, 75 / np.bincount(y)[y]
+    scaled = model.scaling.apply(ensemble.narrowed(X))
+    configs = [ensemble.search_config] if ensemble.pairs[0].uses_picks_alone else ensemble.configs
+    for svm, config in zip(model.svms[0], configs, strict=True):
+        rows = scaled[:, svm.dims] * svm.scales
+        expected = svc_decisions(kernel, config.C, svm.gamma, rows, y == 0, balance, rows)
+        found = decide(replace(model, svms=((svm,),)), 0, scaled, kernel_sums)
+        np.testing.assert_allclose(found, expected, atol=0.06)

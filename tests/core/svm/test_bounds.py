@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from joblib import cpu_count
 
-from orangecontrib.pairsvm.core import PerPairSFSClassifier, ensemble
+from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core.data import scaling
 from orangecontrib.pairsvm.core.selection import fitter
+from orangecontrib.pairsvm.predictor import answering
 from tests.helpers.data import KERNELS, blobs
 
 
@@ -47,22 +48,22 @@ def test_scaling_in_runs_of_columns_equals_scaling_at_once(monkeypatch):
     X, y = blobs(features=7)
     options = {"feature_groups": [[1, 5]], "n_jobs": 2}
     X[:, [1, 5, 6]] = X[:, [1, 5, 6]] > 0
-    at_once = PerPairSFSClassifier(**options).fit(X, y).ensemble_.scaling
+    at_once = PerPairSFSClassifier(**options).fit(X, y).ensemble_.predictor.scaling
     monkeypatch.setattr(scaling, "RUN_VALUES", 1)
-    in_runs = PerPairSFSClassifier(**options).fit(X, y).ensemble_.scaling
+    in_runs = PerPairSFSClassifier(**options).fit(X, y).ensemble_.predictor.scaling
     np.testing.assert_equal(vars(in_runs), vars(at_once))
 
 
 def test_prediction_in_chunks_equals_prediction_at_once(monkeypatch):
     X, y = blobs()
-    classifier, sizes, decode = PerPairSFSClassifier().fit(X, y), [], ensemble.Ensemble._decode
+    classifier, sizes, decode = PerPairSFSClassifier().fit(X, y), [], answering._decoded
     at_once = classifier.predict_proba(X)
-    monkeypatch.setattr(ensemble, "CHUNK_VALUES", 100)
+    monkeypatch.setattr(answering, "CHUNK_VALUES", 100)
     monkeypatch.setattr(
-        ensemble.Ensemble, "_decode", lambda e, x: sizes.append(len(x.scaled)) or decode(e, x)
+        answering, "_decoded", lambda m, x, f: sizes.append(len(x.scaled)) or decode(m, x, f)
     )
     np.testing.assert_allclose(classifier.predict_proba(X), at_once, atol=1e-12)
-    assert max(sizes) == 11
+    assert max(sizes) == 12
 
 
 def test_progress_rises_to_one_and_counts_pairs():

@@ -1,6 +1,5 @@
 """Compiled code checks no index, so nothing of a wrong shape may reach it."""
 
-import pickle
 from contextlib import contextmanager
 
 import numpy as np
@@ -9,7 +8,7 @@ import pytest
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core.svm import cross_validation, memory, race, sums
 from orangecontrib.pairsvm.core.svm.problems import FitRows, Solving
-from orangecontrib.pairsvm.saving import state
+from orangecontrib.pairsvm.predictor.plain import from_plain, to_plain
 from tests.helpers.data import KERNELS, blobs, fitted, load
 
 CANARY, FENCE = 0x5EED5EED5EED5EED, 4096
@@ -76,8 +75,9 @@ def test_an_array_of_another_type_is_refused_by_name():
 
 
 def test_a_loaded_model_that_is_cut_short_is_refused():
-    plain = pickle.loads(pickle.dumps(state.pack(fitted("iris", kernel="rbf").ensemble)))
-    machine = plain["pairs"][0]["machines"][0]
-    machine["coefficients"] = machine["coefficients"][:-1]
+    ensemble = fitted("iris", kernel="rbf").ensemble
+    plain = to_plain(ensemble)
+    svm = plain["predictor"]["svms"][0][0]
+    svm["coefficients"] = svm["coefficients"][:-1]
     with pytest.raises(ValueError, match="Expected an array of the shape"):
-        state.unpack(plain, state.FORMAT).probabilities(load("iris").X)
+        from_plain(type(ensemble), plain).probabilities(load("iris").X)

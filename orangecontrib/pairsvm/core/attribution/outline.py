@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...predictor.novelty import Novelty, squared_distances
-from ..selection.discriminant import principal_axes
+from ..data.statistics import principal_axes
 
 FALSE_ALARMS = 0.05
 # Halves are cheapest to hold out. But of a short, wide table a half is too unlike the whole.

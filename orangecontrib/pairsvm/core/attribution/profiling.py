@@ -8,16 +8,17 @@ from scipy.spatial import KDTree
 from ...predictor.description import Scaling
 from ...predictor.novelty import Novelty
 from ..data.rows import Rows
-from ..data.scaling import column_quantiles
+from ..data.statistics import column_quantiles
 from ..data.together import kinds, row_kinds
 from ..ensemble import QUANTILES, Profiles, Typical
 from ..workers import one_blas_thread
 from .outline import NEIGHBOURS, fit_novelty
 
 MOST_ROWS = 256  # of a class
+OFTEN = 0.1  # share of a class's rows
 
 
-def _survey(
+def survey(
     X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, scaling: Scaling
 ) -> tuple[Typical, Novelty | None]:
     """From a sample of the rows: typical ones for each class, and where they all lie."""
@@ -58,9 +59,6 @@ def _typical(
     return Typical(means.astype(np.float32), classes, sizes / np.bincount(classes, sizes)[classes])
 
 
-OFTEN = 0.1  # share of a class's rows
-
-
 def profile_classes(
     rows: Rows, scaling: Scaling, columns: np.ndarray
 ) -> tuple[Profiles, Typical, Novelty | None]:
@@ -78,7 +76,7 @@ def profile_classes(
     lowest, highest = np.fmin.reduce(quantiles[:, 0]), np.fmax.reduce(quantiles[:, -1])
     profiles = Profiles(quantiles[:, 1:-1].copy(), means, lowest, highest, scaling.centre)
     with one_blas_thread:
-        return profiles, *_survey(X, rows.classes, rows.groups, scaling.only(columns))
+        return profiles, *survey(X, rows.classes, rows.groups, scaling.only(columns))
 
 
 def usual_gaps(rows: Rows, columns: np.ndarray) -> dict[str, Any]:

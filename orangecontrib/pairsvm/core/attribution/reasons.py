@@ -19,6 +19,7 @@ from ..svm.sums import kernel_sums
 MOST_EXACT = 8  # players
 SAMPLED_MIXTURES = 1024  # about how many mixed rows are tried for a row, above MOST_EXACT
 BATCH_VALUES = 2**20
+MOST_PLAYERS = 64  # features that count singly; the others are taken together
 
 
 class Plan(NamedTuple):
@@ -76,9 +77,6 @@ def _orders(players: int, typical: int) -> Plan:
     switched = turns < steps
     effects = ((turns == steps - 1).astype(float) - (turns == steps)) / (2 * count)
     return Plan(*(each.reshape(typical, -1, players) for each in (switched, effects)))
-
-
-MOST_PLAYERS = 64  # features that count singly; the others are taken together
 
 
 class Parts(NamedTuple):

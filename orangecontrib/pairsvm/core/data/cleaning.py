@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import hypergeom
 
 from ..options import Options
 from .features import feature_of_columns
 from .folds import restricted
 from .rows import Rows
 from .scaling import far_codes
+from .statistics import marks_a_class
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,6 @@ class Guesses:
     blank_rows: int = 0  # that were left out
     subjects: str | None = None  # the column that seemed to name them
     gaps: int = 0  # cells of the rows that were learnt from, empty or taken as that
-
-
-BY_LUCK = 0.001  # the chance that gaps at random seem to mark a class
 
 
 def cleaned(
@@ -59,7 +56,7 @@ def _idle_codes(X: np.ndarray, classes: np.ndarray) -> list[tuple[int, float, in
         (column, value, int(rows.sum()))
         for column in np.flatnonzero(far.any(axis=0)).tolist()
         for value in np.unique(X[far[:, column], column]).tolist()
-        if not _marks_a_class(rows := X[:, column] == value, classes)
+        if not marks_a_class(rows := X[:, column] == value, classes)
     ]
 
 
@@ -70,14 +67,6 @@ def _idle_rows(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
         return np.zeros(len(X), bool)
     varies = np.fmax.reduce(X, axis=0) > np.fmin.reduce(X, axis=0)
     blank = missing[:, varies].all(axis=1)
-    if _marks_a_class(blank, classes):
+    if marks_a_class(blank, classes):
         return np.zeros(len(X), bool)
     return blank & np.isin(classes, classes[~blank])  # no class may vanish
-
-
-def _marks_a_class(marked: np.ndarray, classes: np.ndarray) -> bool:
-    """Whether some class has too many or too few of these rows, by Fisher's exact test."""
-    sizes, counts = np.bincount(classes), np.bincount(classes, marked)
-    draw = len(classes), marked.sum(), sizes
-    tails = np.r_[hypergeom.sf(counts - 1, *draw), hypergeom.cdf(counts, *draw)]
-    return bool(tails.min() * len(tails) < BY_LUCK)

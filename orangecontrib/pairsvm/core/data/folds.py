@@ -9,6 +9,8 @@ from sklearn.model_selection import PredefinedSplit
 
 from .rows import Rows
 
+USUAL_FOLDS = 5
+
 
 def restricted(cv: Any, rows: np.ndarray, count: int | None = None) -> Any:
     """`cv`, made for a whole table of `count` rows, for the table that holds only its `rows`."""
@@ -60,9 +62,6 @@ def split_marks(
     if not tests.any():
         raise ValueError("cv holds out no rows, so nothing can be validated.")
     return trains, tests
-
-
-USUAL_FOLDS = 5
 
 
 class Folds:

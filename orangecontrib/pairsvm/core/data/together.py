@@ -16,6 +16,7 @@ COMMON = 10  # times as many rows as the median kind of row has
 TRIALS = 0.25  # share of the repeated kinds of row that come with several classes
 FEW_KINDS = 12  # too few to cross-validate on: these are an experiment's conditions
 DOMINANT = 2 / 3  # of the rows that a class's common kinds have
+MOST_ROWS, MOST_VALUES = 5000, 10**6  # past these, a row stands for several of those counted
 
 
 def kinds(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -154,9 +155,6 @@ def _expected_twins(rows: np.ndarray) -> float:
     equals_before = places - np.maximum.accumulate(places * is_new, axis=0)
     pairs = len(rows) * (len(rows) - 1)
     return pairs * float(np.prod(2 * equals_before.sum(axis=0) / max(pairs, 1)))
-
-
-MOST_ROWS, MOST_VALUES = 5000, 10**6  # past these, a row stands for several of those counted
 
 
 def rows_counted(X: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:

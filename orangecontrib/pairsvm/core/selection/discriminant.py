@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.statistics import principal_axes
+
 LEAST_WITHIN = 0.05  # of a column's variance, so that one which parts the classes stays finite
 MOST_WORK = 2.5e10  # rows times columns times the lesser: a few seconds that cannot be cancelled
 # Where rows differ wildly in size, as unnormalised spectra do, the largest few would make the whole
@@ -12,6 +14,7 @@ MOST_WORK = 2.5e10  # rows times columns times the lesser: a few seconds that ca
 HEAVY_TAILS = 2  # mean over median of those distances; normal rows give 1 to 1.5
 REWEIGHTINGS, DISTANCE_RIDGE, LEAST_DISTANCE = 2, 1e-3, 0.1
 ROWS_TO_JUDGE_TAILS = 200
+RIDGES = np.array([1e-5, 1e-3, 0.03, 0.3, 3, 30])  # spectra need the least, and genes the most
 
 
 @dataclass(frozen=True)
@@ -64,18 +67,6 @@ class Whitening:
         along = means @ self.axes.T
         outside = means - along @ self.axes
         return ((along / (self.variances + ridges)) @ self.axes + outside / ridges) / self.scale
-
-
-def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The eigenvectors of rows.T @ rows, as rows, and their eigenvalues, from the shorter side."""
-    wide = len(rows) < rows.shape[1]
-    variances, vectors = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
-    kept = variances > 1e-10
-    variances, axes = variances[kept], vectors.T[kept]
-    return axes @ rows / np.sqrt(variances)[:, None] if wide else axes, variances
-
-
-RIDGES = np.array([1e-5, 1e-3, 0.03, 0.3, 3, 30])  # spectra need the least, and genes the most
 
 
 class Discriminants(NamedTuple):

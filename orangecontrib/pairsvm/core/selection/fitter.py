@@ -24,6 +24,9 @@ from ..workers import Item, Job, Result, Workers
 
 # Many pairs lend each other weights and settings, so they share the rows of so many full samples.
 FULL_SAMPLES, LEAST_LIMIT = 150, 200
+JOBS_FOR_EACH_WORKER = 3  # where there is work for them, so that workers finish together
+# A block's work, in rows squared times dimensions. Less is not worth a call; more stalls progress.
+LEAST_WORK, MOST_WORK = 2 * 10**6, 10**8
 
 
 class PairData:
@@ -65,11 +68,6 @@ class PairData:
     def dispersions(self, kernel: str) -> np.ndarray:
         """What each dimension adds to the kernel's distances among a pair's rows."""
         return self.variances ** (KERNELS[kernel].power / 2)
-
-
-JOBS_FOR_EACH_WORKER = 3  # where there is work for them, so that workers finish together
-# A block's work, in rows squared times dimensions. Less is not worth a call; more stalls progress.
-LEAST_WORK, MOST_WORK = 2 * 10**6, 10**8
 
 
 class Block(NamedTuple):

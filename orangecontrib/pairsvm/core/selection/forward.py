@@ -8,6 +8,7 @@ import numpy as np
 from ..options import Recipe
 
 Subset = tuple[int, ...]
+Question = tuple[int, Sequence[Subset]]  # who asks, and about which subsets
 
 
 class Candidate(NamedTuple):
@@ -29,7 +30,6 @@ class Path(NamedTuple):
 
 # A search yields subsets of one size, and is sent the best of them: the first of equals.
 Searching = Generator[Sequence[Subset], Candidate, Path]
-Question = tuple[int, Sequence[Subset]]  # who asks, and about which subsets
 
 
 class Scores(NamedTuple):

@@ -15,6 +15,9 @@ from .forward import is_clear
 # For the picks alone to replace the weighted subset. At one, luck passes too often.
 CLEARLY_BETTER = 1.5  # standard errors
 SUREST_MISTAKE = 7  # log odds; a mislabelled row must not decide between two models
+SHARES = (0, 0.25, 0.5, 0.75, 1)  # of the linear model, in every pair's log odds
+# The linear model reads every feature, so it has to show a gain over the SVMs alone.
+LEAST_LEAD = 0.5  # standard errors
 
 
 @dataclass(frozen=True)
@@ -98,11 +101,6 @@ def beats_chance(samples: Samples, values: np.ndarray, deviations: float) -> np.
     meetings = firsts * (units - firsts)
     needed = np.where(lead >= meetings / 2, 2, deviations)
     return lead > needed * np.sqrt(meetings * (units + 1) / 12)
-
-
-SHARES = (0, 0.25, 0.5, 0.75, 1)  # of the linear model, in every pair's log odds
-# The linear model reads every feature, so it has to show a gain over the SVMs alone.
-LEAST_LEAD = 0.5  # standard errors
 
 
 def unit_losses(data: PairData, log_odds: np.ndarray) -> np.ndarray:

@@ -19,6 +19,9 @@ WILD = 8  # widths of a column's middle 80%, from its median: values are cut bac
 COMPONENTS = (3, 8, 24)
 LEAST_NOISE = 1e-6
 ROWS_FOR_COMPONENTS = 2000
+SLOPES = 2 ** np.arange(-3, 5.1, 0.5, dtype=np.float32)  # over the median size of a score
+# Of ridges this close, the largest wins. A small one has huge coefficients that cancel.
+SAME_LOSS = 0.5  # summed over all rows
 
 
 def standardise(X: np.ndarray, scaling: Scaling, lends: bool) -> tuple[ZScores, np.ndarray]:
@@ -47,11 +50,6 @@ def _components(Z: np.ndarray, most: int) -> tuple[np.ndarray, float]:
     rest = (np.einsum("rc,rc", Z, Z) / rows - variances.sum()) / (columns - count)
     noise = max(float(rest), LEAST_NOISE)
     return axes * np.sqrt((variances - noise).clip(0))[:, None], noise
-
-
-SLOPES = 2 ** np.arange(-3, 5.1, 0.5, dtype=np.float32)  # over the median size of a score
-# Of ridges this close, the largest wins. A small one has huge coefficients that cancel.
-SAME_LOSS = 0.5  # summed over all rows
 
 
 class LinearFit(NamedTuple):

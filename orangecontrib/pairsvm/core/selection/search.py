@@ -30,6 +30,8 @@ MOST_TRIED = 5  # for each pick
 LEAST_CORRELATION = 0.6
 NEGLIGIBLE, MOST_GAIN_LOST = 0.05, 0.25  # shares of the pick's gain
 CLEARLY_WORSE = 2  # standard errors: the pick won on these very rows, so one is too few
+CANDIDATES = 12
+NO_LOSSES = np.zeros(0)
 
 
 def find_stand_ins(scorer: Scorer, paths: list[Path], fixed: Subset) -> list[tuple[Subset, ...]]:
@@ -78,10 +80,6 @@ def _as_good(swap: Candidate, chosen: Candidate, without: Candidate) -> bool:
     lost, gain = swap.loss - chosen.loss, without.loss - chosen.loss
     close = lost <= NEGLIGIBLE * gain or not clearly_lower(chosen, swap, CLEARLY_WORSE)
     return close and lost <= MOST_GAIN_LOST * gain
-
-
-CANDIDATES = 12
-NO_LOSSES = np.zeros(0)
 
 
 class Found(NamedTuple):

@@ -24,6 +24,7 @@ FAMILY_CORRELATION = 0.8
 FEWEST_UNITS = 9  # among fewer, over 1% of unrelated features correlate that much
 
 Families = dict[int, dict[int, tuple[int, ...]]]
+RESAMPLES = 20
 
 
 def find_families(
@@ -55,9 +56,6 @@ def _relatives(features: Features, rows: np.ndarray, units: int, of: Sequence[in
         correlations = table[features.owner == feature] @ table.T
         related[features.owner[(np.abs(correlations) >= FAMILY_CORRELATION).any(axis=0)]] = True
     return marks
-
-
-RESAMPLES = 20
 
 
 class Stability(NamedTuple):

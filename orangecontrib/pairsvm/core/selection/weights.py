@@ -17,6 +17,11 @@ from .allowance import Allowance, dispersion_of, heaviest, mass_of, scales_of
 from .fitter import Fitter, PairData
 
 HIGHEST = 100  # so that a dimension which parts the classes perfectly leaves others some weight
+TRIED_ROUNDS = (1, 2, 4)
+RANKING_ROUND = 2  # after fewer, noise still ranks high
+OWN_SHARE = 0.5  # of a pair's relevance; the rest is that of all pairs, which have seen more rows
+KEPT_WEIGHT = 0.98
+CHANCE_RATIO = 3  # Fisher's F that chance reaches now and then
 
 
 def subject_ratios(table: np.ndarray, classes: np.ndarray, units: np.ndarray) -> np.ndarray:
@@ -34,13 +39,6 @@ def subject_ratios(table: np.ndarray, classes: np.ndarray, units: np.ndarray) ->
 def _means(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     shares = 1 / np.bincount(labels)[labels]
     return csr_array((shares, (labels, np.arange(len(labels))))) @ rows
-
-
-TRIED_ROUNDS = (1, 2, 4)
-RANKING_ROUND = 2  # after fewer, noise still ranks high
-OWN_SHARE = 0.5  # of a pair's relevance; the rest is that of all pairs, which have seen more rows
-KEPT_WEIGHT = 0.98
-CHANCE_RATIO = 3  # Fisher's F that chance reaches now and then
 
 
 class Round(NamedTuple):

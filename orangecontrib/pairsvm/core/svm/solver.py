@@ -19,6 +19,11 @@ from .lanes import LANES, fill, larger, largest, load, store, tag_of, tagged
 from .memory import CACHE_VALUES, NEXT_FREE, Arena, Pointer, doubles, indices, shifted, singles
 from .sums import Points, kernel_row, point_at, some_points
 
+BLOCKED = -1e30
+FLATTEST = 1e-6  # curvature, as between two equal points
+BURST = 40  # steps on all points, before those at rest are set aside
+FEWEST_TO_SET_ASIDE = 200
+
 
 class KernelCache(NamedTuple):
     kind: int
@@ -83,12 +88,6 @@ def triple_gamma(cache: KernelCache) -> None:
     for start in range(0, min(cache.filled[0], cache.slots) * cache.points.size, LANES):
         values = larger(load(cache.rows, start), fill(1e-6))  # clear of slow denormal numbers
         store(cache.rows, start, values * values * values)
-
-
-BLOCKED = -1e30
-FLATTEST = 1e-6  # curvature, as between two equal points
-BURST = 40  # steps on all points, before those at rest are set aside
-FEWEST_TO_SET_ASIDE = 200
 
 
 class Dual(NamedTuple):

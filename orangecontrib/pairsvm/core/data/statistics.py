@@ -1,0 +1,36 @@
+"""Statistics that several steps need, for all columns at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import hypergeom
+
+BY_LUCK = 0.001  # the chance that gaps at random seem to mark a class
+
+
+def column_quantiles(X: np.ndarray, shares: Sequence[float]) -> np.ndarray:
+    """Shares by columns, over the known values; NaN for a column with none."""
+    ordered = np.sort(X, axis=0)  # unknown values go last
+    places = np.outer(shares, (np.isfinite(X).sum(axis=0) - 1).clip(0))
+    below, above = (
+        np.take_along_axis(ordered, rounded(places).astype(int), axis=0)
+        for rounded in (np.floor, np.ceil)
+    )
+    return below + (above - below) * (places % 1)
+
+
+def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvectors of rows.T @ rows, as rows, and their eigenvalues, from the shorter side."""
+    wide = len(rows) < rows.shape[1]
+    variances, vectors = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
+    kept = variances > 1e-10
+    variances, axes = variances[kept], vectors.T[kept]
+    return axes @ rows / np.sqrt(variances)[:, None] if wide else axes, variances
+
+
+def marks_a_class(marked: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether some class has too many or too few of these rows, by Fisher's exact test."""
+    sizes, counts = np.bincount(classes), np.bincount(classes, marked)
+    draw = len(classes), marked.sum(), sizes
+    tails = np.r_[hypergeom.sf(counts - 1, *draw), hypergeom.cdf(counts, *draw)]
+    return bool(tails.min() * len(tails) < BY_LUCK)
