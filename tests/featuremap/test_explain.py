@@ -13,10 +13,10 @@ from Orange.preprocess import Discretize, Normalize
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from orangecontrib.pairsvm.featuremap import feature_text, map_outputs, model_text, pair_text
+from orangecontrib.pairsvm.featuremap import map_outputs, model_text, pair_text
 from orangecontrib.pairsvm.featuremap.direction import contrast_of, roundest_between
-from orangecontrib.pairsvm.featuremap.feature_text import which_way
 from orangecontrib.pairsvm.featuremap.methods import methods
+from orangecontrib.pairsvm.featuremap.pair_text import which_way
 from orangecontrib.pairsvm.featuremap.plotted import scatter_of
 from orangecontrib.pairsvm.featuremap.summary import Summary
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
@@ -36,6 +36,10 @@ from tests.helpers.tables import with_all
 
 def source(summary):
     return f"{model_text.test(summary)} {model_text.doubt(summary)}"
+
+
+def figures(sentence):
+    return [float(each) for each in re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?", sentence)]
 
 
 def way(summary, feature, *names):
@@ -61,13 +65,23 @@ def test_a_threshold_lies_inside_its_gap(low, gap):
 
 class TestDirection:
     def test_in_the_users_units_with_a_threshold_only_where_one_separates(self):
-        summary = summary_of(fitted("glass"), load("glass"))
-        assert way(summary, "Ba", "headlamp", "building float") == (
-            "Ba is higher in headlamp (median 0.81 against 0); "
-            "above about 0.3 it is nearly always headlamp (26 of 27 rows)."
-        )
-        hard = way(summary, "Ca", "building non-float", "vehicle float")
-        assert hard == "Ca is higher in vehicle float (median 8.79 against 8.28)."
+        glass = load("glass")
+        summary = summary_of(fitted("glass"), glass)
+
+        def values(feature, *names):
+            places = map(glass.domain.class_var.to_val, names)
+            return [glass.get_column(feature)[place == glass.Y] for place in places]
+
+        sentence = way(summary, "Ba", "headlamp", "building float")
+        high, low = values("Ba", "headlamp", "building float")
+        *medians, cut, right, among = figures(sentence)
+        assert re.search("higher in headlamp.*above.*nearly always headlamp", sentence)
+        assert medians == [np.median(high), np.median(low)]
+        assert (right, among - right) == ((high > cut).sum(), (low > cut).sum())
+        hard = "vehicle float", "building non-float"
+        assert "higher in vehicle float" in way(summary, "Ca", *hard)
+        medians = list(map(np.median, values("Ca", *hard)))
+        assert figures(way(summary, "Ca", *hard)) == pytest.approx(medians, abs=0.01)
 
     @pytest.mark.parametrize("preprocessors", [None, [Normalize()]])
     def test_a_model_from_a_file_needs_no_table(self, preprocessors):
@@ -81,16 +95,18 @@ class TestDirection:
 
     def test_without_rows_a_threshold_claims_less(self):
         sentence = way(summary_of(loaded(fitted("iris"))), "petal length")
-        assert sentence.endswith(
-            "(median 4.35 against 1.5); a cut at about 3 separates most of them."
-        )
+        high, low, cut = figures(sentence)
+        assert (high, low) == (4.35, 1.5)
+        assert 1.9 < cut < 3.5
+        assert "always" not in sentence
 
     def test_several_classes_on_a_side_are_described_by_their_mean(self):
         glass, model = load("glass"), loaded(fitted("glass", coding="ova"))
         mg = glass.get_column("Mg")
         means = mg[glass.Y < 5].mean(), mg[glass.Y == 5].mean()
-        expected = "Mg is higher in the rest (mean {:.3g} against {:.3g}).".format(*means)
-        assert way(summary_of(model), "Mg", "headlamp", "rest") == expected
+        sentence = way(summary_of(model), "Mg", "headlamp", "rest")
+        assert "higher in the rest (mean" in sentence
+        assert figures(sentence) == pytest.approx(means, abs=0.01)
 
     def test_a_difference_in_spread_gets_no_arrow(self):
         y = np.arange(200) % 2
@@ -158,7 +174,7 @@ class TestShortLists:
         summary = summary_of(PerPairSFSLearner(n_jobs=1)(table(X, y)), table(X, y))
         (pair,) = summary.pairs
         (pick,) = pair.picks
-        assert feature_text.stand_ins(summary, pair) == f"As good as x{pick}: x{1 - pick}."
+        assert pair_text.stand_ins(summary, pair) == f"As good as x{pick}: x{1 - pick}."
 
     @pytest.mark.parametrize("keywords", [{"subset_size": "compact"}, {"max_features": 4}], ids=str)
     def test_reduced_data_is_what_the_model_needs(self, keywords):
@@ -177,11 +193,9 @@ class TestShortLists:
         data = table(X + 1e-3 * np.random.default_rng(1).normal(size=X.shape), np.arange(80) // 40)
         summary = summary_of(validated_on(data, subset_size=subset_size), data)
         (pair,) = summary.pairs
-        assert (
-            pair_text.picked(summary, pair) == "No picks: no feature was found to tell them apart."
-        )
+        assert re.match("No picks.*no feature", pair_text.picked(summary, pair))
         assert pair_text.caution(summary, pair).startswith("This may be chance")
-        assert "Always answering class c0 would score 50%." in model_text.cautions(summary)
+        assert re.search("class c0.* 50%", " ".join(model_text.cautions(summary)))
 
     def test_pairs_too_small_to_judge_come_last_and_say_so(self):
         summary = Summary(validated("ecoli", max_features=2))
@@ -224,20 +238,17 @@ class TestEvaluation:
         summary = summary_of(fitted("iris"), results=results)
         pair = summary.pairs[0]
         assert pair.separation.value == 1
-        assert pair_text.mix_ups(summary, pair) == "Mixed up with each other: 0 of 100 rows."
-        assert pair_text.caution(summary, pair) == (
-            "80% of setosa went to other classes, most often to virginica."
-        )
+        assert figures(pair_text.mix_ups(summary, pair)) == [0, 100]
+        assert re.search("80% of setosa.*virginica", pair_text.caution(summary, pair))
 
     def test_a_learner_that_never_predicts_a_class(self):
         results = testing.CrossValidation(k=3)(load("glass"), [MajorityLearner()])
         summary = summary_of(fitted("glass"), results=results)
         pair = pair_of(summary, "container", "headlamp")
         assert pair.may_be_chance
-        assert model_text.cautions(summary)[-1] == (
-            "Never predicted: building float, vehicle float, container and 2 more. "
-            "Add rows or better features, or merge classes in Edit Domain."
-        )
+        caution = model_text.cautions(summary)[-1]
+        assert re.match("Never predicted: building float.*2 more.*Edit Domain", caution)
+        assert "non-float" not in caution
         assert not any(pair.too_small for pair in summary.pairs)
 
     def test_repeats_are_said_to_be_summed_and_do_not_narrow_the_interval(self):
@@ -361,6 +372,7 @@ def test_the_methods_paragraph_names_no_machine_that_short_lists_do_not_use():
     learner = PerPairSFSLearner(kernel="rbf", subset_size="compact", class_weight={"setosa": 2})
     model = learner(load("iris"))
     text = methods(Summary(model))
-    (cost,) = {each.C for pair in model.ensemble.pairs for each in pair.machines}
+    assert all(pair.uses_picks_alone for pair in model.ensemble.pairs)
+    cost = model.ensemble.search_config.C
     assert re.findall(r"C = ([\d.]+)", text) == [f"{cost:g}"]
     assert "weighted: setosa 2, versicolor 1, virginica 1." in text

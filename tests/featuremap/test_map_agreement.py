@@ -13,8 +13,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.evaluation import CrossValidation
 
 from orangecontrib.pairsvm.core.options import PAPER
-from orangecontrib.pairsvm.featuremap.feature_text import spoken
 from orangecontrib.pairsvm.featuremap.map_outputs import pairs_table
+from orangecontrib.pairsvm.featuremap.pair_text import spoken
 from orangecontrib.pairsvm.featuremap.plotted import scatter_of
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.phrases import ordinal, percent
@@ -96,7 +96,7 @@ def check_counts(pair, words, output):
 def check_curve(summary, pair, words):
     assert ("No picks" in words) == (not pair.picks)
     kept = []
-    for point in [point for point in pair.curve if point.taken][1:]:
+    for point in pair.record.steps[: pair.record.chosen_steps]:
         (kept.append if point.added else kept.remove)(point.feature)
     assert tuple(kept) == pair.picks
     if kept:

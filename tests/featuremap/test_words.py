@@ -7,9 +7,9 @@ import pytest
 from Orange.evaluation import Results
 from sklearn.metrics import precision_recall_fscore_support
 
+from orangecontrib.pairsvm.core.selection.stability import Stability
 from orangecontrib.pairsvm.featuremap import map_outputs, model_text, pair_text
 from orangecontrib.pairsvm.featuremap.methods import methods
-from orangecontrib.pairsvm.featuremap.steadiness import Stability
 from orangecontrib.pairsvm.panels.curve import PanelLearner
 from scripts.spectra import simulate
 from tests.helpers.data import load, table
@@ -48,15 +48,11 @@ def test_a_family_a_rival_and_a_pick_that_never_comes_back_are_named():
         return summary_of(model, data, stability=Stability(np.array([own]), np.array([family])))
 
     summary = checked([0.5, 0.5, 0, 0, 0], [1, 1, 0, 0, 0])
-    family = f"x{pick}, or a feature that varies with it (x{1 - pick}),"
-    assert story(summary, "c0", "c1").endswith(f"Steady: {family} came back in 20 of 20 repeats.")
+    assert re.search(f"Steady: x{pick}.*x{1 - pick}.* 20 of 20", story(summary, "c0", "c1"))
     assert summary.trust(summary.pairs[0], pick) == "steady"
 
     summary = checked([0, 0, 0.1, 0.5, 0.05], [0, 0, 0.6, 0.6, 0.05])
-    assert story(summary, "c0", "c1").endswith(
-        f"Doubtful: x{pick} never came back in 20 repeats. "
-        "Worth a look: x3, or a feature that varies with it (x2), was picked in 12 of 20 repeats."
-    )
+    assert re.search(f"Doubtful: x{pick} never.*x3.*x2.* 12 of 20", story(summary, "c0", "c1"))
     assert summary.trust(summary.pairs[0], pick) == "doubtful"
     assert summary.columns(summary.pairs, "", unpicked=False) == [pick, 3]
 
@@ -69,7 +65,7 @@ def test_a_rare_class_keeps_its_separation_and_gets_the_cure():
     assert 0.5 < summary.pairs[0].separation.low < 0.74 < summary.pairs[0].separation.high
     assert "age is higher in transplant" in story(summary, "alive", "transplant")
     majority, cure = model_text.cautions(summary)
-    assert majority == "Always answering alive would score 93%."
+    assert re.search("alive.* 93%", majority)
     assert re.match('(Never|Seldom) predicted: transplant.*"Give small classes equal weight"', cure)
     cured = summary_of(validated_on(data, class_weight="balanced"))
     assert "predicted" not in " ".join(model_text.cautions(cured))

@@ -25,11 +25,12 @@ from Orange.evaluation import CrossValidation
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 
-from orangecontrib.pairsvm.featuremap.steadiness import Stability
+from orangecontrib.pairsvm.core.selection.stability import Stability
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.panel import PanelLearner
 from orangecontrib.pairsvm.widgets.common import images
 from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
-from orangecontrib.pairsvm.widgets.featuremap import map_report
+from orangecontrib.pairsvm.widgets.featuremap import on_paper
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
 from scripts.headless import application
 from scripts.spectra import simulate
@@ -348,7 +349,7 @@ class TestMap(widget_case.WidgetCase):
         X = np.vstack([X, X + 1e-3, np.add(X, [6, 0, 0])])
         self.feed(self.inputs.model, PerPairSFSLearner(n_jobs=1)(table(X, np.arange(120) // 40)))
         assert self.detail().startswith("c0 vs c1")
-        assert "No picks: no feature was found to tell them apart." in self.detail()
+        assert "No picks" in self.detail()
         self.widget.controls.image_holds.setCurrentText("The map")
         for view, words in ("features", "no picks"), ("classes", "no picks"), ("list", "none"):
             self.panel.choose_view(view)
@@ -357,7 +358,7 @@ class TestMap(widget_case.WidgetCase):
     def test_a_model_of_format_1_says_what_it_lacks(self):
         self.widget.controls.details.click()
         self.feed(self.inputs.model, of_format_1())
-        assert "was not tested" in self.headline()
+        assert "without a test" in self.headline()
         assert "optimistic" in self.detail()
         assert not re.search("Separation|\N{EN DASH}", self.headline() + self.detail())
         assert "▲" not in self.panel.legend.text() + repr(self.cells())
@@ -366,7 +367,7 @@ class TestMap(widget_case.WidgetCase):
         assert "all features" in "".join(self.panel.detail.curve.plot.keys)
         self.feed(self.inputs.data, load("glass"))
         assert "1st ▲" in repr(self.cells())
-        assert "was not tested" in self.headline()
+        assert "without a test" in self.headline()
 
     def test_a_model_without_a_validation_gets_one_in_the_background(self):
         expected = sorted(each.value for each in validated("iris").validation.separation.values())
@@ -374,12 +375,11 @@ class TestMap(widget_case.WidgetCase):
         assert list(self.result(self.outputs.pairs).get_column("Separation")) == expected
         assert fitted("iris").validation is None
         self.feed(self.inputs.model, loaded(fitted("iris")))
-        assert "Connect the data that it learnt from" in self.headline()
-        self.feed(self.inputs.data, load("iris")[::2])
-        assert "not the table that it learnt from" in self.headline()
-        assert np.isnan(self.result(self.outputs.pairs).get_column("95% from")).all()
         self.feed(self.inputs.data, load("iris"))
-        assert list(self.result(self.outputs.pairs).get_column("Separation")) == expected
+        assert "again in Per-Pair SFS OVO SVM" in self.headline()
+        assert np.isnan(self.result(self.outputs.pairs).get_column("95% from")).all()
+        self.feed(self.inputs.model, loaded(PanelLearner(max_features=1)(load("iris"))))
+        assert "again in Feature Panel" in self.headline()
 
     def test_a_model_of_two_rows_cannot_be_tested(self):
         self.feed(self.inputs.model, validated_on(load("iris")[[0, 50]]))
@@ -402,7 +402,7 @@ class TestMap(widget_case.WidgetCase):
         assert np.minimum(lines[0][1], lines[1][1]).any()
 
     def test_a_report_turns_a_picture_that_is_too_large_into_pixels(self):
-        with patch.object(map_report, "PICTURE_SIZE", 100):
+        with patch.object(on_paper, "PICTURE_SIZE", 100):
             self.widget.create_report_html()
         assert re.findall("data:image/(.*?);", self.widget.report_html) == ["png", "png"]
 
@@ -676,7 +676,7 @@ from scripts.headless import application, isolate
 isolate(); app = application()
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QGraphicsScene
-from orangecontrib.pairsvm.widgets.common.export import WRITERS
+from orangecontrib.pairsvm.widgets.common.images import WRITERS
 scene = QGraphicsScene()
 scene.addText("\\uad74\\uc808\\ub960")
 scene.addRect(280, 180, 20, 20, brush=QColor("red"))

@@ -17,7 +17,7 @@ SEPARATES = 0.85  # share of each side that a threshold must leave on its own si
 NEARLY_ALWAYS = 0.9
 
 
-class Spread(NamedTuple):
+class SideValues(NamedTuple):
     """One side's values, in the user's units."""
 
     quantiles: np.ndarray
@@ -40,21 +40,21 @@ class Cut(NamedTuple):
     below: tuple[int, int] | None = None
 
 
-class Numbers(NamedTuple):
-    spreads: tuple[Spread, Spread]
+class NumberContrast(NamedTuple):
+    spreads: tuple[SideValues, SideValues]
     statistic: str  # "median", or "mean" where the medians hide the difference or are not known
     centres: tuple[float, float]
     higher: int | None  # the side; None if neither clearly is
     cut: Cut | None
 
 
-class Categories(NamedTuple):
+class CategoryContrast(NamedTuple):
     values: Sequence[str]
     shares: np.ndarray  # sides by values
     typical: tuple[int, int] | None  # for each side, the value that it has most in excess
 
 
-Contrast = Numbers | Categories
+Contrast = NumberContrast | CategoryContrast
 
 
 def contrast_of(
@@ -66,28 +66,28 @@ def contrast_of(
     if (variable := rows.variable(feature)).is_discrete:
         counts = [np.bincount(each.astype(int), minlength=len(variable.values)) for each in values]
         return _categories(variable.values, np.array([each / each.sum() for each in counts]))
-    first, second = (Spread(np.quantile(each, QUANTILES), each.mean()) for each in values)
+    first, second = (SideValues(np.quantile(each, QUANTILES), each.mean()) for each in values)
     numbers = _numbers(first, second)
     if numbers.higher is None:
         return numbers
     return numbers._replace(cut=_best_cut(values[numbers.higher], values[1 - numbers.higher]))
 
 
-def _categories(values: Sequence[str], shares: np.ndarray) -> Categories:
+def _categories(values: Sequence[str], shares: np.ndarray) -> CategoryContrast:
     excess = shares[0] - shares[1]
     differ = round(abs(excess).max(), 9) >= LEAST_SHARE_APART
     most, least = int(excess.round(9).argmax()), int(excess.round(9).argmin())
-    return Categories(values, shares, (most, least) if differ else None)
+    return CategoryContrast(values, shares, (most, least) if differ else None)
 
 
-def _numbers(first: Spread, second: Spread) -> Numbers:
+def _numbers(first: SideValues, second: SideValues) -> NumberContrast:
     shift = abs(np.mean(first.quantiles - second.quantiles))
     by_median = first.exact and second.exact and abs(first.median - second.median) > shift / 4
     centres = (first.median, second.median) if by_median else (first.mean, second.mean)
     lean = np.sign(_points(first.quantiles)[:, None] - _points(second.quantiles)).mean()
     clear = lean * np.sign(centres[0] - centres[1]) >= LEAST_LEAN
     higher = int(lean < 0) if clear else None
-    return Numbers((first, second), "median" if by_median else "mean", centres, higher, None)
+    return NumberContrast((first, second), "median" if by_median else "mean", centres, higher, None)
 
 
 def _points(quantiles: np.ndarray) -> np.ndarray:
@@ -159,15 +159,17 @@ def _from_profiles(model: PerPairSFSModel, sides: Sides, feature: int) -> Contra
     return numbers._replace(cut=Cut(roundest_between(*gap))) if gap[0] < gap[1] else numbers
 
 
-def _pooled(quantiles: np.ndarray, shares: np.ndarray, mean: float) -> Spread:
+def _pooled(quantiles: np.ndarray, shares: np.ndarray, mean: float) -> SideValues:
     if len(quantiles) == 1:
-        return Spread(quantiles[0], mean)
+        return SideValues(quantiles[0], mean)
     copies = np.ceil(20 * shares / shares.max()).astype(int)
     points = np.repeat([_points(each) for each in quantiles], copies, axis=0)
-    return Spread(np.quantile(points, QUANTILES), mean, exact=False)
+    return SideValues(np.quantile(points, QUANTILES), mean, exact=False)
 
 
-def _unmix(values: Sequence[str], encoded: np.ndarray, means: np.ndarray) -> Categories | None:
+def _unmix(
+    values: Sequence[str], encoded: np.ndarray, means: np.ndarray
+) -> CategoryContrast | None:
     """The shares of a category's values that give its columns these means."""
     seen = np.isfinite(encoded).all(axis=1)
     mixture = np.vstack([encoded[seen].T, np.ones(seen.sum())])

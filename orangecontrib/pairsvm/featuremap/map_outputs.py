@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
-from . import feature_text, model_text, pair_text
+from . import model_text, pair_text
 from .labelled import LabelledRows
 from .pair import PairView
 from .steadiness import of_picks
 from .summary import Summary
+
+USES = {True: "picks alone", False: "more features"}
 
 
 def pairs_table(summary: Summary) -> Table:
@@ -40,9 +42,9 @@ def pairs_table(summary: Summary) -> Table:
         "Class A": [pair.names[0] for pair in pairs],
         "Class B": [pair.names[1] for pair in pairs],
         "Picks": [", ".join(_names(summary, pair.picks)) for pair in pairs],
-        "Stand-ins": [feature_text.stand_ins(summary, pair) for pair in pairs],
+        "Stand-ins": [pair_text.stand_ins(summary, pair) for pair in pairs],
         "Subset": [", ".join(_names(summary, pair.subset)) for pair in pairs],
-        "Model uses": ["picks alone" if p.uses_picks_alone else "more features" for p in pairs],
+        "Model uses": [USES[pair.record.uses_picks_alone] for pair in pairs],
         "Caution": [pair_text.caution(summary, pair) for pair in pairs],
         "Scores from": [model_text.short(summary)] * len(pairs),
     }
@@ -83,28 +85,24 @@ def reduced_data(summary: Summary) -> Table | None:
     return data.transform(Domain([domain[name] for name in names], domain.class_vars, metas))
 
 
-class Selection(NamedTuple):
+class PairOutputs(NamedTuple):
     features: Sequence[Variable] = ()
     data: Table | None = None
     indices: Sequence[int] = ()  # of the pairs' rows in `data`
     mistakes: Table | None = None  # those of the pairs' rows that were tested, and got wrong
 
-    @property
-    def rows(self) -> Table | None:
-        return self.data[self.indices] if self.data and self.indices else None
 
-
-def selection_of(summary: Summary, pairs: Sequence[PairView]) -> Selection:
+def selection_of(summary: Summary, pairs: Sequence[PairView]) -> PairOutputs:
     classes = list({each for pair in pairs for side in pair.sides for each in side})
     features, mistakes = summary.plot_variables(pairs), None
     if summary.evaluation and (wrong := summary.evaluation.mistakes):
         mistakes = wrong[np.isin(summary.model.classes_in(wrong), classes)] or None
     if summary.rows is None:
-        return Selection(features, mistakes=mistakes)
+        return PairOutputs(features, mistakes=mistakes)
     data = _with_features(summary.rows, features)
     # As this table has them, which is what other widgets look for.
     features = [data.domain[variable.name] for variable in features]
-    return Selection(features, data, summary.rows.of(classes).tolist(), mistakes)
+    return PairOutputs(features, data, summary.rows.of(classes).tolist(), mistakes)
 
 
 def _with_features(rows: LabelledRows, features: Sequence[Variable]) -> Table:

@@ -3,13 +3,12 @@
 from importlib.metadata import version
 
 from ..core.ensemble import Ensemble, SvmConfig
-from ..core.selection.stability import FAMILY_CORRELATION
+from ..core.selection.stability import FAMILY_CORRELATION, RESAMPLES
 from ..model import PerPairSFSModel
 from ..tables.checks import usable_rows
 from ..tables.guesses import methods_sentences
 from ..tables.phrases import SCORE_NAMES, counted, decimal, interval, percent
 from . import model_text
-from .steadiness import RESAMPLES
 from .summary import Summary
 
 CITATION = (
@@ -117,7 +116,7 @@ def _selection(summary: Summary) -> str:
         text += f" Always kept: {', '.join(summary.names(summary.fixed))}."
     if options.max_features is not None:
         text += f" A problem could use at most {counted(options.max_features, 'feature')}."
-    alone = sum(pair.uses_picks_alone for pair in summary.pairs)
+    alone = sum(pair.record.uses_picks_alone for pair in summary.pairs)
     if alone == len(summary.pairs):
         return f"{text} Every problem predicts from its picks alone."
     others = "the picks and the features with most of the weight" if weighted else "a longer list"
@@ -181,7 +180,7 @@ def _config(config: SvmConfig) -> str:
 def _inner_folds(summary: Summary) -> str:
     ensemble, group_by = summary.model.ensemble, summary.model.group_by
     text = f"Cross-validation within training had {counted(ensemble.folds, 'fold')}."
-    if samples := [p.searched_rows for p in summary.pairs if p.is_sampled]:
+    if samples := [p.searched_rows for p in ensemble.pairs if p.is_sampled]:
         text += f" Of large problems it saw a sample of at most {max(samples):,} rows."
     if group_by:
         text += f" Rows with the same '{group_by}' stayed in one fold."

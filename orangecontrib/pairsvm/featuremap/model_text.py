@@ -5,9 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
+from ..core.selection.stability import RESAMPLES
 from ..tables.phrases import called, counted, decimal, interval, listed, percent
-from .steadiness import DOUBTFUL, RESAMPLES, STEADY, times
+from .steadiness import DOUBTFUL, STEADY, times
 from .summary import Summary
+
+SELDOM = 0.25  # times that a class is predicted, for each of its rows
+MOST_NAMED = 6  # of the features that the model needs
+TABLE = "Tables count each class's rows by the class that was predicted."
+ROWS = "Plots show a pair's rows on the one or two features that tell it apart best."
+SPECTRUM = (
+    "Curves are the two classes' means, with the middle 80% of their rows shaded; below them are "
+    "the first mean minus the second, and each column's weight in the pair's model. Diamonds mark "
+    "the picks, and vertical bands their correlated neighbours."
+)
 
 
 def test(summary: Summary) -> str:
@@ -103,10 +114,6 @@ def short(summary: Summary) -> str:
     return f"{evaluation.learner} ({kind}{', summed over repeats' * evaluation.is_summed})"
 
 
-SELDOM = 0.25  # times that a class is predicted, for each of its rows
-MOST_NAMED = 6  # of the features that the model needs
-
-
 def accuracy(summary: Summary) -> str:
     if summary.validation is None:
         return ""
@@ -184,15 +191,6 @@ def _overlooked_classes(summary: Summary) -> str:
     never, seldom = [n for n in rare if not rare[n]], [n for n in rare if rare[n]]
     lists = {"Never": never, "Seldom": seldom}.items()
     return "".join(f"{how} predicted: {listed(names)}. " for how, names in lists if names) + cure
-
-
-TABLE = "Tables count each class's rows by the class that was predicted."
-ROWS = "Plots show a pair's rows on the one or two features that tell it apart best."
-SPECTRUM = (
-    "Curves are the two classes' means, with the middle 80% of their rows shaded; below them are "
-    "the first mean minus the second, and each column's weight in the pair's model. Diamonds mark "
-    "the picks, and vertical bands their correlated neighbours."
-)
 
 
 def of_map(summary: Summary, features: Sequence[int] | None, shown: int, rows: int) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,26 +13,13 @@ from ..model import PerPairSFSModel
 CHANCE = 0.5
 
 
-class Point(NamedTuple):
-    """A point on the search's curve."""
-
-    feature: int | None  # None at the start
-    added: bool  # or removed
-    score: float
-    taken: bool  # whether it is on the way to the picks
-
-
 class PairView:
     def __init__(self, index: int, model: PerPairSFSModel, validation: Validation | None) -> None:
         record, class_names = model.ensemble.pairs[index], model.class_names
-        self.index, self._record = index, record
-        self.sides, self.rows, self.searched_rows = record.sides, record.rows, record.searched_rows
-        self.picks, self.subset, self.converged = record.picks, record.subset, record.converged
-        self.gains, self.is_sampled = record.gains, record.is_sampled
-        self.uses_picks_alone = record.uses_picks_alone
+        self.index, self.record = index, record
+        self.sides, self.rows = record.sides, record.rows
+        self.picks, self.subset = record.picks, record.subset
         self.is_partly_linear = bool(model.ensemble.predictor.coefficients[index].any())
-        # How the picks alone and all weighted features did while training, which is optimistic.
-        self.picks_alone, self.whole = record.picks_alone, record.whole
         self.stand_ins = dict(zip(record.picks, record.stand_ins or (), strict=False))
 
         members = [[class_names[each] for each in side] for side in self.sides]
@@ -56,27 +42,8 @@ class PairView:
 
     @property
     def by_weight(self) -> list[int]:
-        weight = dict(zip(self.subset, self._record.weights, strict=True))
+        weight = dict(zip(self.subset, self.record.weights, strict=True))
         return sorted(weight, key=lambda feature: -weight[feature])
-
-    @property
-    def tried(self) -> list[int]:
-        """What the search added, in order, whether it was picked or not."""
-        return list(dict.fromkeys(step.feature for step in self._record.steps))
-
-    @property
-    def curve(self) -> list[Point]:
-        record = self._record
-        if not record.steps:
-            return []
-        steps = [
-            Point(step.feature, step.added, step.score, place < record.chosen_steps)
-            for place, step in enumerate(record.steps)
-        ]
-        return [Point(None, True, record.start_score, True), *steps]
-
-    def picks_replaced_by(self, feature: int) -> list[int]:
-        return [pick for pick, others in self.stand_ins.items() if feature in others]
 
 
 def _in_test(

@@ -15,20 +15,17 @@ MOST_WHOLE_NUMBERS = 18
 FAR_OUT = 10  # in widths of the middle 90%; such a value would squeeze all others into a dot
 
 
-class Scale(NamedTuple):
+class ScatterAxis(NamedTuple):
     variable: Variable
     low: float
     high: float
     stepped: bool  # whether rows stand only at whole positions
     categories: np.ndarray | None  # the values that occur, which stand at 0, 1, 2...
 
-    def positions(self, values: np.ndarray) -> np.ndarray:
-        return values if self.categories is None else np.searchsorted(self.categories, values)
-
 
 class Scatter(NamedTuple):
     features: list[int]
-    axes: list[Scale]
+    axes: list[ScatterAxis]
     positions: np.ndarray  # rows by axes
     sides: np.ndarray
     left_out: int  # rows that are unknown, far out, or too many
@@ -47,8 +44,10 @@ def scatter_of(summary: Summary, pair: PairView) -> Scatter | None:
         return None
     left_out, values, sides = len(sides) - len(shown), values[shown], sides[shown]
     axes = [_axis(variable, each) for variable, each in zip(variables, values.T, strict=True)]
-    positions = np.column_stack([a.positions(v) for a, v in zip(axes, values.T, strict=True)])
-    return Scatter(features, axes, positions, sides, left_out)
+    for column, axis in zip(values.T, axes, strict=True):
+        if axis.categories is not None:
+            column[:] = np.searchsorted(axis.categories, column)
+    return Scatter(features, axes, values, sides, left_out)
 
 
 def _plottable(values: np.ndarray, variables: list[Variable]) -> np.ndarray:
@@ -61,18 +60,18 @@ def _plottable(values: np.ndarray, variables: list[Variable]) -> np.ndarray:
     return keep
 
 
-def _axis(variable: Variable, values: np.ndarray) -> Scale:
+def _axis(variable: Variable, values: np.ndarray) -> ScatterAxis:
     if variable.is_discrete:
         categories = np.unique(values)
-        return Scale(variable, -0.5, len(categories) - 0.5, True, categories)
+        return ScatterAxis(variable, -0.5, len(categories) - 0.5, True, categories)
     low, high = values.min(), values.max()
     if (values % 1 == 0).all() and high - low < MOST_WHOLE_NUMBERS:
-        return Scale(variable, low - 0.5, high + 0.5, True, None)
+        return ScatterAxis(variable, low - 0.5, high + 0.5, True, None)
     margin = 0.06 * (high - low or abs(high))
-    return Scale(variable, low - margin, high + margin, False, None)
+    return ScatterAxis(variable, low - margin, high + margin, False, None)
 
 
-class Curve(NamedTuple):
+class MeanSpectrum(NamedTuple):
     """By features; unknown where neither the rows nor the model can tell."""
 
     mean: np.ndarray
@@ -80,21 +79,17 @@ class Curve(NamedTuple):
     high: np.ndarray
 
 
-def curves_of(summary: Summary, pair: PairView) -> list[Curve]:
-    return [Curve(*_curve(summary, side)) for side in pair.sides]
-
-
-def _curve(summary: Summary, side: tuple[int, ...]) -> np.ndarray:
+def spectrum_of(summary: Summary, side: tuple[int, ...]) -> MeanSpectrum:
     model, rows = summary.model, summary.rows
-    curve = np.full((3, len(model.features)), np.nan)
+    lines = np.full((3, len(model.features)), np.nan)
     if rows is not None and len(values := rows.X[rows.of(side)]):
-        curve[0] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
-        curve[1:] = column_quantiles(values, (QUANTILES[0], QUANTILES[-1]))
+        lines[0] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
+        lines[1:] = column_quantiles(values, (QUANTILES[0], QUANTILES[-1]))
     elif len(side) == 1:
         profiles = model.ensemble.profiles
         # Profiles describe the model's columns, which preprocessing may have changed.
         known = np.vstack([profiles.means[side[0]], profiles.quantiles[side[0], [0, -1]]])
         for feature, (column, *_) in enumerate(model.ensemble.features):
             if model.all_columns[column] == model.features[feature]:
-                curve[:, feature] = known[:, column]
-    return curve
+                lines[:, feature] = known[:, column]
+    return MeanSpectrum(*lines)

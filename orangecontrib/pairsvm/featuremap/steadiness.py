@@ -1,6 +1,7 @@
 """The stability check's result, with the families of features that can take each other's place."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal
@@ -13,22 +14,10 @@ from ..tables.axis import Axis, Band
 from .labelled import LabelledRows
 from .pair import PairView
 
-__all__ = [
-    "DOUBTFUL",
-    "RESAMPLES",
-    "STEADY",
-    "Stability",
-    "Trust",
-    "is_of",
-    "of_picks",
-    "pack",
-    "times",
-    "trust_of",
-    "unpack",
-]
-
 # Shares of the resamples: from the first a pick is steady, and below the second doubtful.
 STEADY, DOUBTFUL = 0.8, 0.5
+WIDEST_BAND = 0.5  # of the axis; a family that is wider points to no place
+MOST_RIVALS = 2
 Trust = Literal["steady", "unsure", "doubtful"]
 
 
@@ -48,11 +37,7 @@ def pack(stability: Stability, rows: LabelledRows) -> dict[str, Any]:
     """Plain data, which Orange saves as text."""
     places = np.flatnonzero(stability.family)
     own, family = (each.flat[places].tolist() for each in stability)
-    return {"of": _fingerprint(rows), "places": places.tolist(), "shares": own, "families": family}
-
-
-def is_of(saved: dict[str, Any], rows: LabelledRows) -> bool:
-    return bool(saved["of"] == _fingerprint(rows))
+    return {"of": fingerprint(rows), "places": places.tolist(), "shares": own, "families": family}
 
 
 def unpack(saved: dict[str, Any], model: PerPairSFSModel) -> Stability | None:
@@ -63,7 +48,7 @@ def unpack(saved: dict[str, Any], model: PerPairSFSModel) -> Stability | None:
     return Stability(own, family)
 
 
-def _fingerprint(rows: LabelledRows) -> str:
+def fingerprint(rows: LabelledRows) -> str:
     """The same after a refit of the same learner on the same table."""
     model, ensemble = rows.model, rows.model.ensemble
     searches = [
@@ -77,21 +62,12 @@ def _fingerprint(rows: LabelledRows) -> str:
     return digest.hexdigest()
 
 
-WIDEST_BAND = 0.5  # of the axis; a family that is wider points to no place
-# Shares of the resamples. A feature is a rival if picked so often, or more often than a pick.
-OFTEN, SELDOM = 0.5, 0.25
-MOST_RIVALS = 2
-
-
+@dataclass
 class Families:
-    def __init__(
-        self,
-        pairs: Sequence[PairView],
-        rows: LabelledRows | None,
-        axis: Axis | None,
-        stability: Stability | None,
-    ) -> None:
-        self._pairs, self._rows, self._axis, self._stability = pairs, rows, axis, stability
+    _pairs: Sequence[PairView]
+    _rows: LabelledRows | None
+    _axis: Axis | None
+    _stability: Stability | None
 
     @cached_property
     def _members(self) -> dict[int, dict[int, tuple[int, ...]]]:
@@ -131,10 +107,9 @@ class Families:
         return rivals[:MOST_RIVALS]
 
     def _often_picked(self, pair: PairView) -> list[int]:
-        """The most often first."""
+        """Those that would not be doubtful as picks, the most often picked first."""
         if self._stability is None:
             return []
         own, family = (shares[pair.index] for shares in self._stability)
-        beats_a_pick = family > min(family[list(pair.picks)], default=1)
-        often = (own > 0) & ((family >= OFTEN) | ((family >= SELDOM) & beats_a_pick))
+        often = (own > 0) & (family >= DOUBTFUL)
         return sorted(np.flatnonzero(often).tolist(), key=lambda feature: -own[feature])

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Variable
 
+from ..core.selection.stability import Stability
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel, axis_of, needed_variables
 from ..tables.axis import NUMBER
@@ -13,7 +14,7 @@ from .direction import Contrast, contrast_of
 from .evaluation import Evaluation
 from .labelled import LabelledRows
 from .pair import PairView
-from .steadiness import Families, Stability, Trust, trust_of
+from .steadiness import Families, Trust, trust_of
 
 MOST_LEADING = 3
 
@@ -50,9 +51,7 @@ class Summary:
         self.recipe, self.criterion, self.fixed = options.recipe, options.criterion, options.fixed
         self.searched = options.selection != "none"
         self.shares_picks = options.selection == "shared"
-        self.knows_directions = rows is not None or ensemble.profiles.is_on_record
         self.linear_share = ensemble.linear.share if ensemble.linear else 0
-        self.all_features_scores = ensemble.all_features_scores
         self.pairs = [
             PairView(index, model, self.validation) for index in range(len(ensemble.pairs))
         ]
@@ -66,7 +65,7 @@ class Summary:
         for pair in self.pairs:
             self.used[pair.index, list(pair.subset)] = True
             self.order[pair.index, list(pair.picks)] = range(1, len(pair.picks) + 1)
-            self.gain[pair.index, list(pair.picks)] = list(pair.gains.values())
+            self.gain[pair.index, list(pair.picks)] = list(pair.record.gains.values())
             for others in pair.stand_ins.values():
                 self.stands_in[pair.index, list(others)] = True
         self._contrasts: dict[tuple[int, int], Contrast | None] = {}
@@ -125,7 +124,8 @@ class Summary:
 
     def leading(self, pair: PairView) -> list[int]:
         """The first picks; with none, what the search tried first, and what differs most."""
-        features = pair.picks or dict.fromkeys([*pair.tried[:1], *self._by_difference(pair)])
+        tried = [step.feature for step in pair.record.steps[:1]]
+        features = pair.picks or dict.fromkeys([*tried, *self._by_difference(pair)])
         return list(features)[:MOST_LEADING]
 
     def _by_difference(self, pair: PairView) -> list[int]:
@@ -137,7 +137,7 @@ class Summary:
             for side in map(list, pair.sides)
         )
         apart = np.zeros(len(self.feature_names))
-        np.maximum.at(apart, predictor.features, abs(first - second))
+        np.fmax.at(apart, predictor.features, abs(first - second))
         return sorted(pair.by_weight, key=lambda feature: -apart[feature])
 
     def plot_variables(self, pairs: Sequence[PairView]) -> list[Variable]:
@@ -175,4 +175,10 @@ class Summary:
 def _ease(pair: PairView) -> tuple[bool, float, float, bool, float]:
     """Pairs that cannot be judged go last: their scores would put them first, by accident."""
     separation = np.nan_to_num(pair.separation.value)
-    return pair.too_small, separation, -pair.mixed_share, not pair.picks, sum(pair.gains.values())
+    return (
+        pair.too_small,
+        separation,
+        -pair.mixed_share,
+        not pair.picks,
+        sum(pair.record.gains.values()),
+    )

@@ -1,4 +1,4 @@
-"""The map widget."""
+"""The Pairwise Feature Map widget: its inputs, settings and outputs."""
 
 from html import escape
 from typing import Any
@@ -23,8 +23,8 @@ from ..tables.subjects import left_out_note
 from .common.controls import open_large
 from .common.images import ExportMixin
 from .common.text import text_message
-from .featuremap import map_report
-from .featuremap.main_area import MapPanel
+from .featuremap.main_area import MapArea
+from .featuremap.on_paper import picture_of, report_of
 from .featuremap.sheet import Narrowing
 from .featuremap.sidebar import Sidebar
 from .featuremap.testing_mixin import ChecksMixin
@@ -98,12 +98,12 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.selected: list[PairView] = []
         self._summary_is_sent = False
 
-        self.panel = MapPanel()
+        self.panel = MapArea()
         self.panel.choose_view(self.view)
         self.panel.view_chosen.connect(self._on_view)
         self.panel.pairs_selected.connect(self._on_selection)
         self.mainArea.layout().addWidget(self.panel)
-        self.sidebar = Sidebar(self, self._narrow, self._show, self.rescore, self.toggle_stability)
+        self.sidebar = Sidebar(self)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
         self._summarise()
         open_large(self)
@@ -207,11 +207,11 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         split = model_text.split_units(self.summary) if self.summary else ""
         self.Warning.split_groups(split, shown=bool(split))
         self.sidebar.class_box.offer(self.summary.class_names if self.summary else [])
-        self._show()
+        self.redraw()
         self.update_stability_button()
 
-    def _show(self) -> None:
-        self._narrow()
+    def redraw(self) -> None:
+        self.narrow()
         self._restore_selection()
 
     def rescore(self) -> None:
@@ -231,7 +231,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
             self.Warning.wrong_results(fault)
             return None
 
-    def _narrow(self) -> None:
+    def narrow(self) -> None:
         summary, pairs, features = self.summary, [], []
         if summary:
             place = self.sidebar.class_box.currentIndex() - 1
@@ -258,12 +258,11 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         chosen = (
             map_outputs.selection_of(summary, self.selected[::-1])
             if summary
-            else map_outputs.Selection()
+            else map_outputs.PairOutputs()
         )
-        outputs.selected_data.send(chosen.rows)
-        outputs.annotated_data.send(
-            None if chosen.data is None else create_annotated_table(chosen.data, chosen.indices)
-        )
+        data, indices = chosen.data, chosen.indices
+        outputs.selected_data.send(data[indices] if data and indices else None)
+        outputs.annotated_data.send(None if data is None else create_annotated_table(data, indices))
         outputs.features.send(AttributeList(chosen.features) if chosen.features else None)
         outputs.mistakes.send(chosen.mistakes)
         if not self._summary_is_sent:  # a click changes none of these
@@ -278,12 +277,11 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         if self.summary is None:
             return None
         pairs = [] if self.image_holds == "map" else self.selected[-1:]
-        return self.panel.picture(self.image_holds != "pair" or not pairs, pairs).scene
+        return picture_of(self.panel, self.image_holds != "pair" or not pairs, pairs).scene
 
     def send_report(self) -> None:
         if summary := self.summary:
             names = [("Model", summary.model.name), ("Target", summary.target.name)]
             self.report_items([(label, escape(name)) for label, name in names])
-            sections = map_report.sections(summary, self.selected[::-1], self.panel.picture)
-            for title, html in sections.items():
+            for title, html in report_of(self.panel, summary, self.selected[::-1]).items():
                 self.report_raw(title, html)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from .style import PAD, Style, coloured, faded, legend, mix
 from .text import tooltip
 
-GLYPHS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "x": "✕"}  # of pyqtgraph's symbols
+GLYPHS = {"o": "●", "s": "■", "d": "◆", "x": "✕"}  # of pyqtgraph's symbols
 EDGE = 20  # pixels by which a tick's label may pass the end of its axis
 NAME_WIDTH, NAME_LINES = 9, 3  # of a tick's name: beside the plot in letters m, and under it
 
@@ -53,18 +53,15 @@ class Plot(pg.PlotItem):
         dashed: bool = False,
     ) -> None:
         """It breaks at unknown values."""
-        self.addItem(_Curve(x, y, QPen(colour, width, Qt.DashLine if dashed else Qt.SolidLine)))
+        self.addItem(_Path(x, y, QPen(colour, width, Qt.DashLine if dashed else Qt.SolidLine)))
         self.key(name, "╌" if dashed else "━", colour)
 
-    def shade(
-        self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: QColor, name: str = ""
-    ) -> None:
+    def shade(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: QColor) -> None:
         """The area between two curves or levels. Give a `faded` colour."""
         x, low, high = np.broadcast_arrays(x, low, high)
         known = np.isfinite(low + high)
         x, low, high = x[known], low[known], high[known]
-        self.addItem(_Curve(np.r_[x, x[::-1]], np.r_[low, high[::-1]], QPen(Qt.NoPen), colour))
-        self.key(name, "█", colour)
+        self.addItem(_Path(np.r_[x, x[::-1]], np.r_[low, high[::-1]], QPen(Qt.NoPen), colour))
 
     def marks(
         self,
@@ -102,7 +99,7 @@ class Plot(pg.PlotItem):
         self.layout.setRowFixedHeight(0, self._keys.boundingRect().height() if self.keys else PAD)
 
 
-class _Curve(pg.PlotCurveItem):
+class _Path(pg.PlotCurveItem):
     """Drawn in pixels. pyqtgraph's pens become hairlines in a file of high resolution."""
 
     def __init__(self, x: ArrayLike, y: ArrayLike, pen: QPen, fill: QColor | None = None) -> None:

@@ -161,14 +161,12 @@ class Style:
         start = self.metrics.elidedText(text, Qt.ElideRight, inner.width() - 1)
         self.text(painter, inner, start, ink, Qt.AlignLeft)
 
-    def upright_text(
-        self, painter: QPainter, rect: QRect, text: str, align: Qt.AlignmentFlag = Qt.AlignLeft
-    ) -> None:
+    def upright_text(self, painter: QPainter, rect: QRect, text: str) -> None:
         painter.save()
         painter.translate(rect.left(), rect.bottom() + 1)
         painter.rotate(-90)
         lines = self.wrapped(text, rect.height(), rect.width() // self.line_height)
-        self.lines(painter, QRect(0, 0, rect.height(), rect.width()), lines, align=align)
+        self.lines(painter, QRect(0, 0, rect.height(), rect.width()), lines, align=Qt.AlignLeft)
         painter.restore()
 
     def tile(self, painter: QPainter, rect: QRect, fill: QColor, text: str = "") -> None:

@@ -24,10 +24,16 @@ from ...tables.phrases import interval, percent
 from ..common.plot import PlotView
 from ..common.style import PAD, Style, coloured, mix
 from .pair_plots import curve_plot, rows_plot, spectrum_plot
-from .sheet import MapStyle
+from .sheet import SIDE_MARKS, MapStyle
 
-MARKS = "●■"  # as in the plot
 NAME_WIDTH = 11  # in letters m
+USUAL_LINES, SPECTRUM_LINES = 19, 28
+WORDS_TIP = (
+    "Separation: take one row of each class; how often does the model rank them rightly (AUC)?\n"
+    "Recall: how many of a class's rows were found.\n"
+    "Precision: how often naming the class was right, among the rows of all classes.\n"
+    "Ranges are 95% intervals."
+)
 
 
 def words_html(look: MapStyle, pair: PairView) -> str:
@@ -49,7 +55,7 @@ def notes_html(look: MapStyle, pair: PairView) -> str:
 def table_html(look: MapStyle, pair: PairView) -> str:
     """On paper it spans the page."""
     style, figures = look.style, pair.figures
-    marks = list(map(coloured, MARKS, look.side_colours(pair)))
+    marks = list(map(coloured, SIDE_MARKS, look.side_colours(pair)))
     answers = [*marks, "other"] if pair.elsewhere else marks
     shares = {"Recall": figures.recall}
     if look.summary.validation:
@@ -86,16 +92,7 @@ def _share(style: Style, share: Figure) -> str:
     return _cell(f"{percent(share.value)} {limits}")
 
 
-USUAL_LINES, SPECTRUM_LINES = 19, 28
-WORDS_TIP = (
-    "Separation: take one row of each class; how often does the model rank them rightly (AUC)?\n"
-    "Recall: how many of a class's rows were found.\n"
-    "Precision: how often naming the class was right, among this pair's rows.\n"
-    "Ranges are 95% intervals."
-)
-
-
-class DetailPanel(QFrame):
+class PairDetail(QFrame):
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.StyledPanel, autoFillBackground=True)
         self.setBackgroundRole(QPalette.Base)

@@ -6,10 +6,11 @@ import numpy as np
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter, QPen
 
-from ...featuremap import feature_text
-from ...featuremap.direction import Categories, Numbers
+from ...core.selection.stability import RESAMPLES
+from ...featuremap import pair_text
+from ...featuremap.direction import CategoryContrast, NumberContrast
 from ...featuremap.pair import PairView
-from ...featuremap.steadiness import RESAMPLES, times
+from ...featuremap.steadiness import times
 from ...tables.phrases import counted, ordinal
 from ..common.style import PAD
 from ..common.text import tooltip
@@ -37,7 +38,7 @@ class FeaturesSheet(RowSheet):
         self._show(narrowing.features)
         self.shows_weights = narrowing.details or not self.picked_by.any()
         self.badge_width = (style.width(SEPARATION) + PAD) * bool(summary.validation)
-        left = self.titles_width(0.42 * room.width()) + self.badge_width + PAD
+        left = self.titles_width(0.42 * room.width(), self._remark_width) + self.badge_width + PAD
         letters = 9 if np.count_nonzero(self.picked_by) < 7 else 4
         self.value_width = style.room_for_name(letters * style.width("m"))
         least = [self._least_width(column) for column in range(len(self.features))]
@@ -90,9 +91,6 @@ class FeaturesSheet(RowSheet):
             way += style.width("''")
         return style.width(f"2nd {often}") + way + 2 * PAD
 
-    def title_width(self, pair: PairView) -> int:
-        return super().title_width(pair) + self._remark_width(pair)
-
     def _remark_width(self, pair: PairView) -> int:
         """Beside the title, "no picks" stays in sight however the view is scrolled."""
         return (self.style.width(NO_PICKS) + PAD) * (self.summary.searched and not pair.picks)
@@ -110,7 +108,8 @@ class FeaturesSheet(RowSheet):
             f"{HIGHER}{LOWER} higher, lower": any(each.is_continuous for each in picked),
             "<i>'value'</i> commoner": any(each.is_discrete for each in picked),
         }
-        way = "; ".join(text for text, shown in ways.items() if shown and summary.knows_directions)
+        is_known = any(summary.contrast(pair, pick) for pair in self.pairs for pick in pair.picks)
+        way = "; ".join(text for text, shown in ways.items() if shown and is_known)
         shades = "".join(swatch(look.weight_tint(weight), " ") for weight in (0, 0.15, 1))
         trusts = {summary.trust(pair, pick) for pair in self.pairs for pick in pair.picks}
         entries = {
@@ -142,9 +141,9 @@ class FeaturesSheet(RowSheet):
 
     def _way(self, pair: PairView, feature: int) -> str:
         contrast = self.summary.contrast(pair, feature)
-        if isinstance(contrast, Numbers) and contrast.higher is not None:
+        if isinstance(contrast, NumberContrast) and contrast.higher is not None:
             return f" {(HIGHER, LOWER)[contrast.higher]}"
-        if isinstance(contrast, Categories) and contrast.typical is not None:
+        if isinstance(contrast, CategoryContrast) and contrast.typical is not None:
             value = contrast.values[contrast.typical[0]]
             return f" '{self.style.shortened(value, self.value_width)}'"
         return ""
@@ -156,7 +155,7 @@ class FeaturesSheet(RowSheet):
     def cell_tip(self, row: int, column: int) -> str:
         if column == len(self.features):
             return self.row_tip(row)
-        role = feature_text.role(self.summary, self.pairs[row], self.features[column])
+        role = pair_text.role(self.summary, self.pairs[row], self.features[column])
         return tooltip(self.column_name(column), self.row_name(row), *role)
 
     def row_tip(self, row: int) -> str:

@@ -18,7 +18,7 @@ from .sheet import Narrowing, RowSheet, badge
 PAIR, PICKS = 0, 2
 
 
-class Column(NamedTuple):
+class ListColumn(NamedTuple):
     name: str
     tip: str
     value: Callable[[PairView], Any]  # to sort by
@@ -30,12 +30,12 @@ def _lines(heading: str) -> list[str]:
     return heading.split(" ", 1)
 
 
-def _counts(name: str, tip: str, count: Callable[[PairView], int]) -> Column:
-    return Column(name, tip, count, lambda pair: f"{count(pair):,}")
+def _counts(name: str, tip: str, count: Callable[[PairView], int]) -> ListColumn:
+    return ListColumn(name, tip, count, lambda pair: f"{count(pair):,}")
 
 
-def _shares(name: str, tip: str, shares: Callable[[PairView], list[float]]) -> Column:
-    return Column(
+def _shares(name: str, tip: str, shares: Callable[[PairView], list[float]]) -> ListColumn:
+    return ListColumn(
         name,
         tip,
         lambda pair: np.nan_to_num(shares(pair)).min(),
@@ -44,18 +44,18 @@ def _shares(name: str, tip: str, shares: Callable[[PairView], list[float]]) -> C
     )
 
 
-def columns_of(summary: Summary) -> list[Column]:
+def columns_of(summary: Summary) -> list[ListColumn]:
     def picks(pair: PairView) -> str:
         return ", ".join(summary.names(pair.picks)) or "none"
 
     scores = [
-        Column(
+        ListColumn(
             "Separation",
             "How well the two classes are told apart: 0.5 is chance, and 1 is perfect.",
             lambda pair: np.nan_to_num(pair.separation.value, nan=np.inf),
             badge,
         ),
-        Column(
+        ListColumn(
             "95% interval",
             "The range in which the true separation probably lies.",
             lambda pair: np.nan_to_num(pair.separation.low),
@@ -70,9 +70,9 @@ def columns_of(summary: Summary) -> list[Column]:
         lambda p: [r.value for r in p.figures.precision],
     )
     columns = [
-        Column("Pair", "", lambda pair: pair.title.casefold(), lambda pair: pair.title),
+        ListColumn("Pair", "", lambda pair: pair.title.casefold(), lambda pair: pair.title),
         _counts("Rows", "In training.", lambda pair: sum(pair.rows)),
-        Column("Picks", "In order of picking.", lambda pair: len(pair.picks), picks),
+        ListColumn("Picks", "In order of picking.", lambda pair: len(pair.picks), picks),
         *(scores if summary.validation else []),
         _counts(
             "Mixed up", "Rows of one class that were taken for the other.", lambda p: p.mixed_up
@@ -136,21 +136,17 @@ class ListSheet(RowSheet):
             self.look.title(painter, rect, pair)
         elif self.columns[column].text is badge:
             style.tile(painter, rect, self.look.pair_tint(pair), badge(pair))
+        elif column == PICKS:
+            style.listing(painter, rect, self.text(row, column))
         else:
-            self._aligned(painter, rect, column, self.text(row, column))
+            style.text(painter, rect, self.text(row, column))
 
     def paint_column_header(self, painter: QPainter, rect: QRect, column: int) -> None:
         painter.fillRect(rect, self.style.neutral)
-        lines, height = _lines(self.column_name(column)), self.style.line_height
+        lines = _lines(self.column_name(column))
         if column == self.narrowing.sort_column:
             lines[-1] += " ▼" if self.narrowing.descending else " ▲"
-        top = rect.top() + (rect.height() - len(lines) * height) // 2
-        for place, line in enumerate(lines):
-            band = QRect(rect.left(), top + place * height, rect.width(), height)
-            self._aligned(painter, band, column, line)
-
-    def _aligned(self, painter: QPainter, rect: QRect, column: int, text: str) -> None:
         if column in (PAIR, PICKS):
-            self.style.listing(painter, rect, text)
+            self.style.listing(painter, rect, " ".join(lines))
         else:
-            self.style.text(painter, rect, text)
+            self.style.lines(painter, rect, lines)

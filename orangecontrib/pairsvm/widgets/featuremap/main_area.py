@@ -11,12 +11,11 @@ from ...featuremap.pair import PairView
 from ...featuremap.summary import Summary
 from ..common.style import Style, coloured, legend
 from .classes_view import ClassesSheet
-from .detail import DetailPanel
+from .detail import PairDetail
 from .features_view import FeaturesSheet
 from .grid import GridView
 from .list_view import ListSheet
-from .map_picture import MOST_ROWS, Picture, picture_of, room_for
-from .sheet import MapStyle, Narrowing
+from .sheet import Narrowing
 
 SHEETS = {"features": FeaturesSheet, "classes": ClassesSheet, "list": ListSheet}
 NO_MODEL = "Connect the Model output of Per-Pair SFS OVO SVM to see its map."
@@ -33,20 +32,20 @@ def headline_html(summary: Summary, style: Style) -> str:
     return "<br/>".join(filter(None, lines))
 
 
-class MapPanel(QSplitter):
+class MapArea(QSplitter):
     pairs_selected = Signal(list)
     view_chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
-        self._summary: Summary | None = None
+        self.summary: Summary | None = None
         self._narrowing = Narrowing([], [])
         self._selected: list[PairView] = []
         self.headline = QLabel(NO_MODEL, textFormat=Qt.RichText, wordWrap=True)
         self.headline.setTextInteractionFlags(Qt.TextSelectableByMouse)
         self.legend = QLabel(textFormat=Qt.RichText)
         self.legend.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
-        self.tabs, self.detail = QTabWidget(documentMode=True), DetailPanel()
+        self.tabs, self.detail = QTabWidget(documentMode=True), PairDetail()
         self.views = {name: GridView(kind) for name, kind in SHEETS.items()}
         for name, view in self.views.items():
             self.tabs.addTab(view, name.capitalize())
@@ -85,7 +84,7 @@ class MapPanel(QSplitter):
         style = Style(self.palette(), self.font())
         self.headline.setText(headline_html(summary, style) if summary else NO_MODEL)
         self.headline.setToolTip(f"<p>{escape(model_text.method(summary))}</p>" if summary else "")
-        self._summary, self._narrowing = summary, narrowing
+        self.summary, self._narrowing = summary, narrowing
         self._fill_view()
 
     def select_pairs(self, pairs: Sequence[PairView]) -> None:
@@ -93,23 +92,16 @@ class MapPanel(QSplitter):
         self.view.select_pairs(pairs)
         self._show_detail()
 
-    def picture(self, with_map: bool, pairs: list[PairView], most_rows: int = MOST_ROWS) -> Picture:
-        assert self._summary is not None
-        style = Style.on_paper(self.font())
-        sheet = self.view.sheet_for(room_for(style, self.view.sheet), style) if with_map else None
-        look = MapStyle(style, self._summary)
-        return picture_of(look, sheet, pairs, self.detail.plot_of, most_rows)
-
     def _fill_view(self) -> None:
         """Hidden views stay empty: with thousands of pairs, each takes a while to lay out."""
         for view in self.views.values():
-            shown = self._summary if view is self.view else None
+            shown = self.summary if view is self.view else None
             view.show_summary(shown, self._narrowing)
         self._sharing.start()
 
     def _show_detail(self) -> None:
         pair = self._selected[-1] if self._selected else None
-        self.detail.show_pair(self._summary, pair, self._narrowing.details)
+        self.detail.show_pair(self.summary, pair, self._narrowing.details)
 
     def _on_selection(self, pairs: list[PairView]) -> None:
         self._selected = pairs

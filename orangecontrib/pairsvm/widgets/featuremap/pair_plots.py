@@ -4,43 +4,52 @@ import numpy as np
 import pyqtgraph as pg
 
 from ...featuremap.pair import PairView
-from ...featuremap.plotted import Scatter, curves_of
+from ...featuremap.plotted import Scatter, spectrum_of
 from ...tables.phrases import SCORE_NAMES, counted
 from ..common.plot import Plot
 from ..common.style import faded
 from ..common.text import tooltip
-from .sheet import MapStyle
+from .sheet import SIDE_MARKS, MapStyle
 
-MARKS = {"picked": ("o", 1), "not kept": ("o", 0), "removed": ("x", 1)}  # symbol and opacity
-
-
-def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
-    style, summary, curve = look.style, look.summary, pair.curve
-    if not curve:
-        return None
-    names = ["start", *summary.names(p.feature for p in curve if p.feature is not None)]
-    kinds = ["removed" if not p.added else "picked" if p.taken else "not kept" for p in curve]
-    scores, score_name = [point.score for point in curve], SCORE_NAMES[summary.criterion]
-    plot = Plot(style, "Score")
-    plot.key("While picking (optimistic)")
-    plot.name_ticks("left", names)
-    plot.invertY()
-    plot.line(scores, range(len(curve)), style.blue)
-    for kind, (symbol, opacity) in MARKS.items():
-        if steps := [step for step in range(1, len(curve)) if kinds[step] == kind]:
-            tips = [tooltip(names[k], f"{score_name}: {scores[k]:z.3f} of 1") for k in steps]
-            reached = [scores[step] for step in steps]
-            plot.marks(reached, steps, style.blue, kind, symbol, opacity=opacity, tips=tips)
-    if levels := summary.all_features_scores:
-        level = [levels[pair.index]] * 2
-        plot.line(level, [0, len(curve) - 1], style.faint, "all features", dashed=True)
-    return plot
-
-
+STEP_MARKS = {"picked": ("o", 1), "not kept": ("o", 0), "removed": ("x", 1)}  # symbol, opacity
 SYMBOLS = "o", "s"
 JITTER = 0.33  # of a step, to either side
 BINS = 24
 SHARE = "% of the class's rows"
+HEIGHTS = {"Mean": 5, "Difference": 3, "Weight": 3}
+SPECTRUM_TIP = (
+    "Lines are the two classes' means, and the shade around each holds 80% of its rows.\n"
+    "Difference is the first mean minus the second.\n"
+    "Weight is how much the model relies on each column for this pair.\n"
+    "Scroll to zoom, and drag to move."
+)
+
+
+def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
+    style, summary, record = look.style, look.summary, pair.record
+    if not record.steps:
+        return None
+    names = ["start", *summary.names(step.feature for step in record.steps)]
+    scores = [record.start_score, *(step.score for step in record.steps)]
+    kinds = {
+        at: "removed" if not step.added else "not kept" if at > record.chosen_steps else "picked"
+        for at, step in enumerate(record.steps, 1)
+    }
+    score_name = SCORE_NAMES[summary.criterion]
+    plot = Plot(style, "Score")
+    plot.key("While picking (optimistic)")
+    plot.name_ticks("left", names)
+    plot.invertY()
+    plot.line(scores, range(len(scores)), style.blue)
+    for kind, (symbol, opacity) in STEP_MARKS.items():
+        if steps := [step for step in kinds if kinds[step] == kind]:
+            tips = [tooltip(names[k], f"{score_name}: {scores[k]:z.3f} of 1") for k in steps]
+            reached = [scores[step] for step in steps]
+            plot.marks(reached, steps, style.blue, kind, symbol, opacity=opacity, tips=tips)
+    if levels := summary.model.ensemble.all_features_scores:
+        level = [levels[pair.index]] * 2
+        plot.line(level, [0, len(scores) - 1], style.faint, "all features", dashed=True)
+    return plot
 
 
 def rows_plot(look: MapStyle, pair: PairView, scatter: Scatter) -> Plot:
@@ -77,7 +86,7 @@ def _add_histograms(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter
         x, y = edges.repeat(2), np.r_[0, 100 * counts.repeat(2) / max(counts.sum(), 1), 0]
         plot.shade(x, 0, y, faded(colour, 0.35))
         plot.line(x, y, colour)
-        plot.key(pair.names[side], "●■"[side], colour)
+        plot.key(pair.names[side], SIDE_MARKS[side], colour)
 
 
 def _add_bars(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> None:
@@ -85,7 +94,7 @@ def _add_bars(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> N
         own = scatter.positions[scatter.sides == side]
         for place, count in zip(*np.unique(own, return_counts=True), strict=True):
             plot.shade([0, 100 * count / len(own)], place, place + (0.35, -0.35)[side], colour)
-        plot.key(pair.names[side], "●■"[side], colour)
+        plot.key(pair.names[side], SIDE_MARKS[side], colour)
 
 
 def _add_points(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> None:
@@ -99,22 +108,13 @@ def _add_points(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) ->
         marks.setZValue(-own.sum())  # the smaller class on top
 
 
-HEIGHTS = {"Mean": 5, "Difference": 3, "Weight": 3}
-TIP = (
-    "Lines are the two classes' means, and the shade around each holds 80% of its rows.\n"
-    "Difference is the first mean minus the second.\n"
-    "Weight is how much the model relies on each column for this pair.\n"
-    "Scroll to zoom, and drag to move."
-)
-
-
 def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
     style, summary, axis = look.style, look.summary, look.summary.axis
     assert axis is not None
     layout = pg.GraphicsLayout()
-    layout.setToolTip(TIP)
+    layout.setToolTip(SPECTRUM_TIP)
     means, difference, weights = plots = [Plot(style, "", name, zooms=True) for name in HEIGHTS]
-    curves, colours = curves_of(summary, pair), look.side_colours(pair)
+    curves, colours = [spectrum_of(summary, s) for s in pair.sides], look.side_colours(pair)
     tint, apart = faded(style.ink, 0.1), curves[0].mean - curves[1].mean
     for run in axis.bands(axis.places):
         own = list(run.features)
@@ -125,7 +125,7 @@ def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
         difference.line(x, np.zeros(len(x)), style.faint, width=0.5)
         difference.line(x, apart[own], style.ink, width=1.2)
         weights.shade(x, 0, summary.weight[pair.index, own], style.faint)
-    for name, glyph, colour in zip(pair.names, "●■", colours, strict=True):
+    for name, glyph, colour in zip(pair.names, SIDE_MARKS, colours, strict=True):
         means.key(name, glyph, colour)
     if picks := [pick for pick in pair.picks if pick in axis]:
         places = [axis.places[pick] for pick in picks]

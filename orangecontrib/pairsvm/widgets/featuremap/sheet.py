@@ -1,6 +1,6 @@
-"""What the map's views share: their cells, colours and signs."""
+"""What the map's views share: a model's colours and signs, and a sheet of cells to paint."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import isnan
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from ..common.text import tooltip
 
 CHIP = 9
 MOST_CHIPS = 6
-TOO_FEW = "too few"
+SIDE_MARKS = "●■"
+HEADER_LINES = 3
 
 
 class MapStyle:
@@ -102,11 +103,8 @@ def _chips_width(colours: Sequence[QColor]) -> int:
 
 def badge(pair: PairView) -> str:
     if pair.too_small:
-        return TOO_FEW
+        return "too few"
     return decimal(pair.separation.value) + " ?" * pair.may_be_chance
-
-
-HEADER_LINES = 3
 
 
 class Narrowing(NamedTuple):
@@ -196,9 +194,6 @@ class RowSheet(Sheet):
     def row_name(self, row: int) -> str:
         return self.pairs[row].title
 
-    def title_width(self, pair: PairView) -> int:
-        return self.look.title_width(pair)
-
-    def titles_width(self, most: float) -> int:
-        widest = max(map(self.title_width, self.pairs), default=0)
+    def titles_width(self, most: float, beside: Callable[[PairView], int] = lambda _: 0) -> int:
+        widest = max((self.look.title_width(pair) + beside(pair) for pair in self.pairs), default=0)
         return min(widest, 2 * self.style.room_for_name(max(most, 160) / 2))

@@ -1,29 +1,21 @@
 """The map's controls."""
 
-from collections.abc import Callable
 from typing import Any
 
 from AnyQt.QtCore import Qt
 from Orange.widgets import gui
 
-from ...featuremap.steadiness import RESAMPLES
+from ...core.selection.stability import RESAMPLES
 from ..common.controls import NameBox, choice_box
 
 IMAGES = {"both": "Map and pair", "map": "The map", "pair": "The selected pair"}
 
 
 class Sidebar:
-    def __init__(
-        self,
-        master: Any,
-        narrow: Callable[[], None],
-        show_details: Callable[[], None],
-        rescore: Callable[[], None],
-        toggle_stability: Callable[[], None],
-    ) -> None:
-        area = master.controlArea
+    def __init__(self, master: Any) -> None:
+        area, narrow = master.controlArea, master.narrow
         gui.checkBox(
-            gui.vBox(area, True), master, "details", "Details", callback=show_details,
+            gui.vBox(area, True), master, "details", "Details", callback=master.redraw,
             tooltip="Also show the features that were not picked, and how the picks were made.",
         )  # fmt: skip
 
@@ -42,12 +34,12 @@ class Sidebar:
             placeholderText="Search...", clearButtonEnabled=True,
         )  # fmt: skip
 
-        self.learner_box = NameBox(master, "learner", rescore)
+        self.learner_box = NameBox(master, "learner", master.rescore)
         self.learner_box.setToolTip("Connect Test & Score to choose among its learners.")
         gui.vBox(area, "Scores From").layout().addWidget(self.learner_box)
 
         self.stability_button = gui.button(
-            gui.vBox(area, "Is It Luck?"), master, "", toggle_stability, autoDefault=False,
+            gui.vBox(area, "Is It Luck?"), master, "", master.toggle_stability, autoDefault=False,
             tooltip=f"Repeat the search on {RESAMPLES} random halves of the rows, and count the "
             "picks.\nIt needs data, and a model that chose its features.",
         )  # fmt: skip

@@ -2,26 +2,26 @@
 
 from typing import Any
 
-from Orange.data import Table
 from Orange.widgets.utils.concurrent import TaskState
 
+from ...core.selection.stability import Stability
 from ...core.validation.figures import Validation
-from ...featuremap import repeating
 from ...featuremap.labelled import LabelledRows
-from ...featuremap.steadiness import Stability, is_of, pack, unpack
+from ...featuremap.steadiness import fingerprint, pack, unpack
 from ...featuremap.summary import Summary
 from ...model import PerPairSFSModel
 from ..common.background import BackgroundMixin, progress_of
 
 TESTING = "Testing the model on rows that it has not seen..."
+UNTESTED = "This model was saved without a test. Train it again in {}, which tests it."
 
 
 def _check_stability(rows: LabelledRows, state: TaskState) -> Stability:
     return rows.model.stability_check(rows.data, progress_of(state))
 
 
-def _validate(model: PerPairSFSModel, data: Table | None, state: TaskState) -> Validation:
-    return repeating.validate(model, data, progress_of(state))
+def _validate(model: PerPairSFSModel, state: TaskState) -> Validation:
+    return model.learner.validate(model, model.original_data, progress_of(state))
 
 
 class ChecksMixin(BackgroundMixin):
@@ -40,24 +40,30 @@ class ChecksMixin(BackgroundMixin):
         self.cancel()
         self.Error.stability_failed.clear()
         self.stability, self.untested, self._is_outdated = None, "", False
-        if (saved := self.saved_stability) and self.rows and is_of(saved, self.rows):
+        if (saved := self.saved_stability) and self.rows and saved["of"] == fingerprint(self.rows):
             self.stability = unpack(saved, self.rows.model)
             self._is_outdated = self.stability is None
 
     def start_checks(self) -> None:
-        summary, data = self.summary, self.rows and self.rows.data
+        summary = self.summary
         if summary and not (summary.evaluation or summary.model.validation or self.validation):
             if not self.untested:
-                self.untested = repeating.why_not_repeatable(summary.model, data) or TESTING
-                if self.untested == TESTING:
-                    self.start(_validate, summary.model, data)
-                self.rescore()
+                self._start_test(summary.model)
         elif self.untested == TESTING:  # Evaluation Results have come
             self.cancel()
             self.untested = ""
         if self._is_outdated and self.task is None:
             self.toggle_stability()
         self.update_stability_button()
+
+    def _start_test(self, model: PerPairSFSModel) -> None:
+        if model.learner is None or model.original_data is None:  # neither is saved
+            widget = "Feature Panel" if model.chosen_from else "Per-Pair SFS OVO SVM"
+            self.untested = UNTESTED.format(widget)
+        else:
+            self.untested = TESTING
+            self.start(_validate, model)
+        self.rescore()
 
     def toggle_stability(self) -> None:
         self.Error.stability_failed.clear()
