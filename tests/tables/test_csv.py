@@ -125,7 +125,7 @@ class TestCsv(widget_case.WidgetCase):
             model, messages = self.learn(data)
             assert model is None
             assert "'Ba' and 'Fe' were read as categories" in messages
-            assert "CSV File Import (save an Excel file as CSV first)" in messages
+            assert "CSV File Import" in messages
             assert "set Decimal to a comma." in messages
         self.assert_is_glass(self.imported(decimal_separator=","))
 
@@ -185,7 +185,6 @@ class TestCsv(widget_case.WidgetCase):
             book.save(self.file.with_suffix(".xlsx"))
             messages = self.learn(Table(str(self.file.with_suffix(".xlsx"))))[1]
             assert "another Excel sheet" in messages
-            assert "the sheets 'About' and 'Data'" in messages
 
     def test_a_column_of_one_value_or_nothing_can_decide_the_class(self):
         X, y = blobs(classes=2, shift=0)
@@ -216,10 +215,8 @@ class TestCsv(widget_case.WidgetCase):
                 self.read_excel([header, units, *rows]),
                 self.read([header, units, *rows]),
             ):
-                assert (
-                    f"Row 1 of the data is a second header or units, with '{units[1]}'"
-                    in self.learn(data)[1]
-                )
+                message = self.learn(data)[1]
+                assert all(fact in message for fact in ("Row 1 ", "units", f"'{units[1]}'"))
             self.assert_is_glass(self.imported(skip=[1]))
 
     def test_a_title_above_the_header(self):

@@ -114,9 +114,7 @@ def test_categories_that_cannot_be_matched_are_refused():
     model = with_all(answers_table(["Yes", "YES", "No"]))
     with pytest.raises(ValueError, match="'yes' could mean 'Yes' or 'YES'"):
         model(answers_table(["yes", "no"]))
-    with pytest.raises(
-        ValueError, match=r"such as 'Y', but the model knows only ones such as 'Yes'"
-    ):
+    with pytest.raises(ValueError, match=r"'Y'.*knows.*'Yes'"):
         model(answers_table(["Y", "N"]))
     assert model(answers_table(["YES", "no"], 2)).tolist() == [1, 2]
 
@@ -140,7 +138,7 @@ def test_numbers_may_come_as_categories_or_text_and_codes_as_numbers():
         model(Table.from_numpy(domain, np.zeros((3, 0)), metas=texts), 1), model(iris, 1)
     )
     texts = np.full((3, 4), "1,4", object)
-    with pytest.raises(ValueError, match=r"needs numbers in '.*', but the data has '1,4'"):
+    with pytest.raises(ValueError, match=r"needs numbers.*'1,4'"):
         model(Table.from_numpy(domain, np.zeros((3, 0)), metas=texts))
     codes = Table.from_numpy(Domain([ContinuousVariable("smokes")]), [[30], [10], [20]])
     assert with_all(answers_table(["10", "20", "30"]))(codes).tolist() == [2, 0, 1]

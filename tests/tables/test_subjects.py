@@ -13,12 +13,8 @@ from sklearn.model_selection import GroupKFold
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.tables.subjects import (
-    find_grouping,
-    group_labels,
-    grouping_name,
-    with_folds,
-)
+from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, grouping_name
+from orangecontrib.pairsvm.tables.testing import with_folds
 from orangecontrib.pairsvm.tables.warnings import suspicions
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import example, opened
@@ -176,6 +172,16 @@ def test_folds_split_no_group_and_share_out_each_class(sizes, classes):
     assert len(set(folds)) == min(5, len(sizes))
     for kind in np.unique(data.Y):
         assert len(set(folds[kind == data.Y])) == min(5, len(set(subject[kind == data.Y])))
+
+
+def test_rows_without_a_class_stay_with_their_subject_and_do_not_upset_the_folds():
+    subject = np.arange(200) // 10
+    data = with_column(table(subject[:, None], subject < 5), "subject", subject).copy()
+    with data.unlocked():
+        data.Y[::10] = np.nan
+    folds = with_folds(data, "subject").get_column("Fold by subject")
+    assert len(set(zip(subject, folds, strict=True))) == 20
+    assert len(set(folds[subject < 5])) == 5
 
 
 @pytest.mark.parametrize(("name", "chosen"), [("Patient", "auto"), ("ward", "ward")])

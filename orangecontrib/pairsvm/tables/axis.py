@@ -80,7 +80,8 @@ def find_axis(variables: Sequence[Variable], typical: np.ndarray) -> Axis | None
     places = np.array([named[feature] for feature in order])
     if len(order) < max(FEWEST_COLUMNS, len(variables) / 2) or not _is_evenly_spaced(places):
         return None
-    if _could_be_years(places) or (_could_be_numbering(places) and not _is_smooth(typical[order])):
+    could_be_years = YEARS[0] <= places[0] and places[-1] <= YEARS[1] and (places % 1 == 0).all()
+    if could_be_years or (_could_be_numbering(places) and not _is_smooth(typical[order])):
         return None
     return Axis({feature: named[feature] for feature in order}, falls=order[0] > order[-1])
 
@@ -92,10 +93,6 @@ def _is_evenly_spaced(places: np.ndarray) -> bool:
         return False
     # Rounded names make steps differ by one in their last digit.
     return bool(np.mean(abs(np.log2(steps[1:] / steps[:-1])) < 1.01) >= EVEN_SHARE)
-
-
-def _could_be_years(places: np.ndarray) -> bool:
-    return bool(YEARS[0] <= places[0] and places[-1] <= YEARS[1] and (places % 1 == 0).all())
 
 
 def _could_be_numbering(places: np.ndarray) -> bool:

@@ -1,10 +1,9 @@
 """What makes a table unusable: each message names the cause and the cure."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
-from Orange.data import Domain, FileFormat, Table, Variable
+from Orange.data import Domain, Table, Variable
 from scipy.sparse import issparse
 
 from ..core.options import MAX_CLASSES, check_dense_size
@@ -49,7 +48,7 @@ def check_table(data: Table) -> None:
         raise ValueError(
             f"The data has no target, and looks like a title or a description: "
             f"{quoted(data.domain, 4)}.\n"
-            f"If the table is on another Excel sheet, choose that sheet in File.{_sheets(data)}\n"
+            "If the table is on another Excel sheet, choose that sheet in File.\n"
             "If the file has a title or notes above its column names, delete those rows.\n"
             "If this is the table, choose its target in File or Select Columns."
         )
@@ -92,15 +91,6 @@ def _looks_like_notes(domain: Domain) -> bool:
     features = domain.attributes
     is_text = 0 < sum(variable.is_string for variable in domain.metas) >= len(features)
     return len(domain) == 1 or (is_text and not domain.has_continuous_attributes())
-
-
-def _sheets(data: Table) -> str:
-    """Only a table that a script opened knows its file."""
-    sheets = []
-    if data.__file__:
-        with suppress(OSError):
-            sheets = FileFormat.get_reader(data.__file__).sheets
-    return f" This file has the sheets {quoted(sheets)}." if len(sheets) > 1 else ""
 
 
 def check_finite(X: np.ndarray, variables: Sequence[Variable]) -> None:

@@ -94,9 +94,6 @@ def _first_computed(variable: Variable) -> Variable | None:
     return None
 
 
-GLANCE_ROWS = 500
-
-
 class EncodeCategories:
     """Core's `Encoding` as Orange's variables, so that new tables follow it. Metas are dropped.
 
@@ -133,14 +130,6 @@ def category_texts(data: Table, variable: DiscreteVariable) -> np.ndarray:
     """Each row's category by name; empty where it is unknown."""
     places = np.nan_to_num(data.get_column(variable), nan=-1).astype(int)
     return np.array([*variable.values, ""], object)[places]
-
-
-def first_texts(data: Table, variable: Variable) -> list[str]:
-    """The first cells of a column of categories or text; unknown ones are empty."""
-    column = data.get_column(variable)[:GLANCE_ROWS].tolist()
-    if variable.is_discrete:
-        return ["" if value != value else variable.values[int(value)] for value in column]
-    return ["" if value != value else str(value) for value in column]
 
 
 def _indicators(

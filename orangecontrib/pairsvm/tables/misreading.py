@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from Orange.data import Table, Variable
 
-from .columns import first_texts
 from .phrases import quoted
 
 PLAIN_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
@@ -19,6 +18,9 @@ DECIMAL_COMMA = re.compile(r"[-+]?(\d{1,3}(\.\d{3})+|\d+),\d+([eE][-+]?\d+)?")
 THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 ANSWERS = re.compile(r"[1-9]\d?(,[1-9]\d?)+")
 LONG_MINUS = "\N{MINUS SIGN}"
+UNNAMED = re.compile(r"Feature \d+|Unnamed: \d+")  # as File and CSV File Import name a column
+HEAD_ROWS = 8  # where titles and units may be
+COLUMNS = 15  # at each end of a wide table: enough to tell by
 
 CSV_IMPORT = "open the file with CSV File Import (save an Excel file as CSV first)"
 
@@ -38,7 +40,7 @@ def number_fault(data: Table) -> str | None:
 
 def numbers_as_text(data: Table) -> dict[Variable, list[str]]:
     """The text columns that seem to hold measurements, with some of their values."""
-    columns = {v: first_texts(data, v) for v in data.domain.metas if v.is_string}
+    columns = {v: _first_texts(data, v) for v in data.domain.metas if v.is_string}
     distinct = {v: list(filter(None, dict.fromkeys(texts))) for v, texts in columns.items()}
     return {v: values for v, values in distinct.items() if may_be_measurements(values)}
 
@@ -105,20 +107,21 @@ def _stray_text_cure(odd: Sequence[str], values: int) -> str:
     )
 
 
+def _first_texts(data: Table, variable: Variable) -> list[str]:
+    """A glance at a column of categories or text; unknown cells are empty."""
+    text = (lambda value: variable.values[int(value)]) if variable.is_discrete else str
+    return ["" if cell != cell else text(cell) for cell in data.get_column(variable)[:500].tolist()]
+
+
 def _matching(pattern: re.Pattern[str], values: Sequence[str]) -> list[str]:
     return list(filter(pattern.fullmatch, values))
-
-
-UNNAMED = re.compile(r"Feature \d+|Unnamed: \d+")  # as File and CSV File Import name a column
-HEAD_ROWS = 8  # where such rows may be
-COLUMNS = 15  # at each end of a wide table: enough to tell by
 
 
 def header_fault(data: Table) -> tuple[str, bool]:
     """What is wrong above the data, or nothing; and whether that is beyond doubt."""
     variables = [*data.domain.variables, *data.domain.metas]
     del variables[COLUMNS:-COLUMNS]
-    texts = [first_texts(data, v) for v in variables if not v.is_continuous]
+    texts = [_first_texts(data, v) for v in variables if not v.is_continuous]
     numbers = [data.get_column(v) for v in variables if v.is_continuous]
     unnamed = sum(bool(UNNAMED.fullmatch(variable.name)) for variable in variables)
     has_title = unnamed >= len(variables) / 2

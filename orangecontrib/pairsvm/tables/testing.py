@@ -1,16 +1,18 @@
-"""Cross-validation of a whole recipe from outside, preprocessors included."""
+"""Cross-validation of a whole recipe from outside, and its folds for Test & Score."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from Orange.classification import Model
-from Orange.data import Table
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data.util import get_unique_names
 from scipy.sparse import issparse
 
-from ..core.data.folds import USUAL_FOLDS
+from ..core.data.folds import USUAL_FOLDS, Folds
 from ..core.data.rows import Rows
 from ..core.data.together import rows_counted
 from ..core.validation.figures import Validation
@@ -18,7 +20,7 @@ from ..core.validation.outer import OuterFolds
 from ..core.workers import ProgressCallback
 from ..model import PerPairSFSModel
 from .checks import OneClassError, usable_rows
-from .subjects import group_labels
+from .subjects import FOLD_PREFIX, group_labels
 
 FoldFitter = Callable[[Table, np.ndarray, ProgressCallback | None], Model]
 
@@ -28,6 +30,26 @@ def outer_folds(
 ) -> OuterFolds:
     """Its classes are places among the target's values that have rows, as a model's are."""
     return OuterFolds.draw(_as_rows(data, group_by), cv, seed, copies)
+
+
+def with_folds(data: Table, name: str) -> Table:
+    """The table with a first meta column of folds that split no group, and share out each class.
+
+    The column `name` becomes a meta attribute, so that no learner takes it for a feature.
+    """
+    rows, domain = _as_rows(data, name), data.domain
+    # A group goes with its rarest class, which its rows without a class must not decide.
+    known = rows.classes >= 0
+    classes = np.where(known, rows.classes, np.bincount(rows.classes[known]).argmax())
+    dealt = Folds(replace(rows, classes=classes), USUAL_FOLDS, seed=0, split_each_pair=False)
+    _, tests = dealt.split_each([np.arange(len(data))])
+    values = [str(fold + 1) for fold in range(len(tests))]
+    folds = DiscreteVariable(get_unique_names(domain, FOLD_PREFIX + name), values=values)
+    features = [variable for variable in domain.attributes if variable.name != name]
+    moved = [variable for variable in domain.attributes if variable.name == name]
+    # First, because Test & Score offers the first categorical meta.
+    ordered = Domain(features, domain.class_vars, (folds, *domain.metas, *moved))
+    return data.add_column(folds, tests.argmax(axis=0), to_metas=True).transform(ordered)
 
 
 def counted_out(data: Table, group_by: str | None, cv: Any = USUAL_FOLDS) -> Table:

@@ -19,9 +19,8 @@ from .misreading import (
 from .phrases import plain_label, quoted
 from .subjects import columns_like_names
 
-MEANT_CAPITALS = re.compile(
-    r"[a-z][A-Z]|^(?i:([a-z])\1)$"
-)  # as in the vowel hId and the genotype Aa
+# As in the vowel hId and the genotype Aa.
+MEANT_CAPITALS = re.compile(r"[a-z][A-Z]|^(?i:([a-z])\1)$")
 
 
 def header_doubts(data: Table) -> list[str]:

@@ -1,6 +1,5 @@
 """The learner widget."""
 
-from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -14,29 +13,13 @@ from Orange.widgets.widget import Output
 from ..learner import PerPairSFSLearner, PerPairSFSModel, is_ready, prepare_in_background
 from ..tables import guesses
 from ..tables.checks import MisreadError
-from ..tables.subjects import AUTO, candidates, goes_by_stem, labels_of, with_folds
+from ..tables.subjects import AUTO, candidates, labels_of, names_of
+from ..tables.testing import with_folds
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import NonBlockingMixin, progress_of
 from .common.text import text_message
 from .learner.form import LearnerForm
-from .learner.settings import CHOICES, described, learner_keywords
-
-
-@dataclass(frozen=True)
-class Training:
-    pairs: int
-    rough_pairs: int  # their solver stopped at its step limit
-    sample_rows: int | None  # if features were chosen on a sample of some pair's rows
-
-
-def training_of(model: PerPairSFSModel) -> Training:
-    ensemble = model.ensemble
-    sampled = [pair.searched_rows for pair in ensemble.pairs if pair.is_sampled]
-    return Training(
-        pairs=len(ensemble.pairs),
-        rough_pairs=sum(not pair.converged for pair in ensemble.pairs),
-        sample_rows=int(round(max(sampled), -1) or max(sampled)) if sampled else None,
-    )
+from .learner.settings import described, learner_keywords
 
 
 def fit(learner: PerPairSFSLearner, data: Table, state: TaskState) -> PerPairSFSModel:
@@ -183,8 +166,8 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     def update_model(self) -> None:
         self.cancel()
-        for message in (self.Error.fitting_failed, self.Error.out_of_memory):
-            message.clear()
+        self.Error.fitting_failed.clear()
+        self.Error.out_of_memory.clear()
         self.Warning.not_converged.clear()
         self.Information.sampled.clear()
         self.Warning.untested.clear()
@@ -204,7 +187,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             column = self.data.domain[name]
             is_feature = column in self.data.domain.attributes
             self.Information.grouped(
-                f"part of '{name}'" if goes_by_stem(self.data, column) else f"'{name}'",
+                f"part of '{name}'" if names_of(self.data, column)[1] else f"'{name}'",
                 labels_of(self.data, column).max() + 1,
                 " It is not used as a feature." * (is_feature and not is_guess),
             )
@@ -221,10 +204,11 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     def on_done(self, model: PerPairSFSModel) -> None:
         model.name, model.instances = self.learner.name, self.data
-        training = training_of(model)
-        rough = training.rough_pairs
-        self.Warning.not_converged(rough, training.pairs, shown=rough > 0)
-        self.Information.sampled(training.sample_rows, shown=training.sample_rows is not None)
+        pairs = model.ensemble.pairs
+        rough = sum(not pair.converged for pair in pairs)
+        self.Warning.not_converged(rough, len(pairs), shown=rough > 0)
+        sample = max((pair.searched_rows for pair in pairs if pair.is_sampled), default=0)
+        self.Information.sampled(int(round(sample, -1) or sample), shown=sample > 0)
         fault = model.validation and model.validation.fault
         self.Warning.untested(fault, shown=bool(fault))
         self._show_guesses(model)
@@ -238,21 +222,16 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             self.Error.fitting_failed(ex)
 
     def send_report(self) -> None:
-        items = [
-            ("Name", self.effective_learner_name()),
-            ("Method", CHOICES["method"][2][self.method]),
-        ]
-        keywords = self.create_learner().params
-        items += described(
-            keywords, self.kept_together if self.valid_data else keywords["group_by"]
-        )
+        keywords = self.create_learner().params | {"method": self.method}
+        if self.valid_data:
+            keywords["group_by"] = self.kept_together
+        items = [("Name", self.effective_learner_name()), *described(keywords)]
         if self.data is not None:
             targets = ", ".join(variable.name for variable in self.data.domain.class_vars)
             size = f"{len(self.data):,} rows, {len(self.data.domain.attributes):,} features"
             items += [("Data", size), ("Target", targets)]
-        items += (
-            [("Guessed", point.text) for point in guesses.points(self.model)] if self.model else []
-        )
+        if self.model:
+            items += [("Guessed", point.text) for point in guesses.points(self.model)]
         self.report_items([(label, escape(value)) for label, value in items])
 
     @classmethod

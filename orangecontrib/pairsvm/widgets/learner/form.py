@@ -3,111 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from AnyQt.QtCore import QModelIndex, QSignalBlocker, QStringListModel, Qt, Signal
-from AnyQt.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFormLayout,
-    QGroupBox,
-    QLabel,
-    QLineEdit,
-    QListView,
-    QSizePolicy,
-    QVBoxLayout,
-    QWidget,
-)
+from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtWidgets import QComboBox, QFormLayout, QLabel, QSizePolicy, QWidget
 from Orange.widgets import gui
 
-from ...tables.guesses import TITLES, Point
-from ...tables.subjects import AUTO
 from ..common.controls import choice_box
-from ..common.text import tooltip
-from .settings import CHOICES, idle_settings, method_note
-
-
-class _TickedNames(QStringListModel):
-    changed = Signal(list)
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.ticked: list[str] = []
-
-    def flags(self, _index: QModelIndex) -> Any:
-        return Qt.ItemIsEnabled | Qt.ItemIsSelectable | Qt.ItemIsUserCheckable
-
-    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if role == Qt.CheckStateRole:
-            return Qt.Checked if index.data() in self.ticked else Qt.Unchecked
-        return tooltip(index.data()) if role == Qt.ToolTipRole else super().data(index, role)
-
-    def setData(self, index: QModelIndex, value: Any, role: int = Qt.EditRole) -> bool:
-        others = [name for name in self.ticked if name != index.data()]
-        self.ticked = [*others, index.data()] if Qt.CheckState(value) == Qt.Checked else others
-        self.dataChanged.emit(index, index)
-        self.changed.emit(self.ticked)
-        return True
-
-
-class FeatureList(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self._names: Sequence[str] = ()
-        self.model = _TickedNames(self)
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.search.textChanged.connect(self._list_matches)
-        self.view = QListView(uniformItemSizes=True)
-        self.view.setModel(self.model)
-        self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-        self.view.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 16)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.search)
-        layout.addWidget(self.view)
-
-    def offer(self, names: Sequence[str], ticked: Sequence[str]) -> None:
-        self._names, self.model.ticked = names, list(ticked)
-        self._list_matches()
-
-    def _list_matches(self) -> None:
-        """Ticked names are always listed, and first: they count, and must be easy to untick."""
-        wanted = self.search.text().strip().casefold()
-        matches = [name for name in self._names if wanted in name.casefold()]
-        self.model.setStringList(dict.fromkeys([*self.model.ticked, *matches]))
-
-
-OFF = "Switched off: the table is taken as it is."
-
-
-class GuessBox(QGroupBox):
-    """Hidden while nothing was guessed, and nothing is switched off."""
-
-    switched = Signal(list)  # the kinds that are off
-
-    def __init__(self) -> None:
-        super().__init__("What the Learner Made of the Table")
-        form = QFormLayout(self, fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        self.checks = {kind: QCheckBox(title) for kind, title in TITLES.items()}
-        self._titles = {"subjects": QLabel("Subjects"), **self.checks}
-        self.texts = {kind: QLabel(wordWrap=True, textFormat=Qt.PlainText) for kind in self._titles}
-        for kind, title in self._titles.items():
-            form.addRow(title, self.texts[kind])
-        for check in self.checks.values():
-            check.setToolTip("Untick to undo this guess.")
-            check.clicked.connect(self._switch)
-
-    def show_points(self, points: Sequence[Point], off: Sequence[str]) -> None:
-        texts = {p.kind: f"{p.text} {p.cure.replace(' in the learner', '')}" for p in points}
-        texts |= dict.fromkeys(off, OFF)
-        for kind, title in self._titles.items():
-            self.texts[kind].setText(texts.get(kind, ""))
-            for part in (title, self.texts[kind]):
-                part.setVisible(kind in texts)
-        for kind, check in self.checks.items():
-            check.setChecked(kind not in off)
-        self.setVisible(bool(texts))
-
-    def _switch(self) -> None:
-        self.switched.emit([kind for kind, check in self.checks.items() if not check.isChecked()])
+from .settings import CHOICES, GROUPINGS, SWITCHES, idle_settings, method_note
+from .tick_lists import FeatureList, GuessBox
 
 
 class LearnerForm:
@@ -125,14 +27,14 @@ class LearnerForm:
         basics = self._form(widget.controlArea, "Features and Classes")
         self._add_choice(basics, "selection")
         self._add_number(
-            basics, "Use at most", "limit_features", "max_features", (1, 9999),
+            basics, "Use at most", "max_features", (1, 9999),
             "A limit for each pair. Pairs differ, so the whole model may use more.",
             suffix=" features for each pair",
         )  # fmt: skip
-        self._add_check(
-            basics, "balance_classes", "Give small classes equal weight",
+        basics.addRow(self._check(
+            "balance_classes", "Give small classes equal weight",
             "Finds more rows of rare classes, usually at some cost in overall accuracy.",
-        )  # fmt: skip
+        ))  # fmt: skip
 
         self._add_data_box(widget.controlArea)
 
@@ -161,26 +63,26 @@ class LearnerForm:
         box.currentIndexChanged.connect(lambda: self._set("group_by", box.currentData()))
         form.addRow("Keep together:", box)
         self.offer_groups([])
-        self._add_check(
-            form, "accept_misread", "Accept a table that looks misread",
+        form.addRow(self._check(
+            "accept_misread", "Accept a table that looks misread",
             "Learn even where numbers seem to have been read as categories, or a header as a row.",
-        )  # fmt: skip
+        ))  # fmt: skip
 
     def _add_svm_box(self, parent: QWidget) -> None:
         form = self._form(parent, "SVM")
         self._add_choice(form, "kernel")
         self._add_number(
-            form, "Set cost (C)", "set_cost", "cost", (0.001, 100000.0),
+            form, "Set cost (C)", "cost", (0.001, 100000.0),
             "Higher follows the training rows more closely. Unticked, it is tuned for you.",
         )  # fmt: skip
         self._add_number(
-            form, "Set gamma", "set_gamma", "gamma", (0.0001, 1000.0),
+            form, "Set gamma", "gamma", (0.0001, 1000.0),
             "Higher lets the border bend more. Unticked, it is tuned for you.",
         )  # fmt: skip
         self._add_choice(form, "coding")
         self._add_choice(form, "decoding")
         self._add_number(
-            form, "Tune and search on", None, "search_rows", (50, 1000000),
+            form, "Tune and search on", "search_rows", (50, 1000000),
             "Larger pairs are sampled, to save time. The final SVM learns from all rows.",
             suffix=" rows",
         )  # fmt: skip
@@ -190,14 +92,14 @@ class LearnerForm:
         self._add_choice(form, "criterion")
         self._add_choice(form, "subset_size")
         self._add_number(
-            form, "Stop after", "stop_early", "patience", (1, 99),
+            form, "Stop after", "patience", (1, 99),
             "Stop when so many added features in a row bring no gain. Unticked, all are tried.",
             suffix=" steps without gain",
         )  # fmt: skip
-        self._add_check(
-            form, "floating", "Drop earlier picks if that helps (floating)",
+        form.addRow(self._check(
+            "floating", "Drop earlier picks if that helps (floating)",
             "Slower, but it can undo a pick that later ones have made useless.",
-        )  # fmt: skip
+        ))  # fmt: skip
         self.fixed_label, self.fixed = QLabel(), FeatureList()
         self.controls["fixed_features"] = self.fixed
         self.fixed.setToolTip("Every pair uses the ticked features, whatever the search finds.")
@@ -217,8 +119,8 @@ class LearnerForm:
         box, chosen = self.controls["group_by"], self.widget.group_by
         with QSignalBlocker(box):
             box.clear()
-            for name in dict.fromkeys([AUTO, "", *names, chosen]):
-                box.addItem({AUTO: "Automatic", "": "Nothing"}.get(name, name), name)
+            for name in dict.fromkeys([*GROUPINGS, *names, chosen]):
+                box.addItem(GROUPINGS.get(name, name), name)
             box.setCurrentIndex(box.findData(chosen))
 
     def show_found_group(self, name: str | None) -> None:
@@ -266,21 +168,17 @@ class LearnerForm:
         )
         return self.controls[setting]
 
-    def _add_check(self, form: QFormLayout, setting: str, label: str, tip: str) -> None:
-        form.addRow(self._check(setting, label, tip))
-
     def _add_number(
         self,
         form: QFormLayout,
         label: str,
-        switch: str | None,
         setting: str,
         limits: tuple[float, float],
         tip: str,
         suffix: str = "",
     ) -> None:
-        """A spin box, behind a check box if there is a `switch`."""
-        widget, kind = self.widget, type(limits[0])
+        """A spin box, behind a check box if the setting has a switch."""
+        widget, kind, switch = self.widget, type(limits[0]), SWITCHES.get(setting)
         step = {"step": 0.01 if setting == "gamma" else 1, "decimals": 4} if kind is float else {}
         spin = self.controls[setting] = gui.spin(
             None, widget, setting, *limits, spinType=kind, callback=self._changed, tooltip=tip,

@@ -5,6 +5,7 @@ from typing import Any
 from ...learner import PAPER
 from ...tables.subjects import AUTO
 
+GROUPINGS = {AUTO: "Automatic", "": "Nothing"}
 METHOD_NOTES = {
     "recommended": "Tunes itself, and weighs each pair's features.",
     "short": "Each pair predicts from its few picks alone. Usually somewhat less accurate.",
@@ -70,24 +71,9 @@ CHOICES: dict[str, tuple[str, str, dict[str, str]]] = {
     ),
 }
 
-SVM_SETTINGS = {
-    "kernel",
-    "set_cost",
-    "cost",
-    "set_gamma",
-    "gamma",
-    "coding",
-    "decoding",
-    "search_rows",
-}
-SEARCH_SETTINGS = {
-    "criterion",
-    "subset_size",
-    "stop_early",
-    "patience",
-    "floating",
-    "fixed_features",
-}
+SVM_SETTINGS = {"kernel", "cost", "gamma", "coding", "decoding", "search_rows"}
+SEARCH_SETTINGS = {"criterion", "subset_size", "patience", "floating", "fixed_features"}
+# A number counts only while its check box is ticked.
 SWITCHES = {
     "max_features": "limit_features",
     "cost": "set_cost",
@@ -98,17 +84,17 @@ SWITCHES = {
 
 def idle_settings(widget: Any) -> set[str]:
     """Those that have no say now. The form disables them, and the learner never sees them."""
-    idle = set()
+    idle = _ruled_out(widget.selection, widget.kernel)
     if widget.method != "custom":
         idle |= SVM_SETTINGS | SEARCH_SETTINGS
-    if widget.selection == "none":
-        idle |= SEARCH_SETTINGS | {"limit_features"}
-    if widget.kernel == "linear":
-        idle.add("set_gamma")
-    for setting, switch in SWITCHES.items():
-        if switch in idle or not getattr(widget, switch):
-            idle.add(setting)
-    return idle
+    switches = {switch for setting, switch in SWITCHES.items() if setting in idle}
+    unticked = {setting for setting, switch in SWITCHES.items() if not getattr(widget, switch)}
+    return idle | switches | unticked
+
+
+def _ruled_out(selection: str, kernel: str) -> set[str]:
+    idle = SEARCH_SETTINGS | {"max_features"} if selection == "none" else set()
+    return idle | {"gamma"} if kernel == "linear" else idle
 
 
 def learner_keywords(widget: Any) -> dict[str, Any]:
@@ -120,13 +106,9 @@ def learner_keywords(widget: Any) -> dict[str, Any]:
         "no_guess": tuple(widget.no_guess),
         "accept_misread": widget.accept_misread,
     }
-    for setting in (
-        (SVM_SETTINGS | SEARCH_SETTINGS | {"max_features"}) - idle - {*SWITCHES.values()}
-    ):
-        value = getattr(widget, setting)
-        keywords["C" if setting == "cost" else setting] = (
-            tuple(value) if isinstance(value, list) else value
-        )
+    for setting in (SVM_SETTINGS | SEARCH_SETTINGS | {"max_features"}) - idle:
+        value, keyword = getattr(widget, setting), "C" if setting == "cost" else setting
+        keywords[keyword] = tuple(value) if isinstance(value, list) else value
     if "stop_early" not in idle and not widget.stop_early:
         keywords["patience"] = None
     return keywords
@@ -140,41 +122,22 @@ def method_note(widget: Any) -> str:
     return PLAIN_NOTE if is_fixed else METHOD_NOTES[widget.method]
 
 
-def described(keywords: dict[str, Any], group_by: str | None) -> list[tuple[str, str]]:
-    """The learner's keywords in the form's words, for the report."""
-    patience = keywords["patience"]
-    words = {
-        key: (label, names[keywords[key]])
-        for key, (label, _, names) in CHOICES.items()
-        if key in keywords
-    }
+def described(keywords: dict[str, Any]) -> list[tuple[str, str]]:
+    """The method and the learner's keywords in the form's words, for the report."""
+    words = {key: (label, names[keywords[key]]) for key, (label, _, names) in CHOICES.items()}
+    most, patience, group = keywords["max_features"], keywords["patience"], keywords["group_by"]
+    stop = f"{patience} steps without gain" if patience else "The last feature"
+    sample = f"At most {keywords['search_rows']:,} rows for a pair"
     words |= {
         "cost": ("Cost (C)", str(keywords["C"]).replace("auto", "Automatic")),
         "gamma": ("Gamma", str(keywords["gamma"]).replace("auto", "Automatic")),
-        "max_features": (
-            "Most features for each pair",
-            str(keywords["max_features"] or "No limit"),
-        ),
-        "patience": (
-            "Stop after",
-            f"{patience} steps without gain" if patience else "The last feature",
-        ),
+        "max_features": ("Most features for each pair", str(most or "No limit")),
+        "patience": ("Stop after", stop),
         "floating": ("Floating search", "Yes" if keywords["floating"] else "No"),
         "fixed_features": ("Always keep", ", ".join(keywords["fixed_features"]) or "None"),
-        "balance_classes": (
-            "Small classes get equal weight",
-            "Yes" if keywords["class_weight"] else "No",
-        ),
-        "search_rows": (
-            "Tune and search on",
-            f"At most {keywords['search_rows']:,} rows for a pair",
-        ),
-        "group_by": (
-            "Keep together",
-            {AUTO: "Automatic", None: "Nothing"}.get(group_by, f"Rows of one '{group_by}'"),
-        ),
+        "balance": ("Small classes get equal weight", "Yes" if keywords["class_weight"] else "No"),
+        "search_rows": ("Tune and search on", sample),
+        "group_by": ("Keep together", GROUPINGS.get(group or "", f"Rows of one '{group}'")),
     }
-    idle = SEARCH_SETTINGS | {"max_features"} if keywords["selection"] == "none" else set()
-    if keywords["kernel"] == "linear":
-        idle.add("gamma")
+    idle = _ruled_out(keywords["selection"], keywords["kernel"])
     return [item for setting, item in words.items() if setting not in idle]
