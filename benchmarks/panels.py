@@ -39,10 +39,10 @@ forest = partial(RandomForestClassifier, n_estimators=100, random_state=0)
 
 def ours(train: Table, test: Table) -> list[np.ndarray]:
     """What `PanelLearner(max_features=size)` predicts, from one search for all sizes."""
-    recipe = PanelLearner(PerPairSFSLearner(n_jobs=1))
-    fitter = recipe.fitter(train)
+    chooser = PanelLearner(PerPairSFSLearner(n_jobs=1))
+    fitter = chooser.fitter(train)
     path = fitter.offer.names(fitter.search(None, None)[1].choose(Limits(max(SIZES))))
-    return [fitter.model(path[:size], recipe)(test) for size in SIZES]
+    return [fitter.model(path[:size], chooser)(test) for size in SIZES]
 
 
 class Columns:

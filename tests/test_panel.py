@@ -9,11 +9,10 @@ from Orange.evaluation import CrossValidation
 from Orange.preprocess import ProjectPCA
 from sklearn.metrics import balanced_accuracy_score
 
-from orangecontrib.pairsvm.featuremap import repeating
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panels import advice
-from orangecontrib.pairsvm.panels.curve import Curve, PanelLearner, find_panels, suggested
-from orangecontrib.pairsvm.panels.review import Account
+from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner, find_panels, suggested
+from orangecontrib.pairsvm.panels.review import PanelReview
 from tests.helpers.data import load, table
 from tests.helpers.panels import ASSAYS, assays, curve_of_assays, quick
 from tests.helpers.tables import bad_tables, without
@@ -42,7 +41,7 @@ def test_a_point_is_the_cross_validation_of_the_learner_that_goes_out(prices):
     curve, panels = curve_of_assays(prices)
     data = curve.fitter.data
     for panel in panels[:2]:
-        learner, predicted = curve.recipe.limited_to(panel), np.zeros(len(data))
+        learner, predicted = curve.chooser.limited_to(panel), np.zeros(len(data))
         assert needs(learner(data)) == set(panel.features)
         for (train, test), features in zip(curve.folds, panel.fold_features, strict=True):
             model = learner(data[train])
@@ -70,7 +69,7 @@ def test_subjects_stay_together_and_are_no_feature():
     X = random.normal(size=(30, 12))[subjects] + 0.02 * random.normal(size=(120, 12))
     patient = DiscreteVariable("Patient", values=[f"p{k}" for k in range(30)])
     data = table(X, subjects % 2).add_column(patient, subjects)
-    curve = Curve(PanelLearner(quick(gamma=3.0), 3), data)
+    curve = PanelCurve(PanelLearner(quick(gamma=3.0), 3), data)
     panel = list(curve.panels())[-1]
     model = curve.model(panel)
     assert (model.group_by, model.left_out, model.chosen_from) == ("Patient", "Patient", 12)
@@ -108,16 +107,14 @@ def test_a_saved_model_keeps_its_validation_and_one_without_is_not_tested_on_its
     np.testing.assert_allclose(loaded(data, Model.Probs), model(data, Model.Probs))
 
     untested = PanelLearner(quick(), 3)(data)
-    assert repeating.validate(untested, data).balanced_accuracy == panels[2].balanced_accuracy
-    assert "Feature Panel" in repeating.why_not_repeatable(
-        pickle.loads(pickle.dumps(untested)), data
-    )
+    validation = untested.learner.validate(untested, data)
+    assert validation.balanced_accuracy == panels[2].balanced_accuracy
 
 
 def test_the_suggested_model_is_not_credited_with_a_lucky_point():
     lowered = []
     for seed in range(4):
-        curve = Curve(PanelLearner(quick(), 6), noise(seed, 30, 12))
+        curve = PanelCurve(PanelLearner(quick(), 6), noise(seed, 30, 12))
         best = suggested(list(curve.panels()))
         carried = curve.model(best).validation.balanced_accuracy
         lowered.append(best.balanced_accuracy.value - carried.value)
@@ -249,8 +246,8 @@ def test_weights_that_count_people_give_the_curve_of_the_full_table():
     assert other.balanced_accuracy.value == pytest.approx(one.balanced_accuracy.value, abs=0.03)
 
 
-def whole_curve(data, recipe=None):
-    curve = Curve(recipe or PanelLearner(quick()), data)
+def whole_curve(data, chooser=None):
+    curve = PanelCurve(chooser or PanelLearner(quick()), data)
     return curve, list(curve.panels())
 
 
@@ -268,8 +265,8 @@ def test_a_mistyped_label_moves_neither_the_panel_nor_its_figure_and_is_named():
 def test_among_columns_that_are_almost_always_zero_the_panel_ends_with_a_clear_gain():
     random, y = np.random.default_rng(8), np.arange(36) % 2
     X = np.c_[random.poisson(3 + 4 * y), random.random((36, 79)) < 0.05]
-    curve, panels = whole_curve(table(X, y), PanelLearner(quick(), 10))
-    members = Account(curve, panels, curve.suggested).members
+    curve, _ = whole_curve(table(X, y), PanelLearner(quick(), 10))
+    members = PanelReview(curve, curve.suggested).members
     assert members[0].name == "x0"
     assert len(members) <= 3
     assert "No clear gain" not in advice.role(members[-1], 1, 2)

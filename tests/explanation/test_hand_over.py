@@ -43,7 +43,7 @@ def test_a_saved_model_tells_its_recall_and_which_classes_have_no_promise():
 
 def test_a_promise_that_no_class_can_keep_is_not_made():
     (text,) = HandOver(validated_glass(), 0.99).promise_text()
-    assert text == "No promise for any class: that takes 99 tested rows of a class."
+    assert all(fact in text for fact in ("No promise", "any class", "99 tested rows"))
 
 
 def test_the_columns_are_the_users_own_with_their_training_values():

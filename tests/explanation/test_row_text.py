@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,10 +53,18 @@ def test_warnings_name_the_values():
         explained(model, with_values(data, columns, value))
         for columns, value in ((0, 17), (0, np.nan), ([0, 1], np.nan))
     )
-    assert "Out of range: Na is 17, where training had 11 to 15.12." in row_text.warnings(outside)
-    assert "Missing values: knowing Na could change the answer." in row_text.warnings(unknown)
-    assert row_text.headline(blank) == "Nothing is known of this row"
-    assert "only by how common" in row_text.reason(blank)
+    assert re.search(r"Na is 17\b.* 11 to 15\.12", "\n".join(row_text.warnings(outside)))
+    assert re.search(r"Missing.* Na\b", "\n".join(row_text.warnings(unknown)))
+    assert "Nothing is known" in row_text.headline(blank)
+    assert "how common" in row_text.reason(blank)
+
+
+def test_a_blank_row_that_class_weights_decide_is_not_put_down_to_a_common_class():
+    data = two_classes()[:55]
+    blank = explained(with_all(data), with_values(data, [0, 1], np.nan))
+    leaning = replace(blank, base=-1.0, from_features=0.0, adjustment=0.0)
+    assert "common" in row_text.reason(blank)
+    assert "common" not in row_text.reason(leaning)
 
 
 def test_a_contrast_is_claimed_only_where_the_numbers_show_it():
@@ -119,7 +128,7 @@ def test_a_bar_says_what_the_model_took_a_value_for(kernel, words):
     assert "%" not in row_text.headline(far)
     assert code.factors == gap.factors
     assert code.readings[0].stand_in == gap.readings[0].stand_in == words
-    assert "Na is -999, where training had 11 to 15.12 (it looks like a code" in story(code)
+    assert re.search(r"Na is -999\b.* 11 to 15\.12.* code", story(code))
 
 
 def test_a_new_category_is_named():

@@ -3,7 +3,7 @@ from functools import cache
 import numpy as np
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.panels.curve import Curve, PanelLearner
+from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner
 from tests.helpers.data import table
 from tests.helpers.tables import QUICK
 
@@ -27,5 +27,5 @@ def assays(seed=0, names=ASSAYS, classes="abcd"):
 def curve_of_assays(prices=None):
     """Shared between tests: do not change it."""
     costs = prices and dict(zip(ASSAYS, prices, strict=True))
-    curve = Curve(PanelLearner(quick(), costs=costs), assays())
+    curve = PanelCurve(PanelLearner(quick(), costs=costs), assays())
     return curve, list(curve.panels())

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from orangecontrib.pairsvm.core.data.rows import Rows
-from orangecontrib.pairsvm.panels.quick_models import KERNEL_RIDGE, Discriminant, KernelRidge
+from orangecontrib.pairsvm.panels.quick_models import KERNEL_RIDGE, KernelRidge, QuickDiscriminant
 from tests.helpers.data import blobs
 
 GROUPS = [None, np.arange(60) % 27, np.arange(60) // 7]
@@ -36,11 +36,11 @@ def test_the_discriminant_follows_scikit_learns_left_out_log_odds():
     X, y = blobs(rows=120, shift=0.7)
     X[:, 1] += X[:, 0]
     expected = left_out(LinearDiscriminantAnalysis(), X, y, None, method="decision_function")
-    scores = Discriminant(rows_of(X, y)).scores(np.arange(4)[None])[0]
+    scores = QuickDiscriminant(rows_of(X, y)).scores(np.arange(4)[None])[0]
     assert np.corrcoef(scores[0] - scores[1], expected[:, 0] - expected[:, 1])[0, 1] > 0.98
 
 
-@pytest.mark.parametrize("model", [Discriminant, KernelRidge])
+@pytest.mark.parametrize("model", [QuickDiscriminant, KernelRidge])
 def test_recognising_a_subject_earns_nothing(model):
     random, subjects = np.random.default_rng(0), np.arange(96) // 8
     X = random.normal(size=(12, 20))[subjects] + 0.1 * random.normal(size=(96, 20))
@@ -51,7 +51,7 @@ def test_recognising_a_subject_earns_nothing(model):
     assert by_row < 0.4 < 0.6 < by_subject  # guessing has 0.69
 
 
-@pytest.mark.parametrize("model", [Discriminant, KernelRidge])
+@pytest.mark.parametrize("model", [QuickDiscriminant, KernelRidge])
 def test_panels_scored_together_lose_what_they_lose_alone(model):
     scored, panels = (
         model(rows_of(*blobs(), np.arange(90) // 2)),
@@ -63,7 +63,7 @@ def test_panels_scored_together_lose_what_they_lose_alone(model):
 
 def test_separations_are_the_pairs_areas_under_the_curve():
     X, y = blobs(rows=62, shift=0.5)
-    model = Discriminant(rows_of(X, y))
+    model = QuickDiscriminant(rows_of(X, y))
     scores, areas = model.scores(np.arange(4)[None])[0], model.separations(np.arange(4))
     for first, second in ((0, 1), (2, 0), (1, 2)):
         rows = np.isin(y, [first, second])

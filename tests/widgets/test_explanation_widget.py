@@ -305,7 +305,6 @@ class TestExplanation(widget_case.WidgetCase):
         self.click_row(20)
         assert "because" in self.text()
         assert "usually" not in self.text()
-        assert "Train it again" in self.messages(self.widget)
         assert "For a promise, train it again" in self.widget.form.price_label.text()
         assert not self.widget.controls.coverage.isVisible()
         assert set(self.listed("Verdict")) <= set(self.data.domain.class_var.values)

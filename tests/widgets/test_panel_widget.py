@@ -11,7 +11,12 @@ from Orange.widgets.evaluate.owpredictions import OWPredictions
 
 from orangecontrib.pairsvm.tables.phrases import percent
 from orangecontrib.pairsvm.widgets.common.images import svg_of
-from orangecontrib.pairsvm.widgets.featurepanel.price_list import EXCLUDED, FORCED, PRICE
+from orangecontrib.pairsvm.widgets.featurepanel.price_list import (
+    EXCLUDED,
+    FORCED,
+    PRICE,
+    FeatureModel,
+)
 from orangecontrib.pairsvm.widgets.owfeaturepanel import OWFeaturePanel
 from orangecontrib.pairsvm.widgets.owpairwiseexplanation import OWPairwiseExplanation
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
@@ -113,7 +118,7 @@ class TestFeaturePanel(WidgetCase):
         assert self.widget.column_combo.currentText() == ""
         QTest.keyClicks(self.widget.column_combo, "T")
         assert self.measured() == ["twin of b", "finds a"]
-        assert self.widget.account.panel.cost == 31
+        assert self.widget.review.panel.cost == 31
         self.connect()
         assert self.widget.column_box.isHidden()
 
@@ -229,5 +234,15 @@ def test_the_example():
         assert workflow.errors() == []
         widget = workflow["Feature Panel"]
         assert widget.curve.is_priced
-        assert len(widget.account.panel.features) < 9
+        assert len(widget.review.panel.features) < 9
         assert workflow["Pairwise Feature Map"].summary.model.chosen_from == 9
+
+
+def test_clearing_must_for_several_features_leaves_their_never():
+    model = FeatureModel()
+    model.names = ["a", "b"]
+    model.change([0, 1], FORCED, True)
+    model.change([1], EXCLUDED, True)
+    assert (model.wishes.forced, model.wishes.excluded) == (["a"], ["b"])
+    model.change([0, 1], FORCED, False)
+    assert (model.wishes.forced, model.wishes.excluded) == ([], ["b"])

@@ -213,4 +213,4 @@ def test_a_workflow_of_format_3_opens_whole(tmp_path):
         assert (why.selected, why.coverage, why.sought) == ([3, 200], 80, "headlamp")
         assert (panel.prices, panel.forced, panel.excluded) == ({"Ba": "40"}, ["Mg"], ["Fe"])
         assert [each.cost for each in panel.panels] == [10, 20, 30]
-        assert panel.account.panel is panel.panels[1]
+        assert panel.review.panel is panel.panels[1]

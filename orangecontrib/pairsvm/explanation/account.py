@@ -71,6 +71,7 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
     from_features = float(reasons.contributions.sum())
     lead = float(answers.lead(answers.chances, own, rivals)[0])
     order = dict.fromkeys([first, int(rows.rivals[row]), *np.argsort(-chances).tolist()])
+    decoder = "vote" if ensemble.options.decoding == "vote" else "other classes"
     return Account(
         standings=[Standing(names[k], float(chances[k]), bool(plausible[k])) for k in order],
         rival=names[second],
@@ -81,7 +82,7 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
         base=base,
         head_start=float(np.log(ensemble.class_shares[first] / ensemble.class_shares[second])),
         adjustment=lead - base - from_features,
-        adjusted_by=_adjuster(rows),
+        adjusted_by="calibration" if answers.calibrated else decoder,
         is_contrast=is_contrast,
         learnt=bool(rows.learnt[row]),
         flags=tuple(kind for kind, on in zip(FLAGS, rows.flags[row], strict=True) if on),
@@ -95,9 +96,3 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
 def _by_weight(comparison: Comparison, marked: np.ndarray) -> list[int]:
     weights = dict(zip(comparison.features.tolist(), comparison.weights, strict=True))
     return sorted(np.flatnonzero(marked).tolist(), key=lambda feature: -weights.get(feature, 0))
-
-
-def _adjuster(rows: ExplainedRows) -> str:
-    if rows.answers.calibrated:
-        return "calibration"
-    return "vote" if rows.model.ensemble.options.decoding == "vote" else "other classes"

@@ -1,7 +1,7 @@
 """A model's answers and verdicts for a table, as Pairwise Explanation shows them."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ FLAGS = {
 CONTRAST = "how the values compare with one another"
 ROWS_BETWEEN_REPORTS = 64
 PREDICTED, FLAGGED = 0.1, 0.12  # shares of the whole work that are done by then
+UNUSUAL = " (unusual)"
 
 
 class AllReasons(NamedTuple):
@@ -195,13 +196,6 @@ class ExplainedRows:
         return values.toarray() if issparse(values) else values
 
 
-UNUSUAL = " (unusual)"
-
-
-def either(names: Sequence[str]) -> str:
-    return listed(names, last="or")
-
-
 class Verdicts:
     """Without a promise, only the predicted class is plausible."""
 
@@ -217,7 +211,7 @@ class Verdicts:
         kinds, kind_of = np.unique(order, axis=0, return_inverse=True)
         lists = [[rows.class_names[each] for each in kind if each >= 0] for kind in kinds]
         self.classes = np.array(["; ".join(names) for names in lists], object)[kind_of]
-        self.texts = np.array([either(names) for names in lists], object)[kind_of]
+        self.texts = np.array([listed(names, last="or") for names in lists], object)[kind_of]
         self.texts[rows.unlike] += UNUSUAL
 
     @property

@@ -2,11 +2,9 @@
 
 import numpy as np
 from Orange.base import Model
-from Orange.data import Variable
 
-from ..core.validation.intervals import Figure
 from ..model import needed_variables, unwrap
-from ..tables.phrases import counted, interval, listed, percent
+from ..tables.phrases import counted, listed, percent, with_interval
 from .readings import gauges_of
 
 MOST_CLASSES = 6  # in the line on the price
@@ -26,10 +24,6 @@ TILTED = (
 NOT_RECORDED = "not recorded"
 
 
-def _with_interval(figure: Figure) -> str:
-    return "?" if np.isnan(figure.value) else f"{percent(figure.value)} ({interval(figure)})"
-
-
 class HandOver:
     def __init__(self, given: Model, coverage: float) -> None:
         self.name, self.model = given.name, unwrap(given)
@@ -39,7 +33,6 @@ class HandOver:
         self.validation = own if own and own.tested_rows and not self._is_wrapped else None
         self.promise = self.model.promise(coverage) if self.validation else None
         self.needed = needed_variables(self.model)
-        self.has_ranges = self.model.ensemble.profiles.is_on_record
 
     @property
     def price(self) -> str:
@@ -89,7 +82,7 @@ class HandOver:
             kept = f", with each '{model.group_by}' kept together" * bool(model.group_by)
             found.append(
                 f"It was tested on {counted(self.validation.tested_rows, 'held-out row')}{kept}, "
-                f"and was right for {_with_interval(self.validation.accuracy)}. "
+                f"and was right for {with_interval(self.validation.accuracy)}. "
                 "Brackets hold 95% intervals."
             )
         return found
@@ -119,7 +112,7 @@ class HandOver:
             [
                 name,
                 f"{tested[k]:,}",
-                _with_interval(validation.recall[name]),
+                with_interval(validation.recall[name]),
                 "nothing" if name in promise.unpromised else percent(promise.coverage),
                 percent(promise.needless_shares[k]),
             ]
@@ -129,10 +122,6 @@ class HandOver:
     def column_table(self, most: int | None = None) -> list[list[str]]:
         """With its headings first."""
         gauges = {gauge.variable: gauge for gauge in gauges_of(self.model).values()}
-
-        def values_of(variable: Variable) -> str:
-            known = gauges[variable].training_values if variable in gauges else ""
-            return known or NOT_RECORDED
-
-        needed = self.needed[:most]
-        return [["Column", "Values in training"], *([v.name, values_of(v)] for v in needed)]
+        values = {v: gauges[v].training_values for v in self.needed[:most] if v in gauges}
+        lines = ([v.name, values.get(v) or NOT_RECORDED] for v in self.needed[:most])
+        return [["Column", "Values in training"], *lines]

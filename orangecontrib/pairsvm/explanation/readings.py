@@ -1,4 +1,4 @@
-"""A row's value of a feature, beside what is usual in two classes. All in the user's units."""
+"""A row's value, and a column's values, beside the training rows'. In the user's units."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +15,11 @@ from ..tables.columns import trail
 from ..tables.phrases import listed
 
 MISSING = "missing"
+# The new rows may all be of one class. A tenth of its training rows lie past each end of its usual
+# range, and of new rows rather more, as that range is an estimate.
+USUAL_SHARE_BEYOND = 0.2
+FALSE_ALARMS = 0.001  # for a whole table
+LEAST_FACTOR = 2  # pounds for kilograms are about the smallest slip
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Reading:
     stand_in: str = ""  # what the model made of it, where that is not the value itself
 
 
-class Numbers(NamedTuple):
+class TrainingNumbers(NamedTuple):
     """A numeric feature in the training rows."""
 
     quantiles: np.ndarray  # classes by those of `Usual`
@@ -132,19 +137,17 @@ class Gauge:
         return int(np.clip(2 + size - span, 2, 12))
 
     @cached_property
-    def numbers(self) -> Numbers | None:
+    def numbers(self) -> TrainingNumbers | None:
         """With a preprocessor's scaling undone; None where the model cannot tell them."""
-        if not (
-            self.variable.is_continuous and np.isfinite(self._profiles.lowest[self._columns[0]])
-        ):
-            return None
         column = self._columns[0]
+        if not (self.variable.is_continuous and np.isfinite(self._profiles.lowest[column])):
+            return None
         quantiles = self._profiles.quantiles[:, :, column]
         ends = np.array([self._profiles.lowest[column], self._profiles.highest[column]])
         for step in trail(self._first):
             how = step.compute_value
             if step == self.variable:
-                return Numbers(quantiles, ends)
+                return TrainingNumbers(quantiles, ends)
             if isinstance(how, Normalizer) and how.factor > 0:
                 quantiles, ends = (_unscaled(each, how) for each in (quantiles, ends))
             elif not isinstance(how, Identity | ReplaceUnknowns):
@@ -162,13 +165,6 @@ def gauges_of(model: PerPairSFSModel) -> dict[int, Gauge]:
 def _unscaled(values: np.ndarray, how: Normalizer) -> np.ndarray:
     restored = values / how.factor + how.offset
     return np.where(np.abs(restored) < 1e-12 * abs(how.offset), 0, restored)  # a zero stays zero
-
-
-# The new rows may all be of one class. A tenth of its training rows lie past each end of its usual
-# range, and of new rows rather more, as that range is an estimate.
-USUAL_SHARE_BEYOND = 0.2
-FALSE_ALARMS = 0.001  # for a whole table
-LEAST_FACTOR = 2  # pounds for kilograms are about the smallest slip
 
 
 class Shift(NamedTuple):

@@ -1,8 +1,8 @@
 """Plain sentences about one row. Plain text: whoever shows it as HTML escapes it."""
 
 from ..tables.phrases import called, listed, percent
-from .account import Account
-from .explained import CONTRAST, UNUSUAL, either
+from .account import Account, Standing
+from .explained import CONTRAST, UNUSUAL
 from .factors import Factor, main_reasons
 from .readings import MISSING, Reading
 
@@ -11,6 +11,7 @@ SLIGHT = 0.1  # a chance so low that the reader wonders why its class is listed
 MOST_OUTSIDE = 3
 COMBINED = ", in combination with the other values"
 LEARNT = "The model learnt from this row, so its answer does not confirm the label."
+UNLIKE = "Far from the training rows: it may be rare, badly measured, or of an unknown class."
 ADJUSTERS = {
     "other classes": "it does better against the other classes",
     "vote": "the vote went that way",
@@ -23,6 +24,10 @@ def chance(share: float) -> str:
     return "over 99%" if share >= 0.995 else "under 1%" if share < 0.005 else percent(share)
 
 
+def _with_chance(standing: Standing) -> str:
+    return f"{called(standing.name)} ({chance(standing.chance)})"
+
+
 def _capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if text.split()[0].islower() else text  # but not "pH"
 
@@ -32,19 +37,19 @@ def headline(account: Account) -> str:
     if account.blank:
         return "Nothing is known of this row"
     plausible = [each for each in account.standings if each.plausible]
-    names = either([called(each.name) for each in plausible])
+    names = listed([called(each.name) for each in plausible], last="or")
     if "unlike" in account.flags:
         return _capitalised(names) + UNUSUAL
     if any(not reading.ignored for reading, _ in account.outside):
         return f"Out of range, so in doubt: {names}"
-    return _capitalised(either([f"{called(s.name)} ({chance(s.chance)})" for s in plausible]))
+    return _capitalised(listed([_with_chance(each) for each in plausible], last="or"))
 
 
 def reason(account: Account) -> str:
     name, rival = called(account.predicted), called(account.rival)
     best = main_reasons(account.factors)[:2]
-    if account.log_odds < -1e-9 and not account.blank:
-        if not best:
+    if account.log_odds < -1e-9:  # class weights or a threshold named the less likely class
+        if account.blank or not best:
             return f"No single value speaks for {name} rather than {rival}."
         return f"What speaks most for {name} is that {''.join(_fact(account, best[0]))}."
     return f"{_capitalised(name)} rather than {rival}, {_why(account, best)}."
@@ -111,19 +116,9 @@ def _remark(account: Account, reading: Reading) -> str:
 
 def warnings(account: Account) -> list[str]:
     """A sentence for each of the row's flags, unless the headline says it all."""
-    sentences = {
-        "unlike": _unlike,
-        "outside": _outside,
-        "unknown": _missing,
-        "close": _close,
-        "favoured": _favoured,
-    }
-    found = [LEARNT * account.learnt, *(sentences[kind](account) for kind in account.flags)]
-    return list(filter(None, found))
-
-
-def _unlike(_account: Account) -> str:
-    return "Far from the training rows: it may be rare, badly measured, or of an unknown class."
+    sentences = {"outside": _outside, "unknown": _missing, "close": _close, "favoured": _favoured}
+    found = [UNLIKE if kind == "unlike" else sentences[kind](account) for kind in account.flags]
+    return list(filter(None, [LEARNT * account.learnt, *found]))
 
 
 def _outside(account: Account) -> str:
@@ -149,8 +144,7 @@ def _close(account: Account) -> str:
     own, runner_up = account.standings[:2]
     if own.chance >= 2 * runner_up.chance and own.chance < 0.5:
         return f"Close call: together, the other classes are more likely than {called(own.name)}."
-    rival = f"{called(runner_up.name)} ({chance(runner_up.chance)})"
-    return "" if runner_up.plausible else f"Close call: it could well be {rival}."
+    return "" if runner_up.plausible else f"Close call: it could well be {_with_chance(runner_up)}."
 
 
 def _favoured(account: Account) -> str:
@@ -181,10 +175,6 @@ def notes(account: Account) -> list[str]:
 def details(account: Account, reading: Reading) -> list[str]:
     """What the two classes' training rows were like in this feature."""
     names = called(account.predicted), called(account.rival)
-    return [
-        *(f"Usual in {name}: {u.text}." for name, u in zip(names, reading.usual, strict=False)),
-        *(
-            f"{percent(s)} of {name} have the same value."
-            for name, s in zip(names, reading.shares, strict=False)
-        ),
-    ]
+    lines = [f"Usual in {name}: {u.text}." for name, u in zip(names, reading.usual, strict=False)]
+    shares = zip(names, reading.shares, strict=False)
+    return lines + [f"{percent(share)} of {name} have the same value." for name, share in shares]

@@ -22,7 +22,6 @@ LEAST_PRICE = 0.1  # of the lowest one above zero; a free feature still takes a 
 TWIN_CORRELATION, TWINS_TRIED, TWIN_GAIN = 0.9, 4, 0.8
 CLEARLY_LOWER = 0.1  # a loss, by about a tenth
 
-
 Check = Callable[[], object] | None  # called before each step; it cancels by raising
 
 
@@ -45,10 +44,10 @@ class PanelSearch:
         relevance = relevance / (relevance.max() or 1)
         self._doubt = -PRIOR_ROWS / scorer.units * np.log(relevance + LEAST_RELEVANCE)
         with one_blas_thread:  # a learner that weighs no features leaves many ties
-            self._relevance = relevance + 1e-6 * _shares(scorer.promise(()))
-        self._outlay = prices + LEAST_PRICE * prices.min(
-            where=prices > 0, initial=prices.max() or 1
-        )
+            promise = scorer.promise(())
+        self._relevance = relevance + 1e-6 * (promise / (promise.sum() or 1))
+        cheapest = prices.min(where=prices > 0, initial=prices.max() or 1)
+        self._outlay = prices + LEAST_PRICE * cheapest
         self._promise, self._correlations = cache(scorer.promise), cache(scorer.correlations)
         self._steps: dict[tuple[Subset, bytes, bool], int] = {}
 
@@ -144,9 +143,8 @@ class PanelSearch:
         """The feature, or a cheaper one that measures nearly the same and gains nearly as much."""
         alike = self._correlations(best) >= TWIN_CORRELATION
         twins = np.setdiff1d(np.flatnonzero(alike & (self.prices < self.prices[best])), panel)
-        twins = twins[np.lexsort((-self._correlations(best)[twins], self.prices[twins]))][
-            :TWINS_TRIED
-        ]
+        order = np.lexsort((-self._correlations(best)[twins], self.prices[twins]))
+        twins = twins[order[:TWINS_TRIED]]
         before, after = self.scorer.loss(panel), self.scorer.loss((*panel, best))
         allowed = after + max((1 - TWIN_GAIN) * (before - after), LUCK_ROWS / self.scorer.units)
         good = twins[self.scorer.losses(panel, twins) <= allowed]
@@ -159,7 +157,3 @@ def is_within(cost: np.ndarray | float, budget: float) -> np.ndarray | bool:
 
 def _top(features: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
     return features[np.argsort(-scores, kind="stable")[:count]]
-
-
-def _shares(scores: np.ndarray) -> np.ndarray:
-    return scores / (scores.sum() or 1)

@@ -1,11 +1,11 @@
-"""Panels of rising size or cost, each tested, and the one to suggest."""
+"""The curve of tested panels, the one to suggest, and the learner that makes that choice."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from numbers import Integral, Real
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import numpy as np
 from Orange.classification import Learner, Model
@@ -15,14 +15,17 @@ from ..core.validation.figures import Validation
 from ..core.validation.intervals import Figure
 from ..core.validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
 from ..core.workers import Workers
-from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback
+from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback, RefusesArrays
 from ..tables.testing import answers_of, cross_validate, progress_between
 from .choosing import Limits, PanelSearch
 from .offer import MOST_FEATURES, NOTHING_VARIES, PanelFitter
 
-Answers = Sequence[np.ndarray | str | None]  # each fold's held-out probabilities, or why it failed
+# Each fold's held-out probabilities, or why it failed.
+FoldAnswers = Sequence[np.ndarray | str | None]
 
 NEGLIGIBLE = 0.01  # of a Brier score; a tiny gain may be steady enough to beat its error
+START_SHARE = 0.1  # of a curve's time, before its first point
+TOO_FEW_ROWS = "The data has too few rows to test a panel on.\nUse more rows."
 
 
 def is_clearly_better(one: Validation, other: Validation) -> bool:
@@ -48,8 +51,8 @@ def gaining(curve: Sequence[Validation]) -> list[int]:
 
 
 def at_points_chosen_by_others(
-    folds: OuterFolds, classes: Sequence[str], curve: Sequence[Answers]
-) -> Answers:
+    folds: OuterFolds, classes: Sequence[str], curve: Sequence[FoldAnswers]
+) -> FoldAnswers:
     """Each fold's answers, at the point that the other folds' answers choose.
 
     A point that is chosen for being high is partly high by luck: on 50 rows of noise, by 6 points.
@@ -70,14 +73,6 @@ def _weights(test: Validation) -> np.ndarray:
     by_class = np.minimum(list(test.class_units.values()), ENOUGH_OF_A_CLASS)[test.actual]
     weights = by_class * test.weights / np.bincount(test.actual, test.weights)[test.actual]
     return np.asarray(weights / weights.sum())
-
-
-START_SHARE = 0.1  # of a curve's time, before its first point
-TOO_FEW_ROWS = "The data has too few rows to test a panel on.\nUse more rows."
-NOT_OURS = (
-    "Feature Panel cannot use the learner '{}': it builds Per-Pair SFS OVO SVM models.\n"
-    "Connect that learner, or none."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +101,8 @@ def find_panels(
     progress_callback: ProgressCallback | None = None,
 ) -> list[Panel]:
     """Panels of each size, the smallest or cheapest first. The keywords are `PanelLearner`'s."""
-    recipe = PanelLearner(learner, max_features, budget, costs, forced, excluded)
-    return list(Curve(recipe, data, progress_callback).panels())
+    chooser = PanelLearner(learner, max_features, budget, costs, forced, excluded)
+    return list(PanelCurve(chooser, data, progress_callback).panels())
 
 
 def suggested(panels: Sequence[Panel]) -> Panel:
@@ -115,7 +110,7 @@ def suggested(panels: Sequence[Panel]) -> Panel:
     return panels[gaining([each.validation for each in panels])[-1]]
 
 
-class PanelLearner(Learner):
+class PanelLearner(RefusesArrays, Learner):
     """Chooses a panel inside each fit, and gives `learner`'s model of just those features.
 
     The panel has `max_features` features, or as many as `budget` buys. With None, the fit draws
@@ -137,10 +132,11 @@ class PanelLearner(Learner):
     ) -> None:
         super().__init__()
         if not isinstance(learner, PerPairSFSLearner | None):
-            raise ValueError(NOT_OURS.format(getattr(learner, "name", learner)))
-        if max_features is not None and not (
-            isinstance(max_features, Integral) and max_features > 0
-        ):
+            raise ValueError(
+                f"Feature Panel cannot use the learner '{getattr(learner, 'name', learner)}': "
+                "it builds Per-Pair SFS OVO SVM models.\nConnect that learner, or none."
+            )
+        if not (max_features is None or (isinstance(max_features, Integral) and max_features > 0)):
             raise ValueError(f"max_features must be a whole number from 1, not {max_features!r}.")
         if budget is not None and not (isinstance(budget, Real) and budget >= 0):
             raise ValueError(f"The budget must be a number from 0, not {budget!r}.")
@@ -168,7 +164,7 @@ class PanelLearner(Learner):
         self, data: Table, progress_callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
         if self.max_features is None:
-            curve = Curve(self, data, progress_callback)
+            curve = PanelCurve(self, data, progress_callback)
             return curve.fitter.model(suggested(list(curve.panels())).features, self)
         fitter = self.fitter(data)
         limits = fitter.offer.limits(self.max_features, self.budget)
@@ -179,17 +175,6 @@ class PanelLearner(Learner):
 
     def fit_storage(self, data: Table) -> PerPairSFSModel:
         return self(data)
-
-    def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> NoReturn:
-        self._refuse_arrays()
-
-    def _refuse_arrays(self, *_: Any) -> NoReturn:
-        named = copy(self.learner)
-        named.name = self.name
-        named.predict()
-
-    # AdaBoost hands its learner to scikit-learn, which asks for one of these first.
-    predict = predict_proba = __sklearn_clone__ = __sklearn_tags__ = _refuse_arrays
 
     def validated(
         self, data: Table, progress_callback: ProgressCallback | None = None
@@ -212,33 +197,31 @@ class PanelLearner(Learner):
         return cross_validate(model, data, folds, fit, callback)
 
 
-class Curve:
+class PanelCurve:
     """Tests panels of rising size or cost. Each fold makes the whole choice for itself."""
 
     def __init__(
-        self, recipe: PanelLearner, data: Table, callback: ProgressCallback | None = None
+        self, chooser: PanelLearner, data: Table, callback: ProgressCallback | None = None
     ) -> None:
-        self.recipe, self.fitter, self.is_priced = recipe, recipe.fitter(data), bool(recipe.costs)
-        most = self.fitter.offer.limits(recipe.max_features, recipe.budget)
+        self.chooser, self.fitter = chooser, chooser.fitter(data)
+        self.offer, self.is_priced = self.fitter.offer, bool(chooser.costs)
+        learner, most = chooser.learner, self.offer.limits(chooser.max_features, chooser.budget)
         model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
         self.whole_model = self.fitter.with_guesses(model)  # of all rows and all features
-        folds = recipe.learner.outer_folds(
-            self.fitter.table, model.group_by, model.ensemble.options.seed
-        )
+        folds = learner.outer_folds(self.fitter.table, model.group_by, model.ensemble.options.seed)
         # A class's only row or subject is never found, whatever is measured.
         units = [len(set(folds.units[folds.classes == k])) for k in range(len(model.classes))]
         if sum(count > 1 for count in units) < 2:
             raise ValueError(TOO_FEW_ROWS)
         self.folds = replace(folds, weights=folds.weights * (np.take(units, folds.classes) > 1))
-        self._workers = Workers(
-            recipe.learner.params["n_jobs"], progress_between(callback, 0.05, 1)
-        )
+        self._workers = Workers(learner.params["n_jobs"], progress_between(callback, 0.05, 1))
         self._searches: dict[int, PanelSearch] = {}
-        self._answers: dict[Panel, Answers] = {}
+        self._answers: dict[Panel, FoldAnswers] = {}
         answers = self._test("Testing all features", START_SHARE, self._start_search)
         self.all_features = self._validation(answers)
         if not self.all_features.tested_rows:
             raise ValueError(self.all_features.fault or TOO_FEW_ROWS)
+        self.lone_classes = [name for name, n in self.all_features.class_units.items() if not n]
         with self._workers.reporting():
             self.limits = self.search.rising_limits(most, self._workers.check)
         if not self.limits:
@@ -251,17 +234,21 @@ class Curve:
             message = f"Testing panel {number} of {len(self.limits)}"
             answers = self._test(message, ends[number], partial(self._fit_fold, limits))
             searches = self.search, *(self._searches[fold] for fold in sorted(self._searches))
-            own, *of_folds = (self.fitter.offer.names(each.choose(limits)) for each in searches)
+            own, *of_folds = (self.offer.names(each.choose(limits)) for each in searches)
             panel = Panel(own, limits.budget, self._validation(answers), tuple(of_folds))
             self._answers[panel] = answers
             if number == len(self.limits) and not self.suggested.validation.tested_rows:
                 raise ValueError(panel.validation.fault)
             yield panel
 
+    @property
+    def tested(self) -> list[Panel]:
+        return list(self._answers)
+
     @cached_property
     def suggested(self) -> Panel:
         """Once the curve is whole."""
-        return suggested(list(self._answers))
+        return suggested(self.tested)
 
     def expected(self, panel: Panel) -> Validation:
         """What to expect of a panel. For the suggested one, that allows for its being suggested."""
@@ -279,7 +266,7 @@ class Curve:
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
-        model = self.fitter.model(panel.features, self.recipe.limited_to(panel), callback)
+        model = self.fitter.model(panel.features, self.chooser.limited_to(panel), callback)
         model.validation = self.expected(panel)
         return model
 
@@ -291,12 +278,12 @@ class Curve:
         if fold not in self._searches:
             return None
         panel = self._searches[fold].choose(limits, self._check)
-        return self.fitter.fit(self.fitter.offer.names(panel), train, self._check)
+        return self.fitter.fit(self.offer.names(panel), train, self._check)
 
     def _check(self, *_: Any) -> None:
         self._workers.check()
 
-    def _test(self, message: str, until: float, fit: Callable[..., Model | None]) -> Answers:
+    def _test(self, message: str, until: float, fit: Callable[..., Model | None]) -> FoldAnswers:
         def answers(fold: int) -> np.ndarray | str | None:
             train, test = self.folds.folds[fold]
             classes = self.whole_model.classes
@@ -308,6 +295,6 @@ class Curve:
             self._workers.stage(message, until, len(self.folds))
             return self._workers.map(answers, range(len(self.folds)))
 
-    def _validation(self, answers: Answers) -> Validation:
+    def _validation(self, answers: FoldAnswers) -> Validation:
         sides = [pair.sides for pair in self.whole_model.ensemble.pairs]
         return self.folds.validation(self.whole_model.class_names, answers, sides)

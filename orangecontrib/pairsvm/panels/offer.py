@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import fsum, inf
-from typing import NamedTuple, Self
 
 import numpy as np
 from Orange.classification import Learner
@@ -21,23 +20,22 @@ from .prices import checked_prices, match_names, match_prices
 from .scorer import PanelScorer
 
 MOST_FEATURES = 20
+NOTHING_VARIES = (
+    "Every feature within the budget is empty or has a single value.\nRaise the budget."
+)
 
 
-class Offer(NamedTuple):
-    features: tuple[Variable, ...]
-    prices: np.ndarray  # 1 each, where none were given
-    forced: tuple[int, ...]
+class Offer:
+    """The column `group_by` names subjects, and so is ruled out. Without `costs`, each costs 1."""
 
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         features: Sequence[Variable],
         group_by: str | None,
         costs: Mapping[str, float] | None,
         forced: Sequence[str],
         excluded: Sequence[str],
-    ) -> Self:
-        """The column `group_by` names subjects, and so is ruled out."""
+    ) -> None:
         names = [variable.name for variable in features]
         kept = match_names(forced, [name for name in names if name != group_by])
         ruled_out = match_names(excluded, names)
@@ -54,14 +52,11 @@ class Offer(NamedTuple):
                 f"{quoted(both)} cannot be forced in and ruled out.\nUndo one of them."
             )
         gone = {group_by, *ruled_out.values()}
-        allowed = tuple(variable for variable in features if variable.name not in gone)
-        if not (names := [variable.name for variable in allowed]):
+        self.features = tuple(variable for variable in features if variable.name not in gone)
+        if not (names := [variable.name for variable in self.features]):
             raise ValueError("Every feature is ruled out.\nAllow at least one.")
-        return cls(
-            allowed,
-            np.array(checked_prices(prices, names)) if costs else np.ones(len(names)),
-            tuple(dict.fromkeys(names.index(name) for name in kept.values() if name)),
-        )
+        self.prices = np.array(checked_prices(prices, names)) if costs else np.ones(len(names))
+        self.forced = tuple(dict.fromkeys(names.index(name) for name in kept.values() if name))
 
     def limits(self, size: int | None, budget: float | None) -> Limits:
         """Raises a ValueError if no panel can keep them."""
@@ -72,22 +67,15 @@ class Offer(NamedTuple):
                 f"{len(self.forced)} features are forced in, but a panel may hold only "
                 f"{limits.size}.\nForce fewer in, or allow more features."
             )
-        least = (
-            fsum(self.prices[list(self.forced)]) if self.forced else self.prices.min(initial=inf)
-        )
+        least, what = self.prices.min(), "the cheapest feature costs"
+        if self.forced:
+            least = fsum(self.prices[list(self.forced)])
+            what = "the features that are forced in cost"
         if not is_within(least, limits.budget):
-            what = (
-                "the features that are forced in cost"
-                if self.forced
-                else "the cheapest feature costs"
-            )
             raise ValueError(
                 f"A budget of {limits.budget:g} buys no panel: {what} {least:g}.\nRaise the budget."
             )
         return limits
-
-    def places(self, names: Sequence[str]) -> tuple[int, ...]:
-        return tuple(map([each.name for each in self.features].index, names))
 
     def names(self, panel: Sequence[int]) -> tuple[str, ...]:
         return tuple(self.features[each].name for each in panel)
@@ -113,11 +101,6 @@ def encoded_rows(
     return Rows.of(encoded.X, classes, weights, group_labels(data, group_by)), columns
 
 
-NOTHING_VARIES = (
-    "Every feature within the budget is empty or has a single value.\nRaise the budget."
-)
-
-
 class PanelFitter:
     """`rows` are a fold's training rows of `table`, or None for all."""
 
@@ -131,7 +114,7 @@ class PanelFitter:
     ) -> None:
         self.learner, self.data, self.group_by = learner, data, learner.check(data)
         features, forced = data.domain.attributes, (*learner.params["fixed_features"], *forced)
-        self.offer = Offer.of(features, self.group_by, costs, forced, excluded)
+        self.offer = Offer(features, self.group_by, costs, forced, excluded)
         allowed = with_features(data, self.offer.features, self.group_by)
         self.table = learner.counted_out(allowed, self.group_by)
         tick_boxes = "tick_boxes" not in learner.no_guess
@@ -141,7 +124,8 @@ class PanelFitter:
         self, rows: np.ndarray | None, callback: ProgressCallback | None
     ) -> tuple[PerPairSFSModel, PanelSearch]:
         """The model of all features, and a search that starts from its weights."""
-        model = self._fit(self.learner, self.table, rows, callback)
+        given = np.arange(len(self.table)) if rows is None else rows
+        model = self.learner.fit_fold(self.group_by, self.table, given, callback)
         rows = usable_rows(self.table) if rows is None else rows
         own = self._encoded.take(rows)
         class_weights = np.ones(len(self.table.domain.class_var.values))
@@ -160,13 +144,13 @@ class PanelFitter:
             raise ValueError(NOTHING_VARIES)
         features = sorted(panel, key=self.table.domain.index)
         table = with_features(self.table, [self.table.domain[n] for n in features], self.group_by)
-        fixed, cap = (
-            list(self.learner.params["fixed_features"]),
-            self.learner.params["max_features"],
-        )
+        fixed = list(self.learner.params["fixed_features"])
+        cap = self.learner.params["max_features"]
+        rows = np.arange(len(table)) if rows is None else rows
         while True:
             keywords = {"fixed_features": fixed, "max_features": cap and max(cap, len(fixed))}
-            model = self._fit(self.learner.with_params(**keywords), table, rows, callback)
+            learner = self.learner.with_params(**keywords)
+            model = learner.fit_fold(self.group_by, table, rows, callback)
             read = set(model.ensemble.predictor.features)
             unread = {each.name for k, each in enumerate(model.features) if k not in read}
             if not (wanted := [name for name in features if name in unread - set(fixed)]):
@@ -174,13 +158,16 @@ class PanelFitter:
             fixed = fixed + wanted
 
     def model(
-        self, panel: Sequence[str], recipe: Learner, callback: ProgressCallback | None = None
+        self, panel: Sequence[str], chooser: Learner, callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
-        """Of all rows. A validation must repeat the `recipe` that chose the panel."""
+        """Of all rows. A validation must repeat the `chooser` that chose the panel."""
         model = self.fit(panel, None, callback)
-        model.name, model.original_data, model.learner = recipe.name, self.data, recipe
+        model.name, model.original_data, model.learner = chooser.name, self.data, chooser
         model.chosen_from = len(self.offer.features)
         return self.with_guesses(model)
+
+    def reduced_data(self, panel: Sequence[str]) -> Table:
+        return with_features(self.data, [self.data.domain[name] for name in panel], self.group_by)
 
     def with_guesses(self, model: PerPairSFSModel) -> PerPairSFSModel:
         """Adds those that were made of the whole table, before its fit."""
@@ -192,13 +179,3 @@ class PanelFitter:
             (v.name for v in self.data.domain.attributes if v.name == subjects), None
         )
         return model
-
-    def _fit(
-        self,
-        learner: PerPairSFSLearner,
-        table: Table,
-        rows: np.ndarray | None,
-        callback: ProgressCallback | None,
-    ) -> PerPairSFSModel:
-        rows = np.arange(len(table)) if rows is None else rows
-        return learner.fit_fold(self.group_by, table, rows, callback)

@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from math import isnan, nan
 from typing import Any, NamedTuple
 
 from Orange.data import Table, Variable
 
 from ..tables.conversion import distinct_texts
-from ..tables.phrases import plain_spelling, quoted
+from ..tables.phrases import plain_name, quoted
 
 PRICE_TITLE = re.compile(r"(price|cost|fee)s?\W*(\(.*\))?", re.IGNORECASE)  # not "Cost centre"
 HIGHEST_PRICE = 1e15
@@ -33,20 +32,14 @@ def match_names(names: Iterable[str], features: Sequence[str]) -> dict[str, str 
     names, own = list(names), set(features)
     spelled = defaultdict(list)
     for feature in sorted(own - set(names)):
-        spelled[_spelling(feature)].append(feature)
-    meant = {name: [name] if name in own else spelled[_spelling(name)] for name in names}
+        spelled[plain_name(feature)].append(feature)
+    meant = {name: [name] if name in own else spelled[plain_name(name)] for name in names}
     for name, alike in meant.items():
         if len(alike) > 1:
             raise ValueError(
                 f"'{name}' could mean {quoted(alike)}.\nWrite the feature's name exactly."
             )
     return {name: alike[0] if alike else None for name, alike in meant.items()}
-
-
-def _spelling(name: str) -> str:
-    with suppress(ValueError):  # Orange reads a column of wavelengths as numbers: 400 becomes 400.0
-        return repr(float(name))
-    return plain_spelling(name)
 
 
 def match_prices(listed: Iterable[tuple[str, Any]], features: Sequence[str]) -> Matched:
@@ -126,10 +119,10 @@ def read_price_list(table: Table, features: Sequence[str]) -> PriceList:
     columns = {each: _texts(table, each) for each in (*table.domain.metas, *table.domain.variables)}
     if len(columns) < 2:
         raise ValueError(f"The Costs table needs two columns.\n{TWO_COLUMNS}")
-    spellings = set(map(_spelling, features))
+    spellings = set(map(plain_name, features))
 
     def naming(column: Variable) -> tuple[int, bool]:
-        return len(spellings & set(map(_spelling, columns[column]))), not column.is_continuous
+        return len(spellings & set(map(plain_name, columns[column]))), not column.is_continuous
 
     names = columns.pop(max(columns, key=naming))
     return PriceList(names, {each.name: texts for each, texts in columns.items()})

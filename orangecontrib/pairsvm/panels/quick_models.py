@@ -68,7 +68,7 @@ class QuickModel(ABC):
         return np.min(by_slope, axis=0)
 
 
-class Discriminant(QuickModel):
+class QuickDiscriminant(QuickModel):
     """Linear discriminant analysis. A row is measured against its class's mean without its unit."""
 
     slopes = 0.4, 0.7, 1
@@ -105,10 +105,8 @@ class Discriminant(QuickModel):
     def _whitening(self, panels: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         width = panels.shape[1]
         scatter = (residuals @ residuals.swapaxes(1, 2)).astype(float)
-        covariance, diagonal = (
-            scatter / max(len(self.X) - len(self.sizes), 1),
-            np.eye(width, dtype=bool),
-        )
+        covariance = scatter / max(len(self.X) - len(self.sizes), 1)
+        diagonal = np.eye(width, dtype=bool)
         variances = covariance[:, diagonal] + LEAST_VARIANCE * self.variances[panels] + 1e-6
         covariance *= self.unit_count / (self.unit_count + SHRINKING_ROWS * width)
         covariance[:, diagonal] = variances

@@ -1,6 +1,5 @@
-"""One panel, by pairs of classes, and the widget's outputs."""
+"""What one panel's features do for the pairs of classes, and the curve as a table."""
 
-from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -9,15 +8,18 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 
 from ..core.validation.figures import Validation
 from ..core.validation.intervals import Figure
-from .curve import Curve, Panel, gaining
-from .offer import with_features
-from .scorer import Role, find_roles
+from ..core.workers import one_blas_thread
+from .curve import Panel, PanelCurve, gaining
+from .scorer import PanelScorer, Subset
 
 TOLD_APART = 0.95  # a separation
 # So many of one class's rows, given to the other, confuse a pair however well it is ranked.
 OFTEN_MIXED_UP, FEWEST_MIXED_UP = 0.2, 3
 # A gain in separation counts from 0.01, or near 1 from a third of what was lacking.
 LEAST_HELP, LEAST_HELP_NEAR_1 = 0.01, 0.002
+STAND_IN_CORRELATION, STAND_INS_TRIED = 0.6, 5
+MOST_GAIN_LOST, NEGLIGIBLE_LOSS = 0.25, 0.02
+FIGURES = "Balanced accuracy", "Lower limit", "Upper limit", "Accuracy"
 
 
 class PairResult(NamedTuple):
@@ -54,33 +56,32 @@ class Member(NamedTuple):
     stand_ins: dict[str, float]  # with their prices
 
 
-class Account:
+class PanelReview:
     """The search's own scores say which feature a pair owes most to. They are optimistic, so a
     pair is named only as far as the panel's held-out rows bear that out.
     """
 
-    def __init__(self, curve: Curve, panels: Sequence[Panel], panel: Panel) -> None:
-        self.panel, self.is_priced = panel, curve.is_priced
-        self.weighs_classes = curve.recipe.learner.params["class_weight"] is not None
-        self.validation = curve.expected(panel)
+    def __init__(self, curve: PanelCurve, panel: Panel) -> None:
+        """The curve is whole."""
+        self.curve, self.panel, self.validation = curve, panel, curve.expected(panel)
         self.pairs = pair_results(self.validation)
-        offer = curve.fitter.offer
-        features = offer.places(panel.features)
-        roles = find_roles(curve.search.scorer, features, offer.prices)
+        offer, scorer, panels = curve.offer, curve.search.scorer, curve.tested
+        features = tuple(map(curve.fitter.table.domain.index, panel.features))
+        with one_blas_thread:
+            by_size = [scorer.separations(features[: k + 1]) for k in range(len(features))]
+            stand_ins = [_stand_ins(scorer, features, each, offer.prices) for each in features]
         gains = {panels[k].features for k in gaining([each.validation for each in panels]) if k}
         self.members = [
             Member(
-                name,
-                offer.prices[feature],
-                feature in offer.forced,
+                panel.features[k],
+                offer.prices[features[k]],
+                features[k] in offer.forced,
                 *pairs,
-                panel.features[: panel.features.index(name) + 1] in gains,
-                sum(name in each for each in panel.fold_features),
-                {offer.features[each].name: offer.prices[each] for each in role.stand_ins},
+                panel.features[: k + 1] in gains,
+                sum(panel.features[k] in each for each in panel.fold_features),
+                {offer.features[each].name: offer.prices[each] for each in stand_ins[k]},
             )
-            for name, feature, role, pairs in zip(
-                panel.features, features, roles, self._credits(roles), strict=True
-            )
+            for k, pairs in enumerate(self._credits(by_size))
         ]
 
     @property
@@ -88,23 +89,34 @@ class Account:
         """The pair with the most mix-ups first."""
         return sorted((p for p in self.pairs if p.is_confused), key=lambda pair: -pair.mixed_up)
 
-    def _credits(self, roles: list[Role]) -> list[tuple[list[str], list[str]]]:
+    def _credits(self, by_size: list[np.ndarray]) -> list[tuple[list[str], list[str]]]:
         """For each feature, the pairs that it newly tells apart and those that it helps."""
-        separations = np.array([[r.separations[p.classes] for p in self.pairs] for r in roles])
+        separations = np.array([[each[p.classes] for p in self.pairs] for each in by_size])
         reached = (separations >= separations.max(axis=0).clip(max=TOLD_APART)).argmax(axis=0)
         so_far = np.maximum.accumulate(separations)
         gains = np.diff(so_far, axis=0, prepend=0.5)
         helps = gains >= ((1 - so_far + gains) / 3).clip(LEAST_HELP_NEAR_1, LEAST_HELP)
-        credits = []
+        credits, names = [], [pair.name for pair in self.pairs]
         for place, own in enumerate(gains):
             order = np.argsort(-own, kind="stable")
             new = [k for k in order if reached[k] == place and self.pairs[k].is_told_apart]
             helped = [k for k in order if helps[place, k] and self.pairs[k].beats_chance]
             helped = [k for k in helped if k not in new]
-            credits.append(
-                ([self.pairs[k].name for k in new], [self.pairs[k].name for k in helped])
-            )
+            credits.append(([names[k] for k in new], [names[k] for k in helped]))
         return credits
+
+
+def _stand_ins(scorer: PanelScorer, panel: Subset, feature: int, prices: np.ndarray) -> Subset:
+    """Of the closest and cheapest features that follow this one, those that best keep its gain."""
+    correlations = scorer.correlations(feature)
+    correlations[list(panel)] = 0
+    close = np.argsort(-correlations, kind="stable")[: (correlations >= STAND_IN_CORRELATION).sum()]
+    cheap = close[np.argsort(prices[close], kind="stable")]
+    tried = np.union1d(close[:STAND_INS_TRIED], cheap[:STAND_INS_TRIED])
+    rest, loss = tuple(each for each in panel if each != feature), scorer.loss(panel)
+    lost, gain = scorer.losses(rest, tried) - loss, scorer.loss(rest) - loss
+    good = (lost <= max(MOST_GAIN_LOST * gain, NEGLIGIBLE_LOSS)).sum()
+    return tuple(tried[np.argsort(lost, kind="stable")][:good].tolist())
 
 
 def pair_results(validation: Validation) -> list[PairResult]:
@@ -124,10 +136,8 @@ def pair_results(validation: Validation) -> list[PairResult]:
     return results
 
 
-FIGURES = "Balanced accuracy", "Lower limit", "Upper limit", "Accuracy"
-
-
-def panels_table(curve: Curve, panels: Sequence[Panel], chosen: Panel) -> Table:
+def panels_table(curve: PanelCurve, chosen: Panel) -> Table:
+    panels = curve.tested
     columns = [
         ContinuousVariable("Features", number_of_decimals=0),
         ContinuousVariable("Cost"),
@@ -144,10 +154,3 @@ def panels_table(curve: Curve, panels: Sequence[Panel], chosen: Panel) -> Table:
     table = Table.from_numpy(domain, np.c_[rows, marks], metas=names)
     table.name = "Panels"
     return table
-
-
-def reduced_data(curve: Curve, panel: Panel) -> Table:
-    data = curve.fitter.data
-    return with_features(
-        data, [data.domain[name] for name in panel.features], curve.fitter.group_by
-    )

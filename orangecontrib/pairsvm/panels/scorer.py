@@ -1,10 +1,9 @@
-"""How well a list of features tells all classes apart, and what each feature does for it."""
+"""How well a list of features tells all classes apart."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -15,8 +14,8 @@ from ..core.data.folds import USUAL_FOLDS, Folds
 from ..core.data.rows import Rows
 from ..core.data.scaling import scale
 from ..core.options import Options
-from ..core.workers import Workers, one_blas_thread
-from .quick_models import Discriminant, KernelRidge, QuickModel
+from ..core.workers import Workers
+from .quick_models import KernelRidge, QuickDiscriminant, QuickModel
 
 Subset = tuple[int, ...]
 
@@ -35,7 +34,7 @@ class PanelScorer:
         rows = _sample(rows, LINEAR_ROWS, options.seed)
         rows = replace(rows, X=scale(rows.X, features, True, Workers(1))[1])
         self._features, self._feature_of = features, feature_of_columns(features)
-        self._linear = Discriminant(rows)
+        self._linear = QuickDiscriminant(rows)
         self._kernel = KernelRidge(_sample(rows, KERNEL_ROWS, options.seed))
         self._known: dict[QuickModel, dict[Subset, float]] = defaultdict(dict)
         self.units = self._linear.unit_count
@@ -103,39 +102,3 @@ def _sample(rows: Rows, limit: int, seed: int) -> Rows:
     folds = Folds(rows, USUAL_FOLDS, seed, split_each_pair=False)
     taken, factors = folds.sample(np.arange(rows.classes.max() + 1), limit)
     return replace(rows.take(taken), weights=rows.weights[taken] * factors)
-
-
-STAND_IN_CORRELATION, STAND_INS_TRIED = 0.6, 5
-MOST_GAIN_LOST, NEGLIGIBLE_LOSS = 0.25, 0.02
-
-
-class Role(NamedTuple):
-    separations: np.ndarray  # classes by classes, by the features up to this one; optimistic
-    stand_ins: Subset  # the best first
-
-
-def find_roles(scorer: PanelScorer, panel: Subset, prices: np.ndarray) -> list[Role]:
-    roles = []
-    with one_blas_thread:
-        for size, feature in enumerate(panel, start=1):
-            correlations = scorer.correlations(feature)
-            correlations[list(panel)] = 0
-            stand_ins = _stand_ins(scorer, panel, feature, correlations, prices)
-            roles.append(Role(scorer.separations(panel[:size]), stand_ins))
-    return roles
-
-
-def _stand_ins(
-    scorer: PanelScorer, panel: Subset, feature: int, correlations: np.ndarray, prices: np.ndarray
-) -> Subset:
-    """Of the closest and the cheapest features that follow this one, those that keep its gain."""
-    close = np.argsort(-correlations, kind="stable")[: (correlations >= STAND_IN_CORRELATION).sum()]
-    cheap = close[np.argsort(prices[close], kind="stable")]
-    tried = np.union1d(close[:STAND_INS_TRIED], cheap[:STAND_INS_TRIED])
-    rest = tuple(each for each in panel if each != feature)
-    lost, gain = (
-        scorer.losses(rest, tried) - scorer.loss(panel),
-        scorer.loss(rest) - scorer.loss(panel),
-    )
-    good = (lost <= max(MOST_GAIN_LOST * gain, NEGLIGIBLE_LOSS)).sum()
-    return tuple(tried[np.argsort(lost, kind="stable")][:good].tolist())

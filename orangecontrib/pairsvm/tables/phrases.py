@@ -1,7 +1,4 @@
-"""Names and numbers as people type and read them.
-
-All of explain/ gives plain text: whoever shows it as HTML escapes it.
-"""
+"""Names and numbers as people type and read them. Plain text: whoever shows HTML escapes it."""
 
 import re
 import unicodedata
@@ -13,6 +10,14 @@ from Orange.data import Variable
 from ..core.validation.intervals import Figure
 
 NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?")
+LONGEST_QUOTE = 60
+SCORE_NAMES = {
+    "margin": "Margin score",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "f1": "F1",
+}
+TO = "\N{EN DASH}"
 
 
 def plain_spelling(text: str) -> str:
@@ -33,9 +38,6 @@ def plain_label(text: str) -> str:
     return plain_spelling(text).rstrip(".")
 
 
-LONGEST_QUOTE = 60
-
-
 def listed(names: Sequence[str], most: int = 4, last: str = "and") -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
@@ -49,15 +51,6 @@ def quoted(names: Iterable[Variable | str], most: int = 8) -> str:
     return listed([f"'{text}'" for text in short], most)
 
 
-SCORE_NAMES = {
-    "margin": "Margin score",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "f1": "F1",
-}
-TO = "\N{EN DASH}"
-
-
 def percent(share: float) -> str:
     if np.isnan(share):
         return "?"
@@ -67,6 +60,10 @@ def percent(share: float) -> str:
 
 def interval(share: Figure) -> str:
     return "" if np.isnan(share.low) else f"{percent(share.low)[:-1]}{TO}{percent(share.high)}"
+
+
+def with_interval(share: Figure) -> str:
+    return f"{percent(share.value)} ({interval(share)})" if interval(share) else "not tested"
 
 
 def decimal(share: float) -> str:

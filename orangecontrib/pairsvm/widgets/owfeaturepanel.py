@@ -1,8 +1,9 @@
-"""The panel widget."""
+"""The Feature Panel widget."""
 
 import zlib
+from html import escape
 
-from AnyQt.QtCore import QSize
+from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QGraphicsScene
 from Orange.base import Learner, Model
 from Orange.data import Table
@@ -12,33 +13,34 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output, OWWidget
 
-from ..panels.advice import untested_classes
-from ..panels.curve import Curve, Panel, PanelLearner, PerPairSFSModel, suggested
+from ..panels import advice
+from ..panels.curve import Panel, PanelCurve, PanelLearner, PerPairSFSModel
 from ..panels.prices import MissingPriceError, read_price_list
-from ..panels.review import Account, panels_table, reduced_data
+from ..panels.review import PanelReview, panels_table
 from ..tables import guesses
 from ..tables.checks import MisreadError
 from ..tables.phrases import quoted
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import BackgroundMixin, progress_of, publish
 from .common.controls import open_large
-from .common.images import ExportMixin
+from .common.images import ExportMixin, Paper, picture_html
 from .common.style import Style
 from .common.text import text_message
-from .featurepanel import panel_report
-from .featurepanel.price_list import FeatureList, Wishes, recipe_of
-from .featurepanel.result_view import ResultView
+from .featurepanel.curve_plot import curve_plot
+from .featurepanel.price_list import Wishes, WishList, chooser_of
+from .featurepanel.result_view import LETTERS_ON_PAPER, ResultView, classes_html, features_html
+
+FIGURE = QRect(0, 0, 620, 380)
 
 
-def draw_curve(recipe: PanelLearner, data: Table, state: TaskState) -> None:
-    curve, panels = Curve(recipe, data, progress_of(state)), []
+def draw_curve(chooser: PanelLearner, data: Table, state: TaskState) -> None:
+    curve = PanelCurve(chooser, data, progress_of(state))
     publish(state, (curve, []))
-    for panel in curve.panels():
-        panels.append(panel)
-        publish(state, (curve, panels.copy()))
+    for _ in curve.panels():
+        publish(state, (curve, curve.tested))
 
 
-def fit_model(curve: Curve, panel: Panel, state: TaskState) -> PerPairSFSModel:
+def fit_model(curve: PanelCurve, panel: Panel, state: TaskState) -> PerPairSFSModel:
     return curve.model(panel, progress_of(state))
 
 
@@ -97,12 +99,12 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.data: Table | None = None
         self.learner: Learner | None = None
         self.costs: Table | None = None
-        self.curve: Curve | None = None
+        self.curve: PanelCurve | None = None
         self.panels: list[Panel] = []
-        self.account: Account | None = None  # of the chosen panel, once the curve is whole
+        self.review: PanelReview | None = None  # of the chosen panel, once the curve is whole
 
         box = gui.vBox(self.controlArea, "Features")
-        self.feature_list = FeatureList()
+        self.feature_list = WishList()
         self.feature_list.changed.connect(self._search)
         box.layout().addWidget(self.feature_list)
         self.column_box = gui.hBox(box)
@@ -164,15 +166,15 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.Information.clear()
         self._clear("Connect Data, with a categorical target." * (self.data is None))
         try:
-            recipe = self._recipe()
+            chooser = self._chooser()
         except ValueError as fault:
             self.on_exception(fault)
             return
         if self.data is not None:
             self.view.show_notice("Testing all features first...")
-            self.start(draw_curve, recipe, self.data)
+            self.start(draw_curve, chooser, self.data)
 
-    def _recipe(self) -> PanelLearner:
+    def _chooser(self) -> PanelLearner:
         names = [] if self.data is None else [each.name for each in self.data.domain.attributes]
         wishes = Wishes(self.prices, self.forced, self.excluded)
         listed: dict[str, float] = {}
@@ -190,14 +192,14 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
             self.price_box.setEnabled(bool(listed or self.prices.keys() & set(names)))
         replaced = [name for name in self.prices if name in listed]
         self.Information.typed_prices(quoted(replaced), shown=bool(replaced))
-        return recipe_of(self.learner, names, wishes, listed, self.other_price, self.budget)
+        return chooser_of(self.learner, names, wishes, listed, self.other_price, self.budget)
 
     def _clear(self, notice: str) -> None:
-        self.curve, self.panels, self.account = None, [], None
+        self.curve, self.panels, self.review = None, [], None
         self.view.show_notice(notice)
         self.commit.now()
 
-    def on_partial_result(self, result: tuple[Curve, list[Panel]]) -> None:  # type: ignore[override]
+    def on_partial_result(self, result: tuple[PanelCurve, list[Panel]]) -> None:  # type: ignore[override]
         self.curve, self.panels = result
         if not self.panels:
             self._tell_about_data(self.curve)
@@ -209,10 +211,10 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self._show(next(own, self.curve.suggested))
         self.commit.now()
 
-    def _tell_about_data(self, curve: Curve) -> None:
+    def _tell_about_data(self, curve: PanelCurve) -> None:
         fitter = curve.fitter
         doubts = [*header_doubts(fitter.data), *suspicions(fitter.table, fitter.group_by)]
-        doubts += filter(None, [untested_classes(curve)])
+        doubts += filter(None, [advice.untested_classes(curve)])
         self.Warning.suspicious_data("\n\n".join(doubts), shown=bool(doubts))
         found = guesses.points(curve.whole_model)
         self.Information.guessed(guesses.message(found), shown=bool(found))
@@ -236,31 +238,30 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
     def choose(self, place: int) -> None:
         """A click while points are still coming counts once the curve is whole."""
         panel = self.panels[place]
-        is_suggested = self.account is not None and panel is suggested(self.panels)
+        is_suggested = self.review is not None and panel is self.review.curve.suggested
         self.clicked = [] if is_suggested else [len(panel.features), panel.cost]
-        if self.account is not None and panel is not self.account.panel:
+        if self.review is not None and panel is not self.review.panel:
             self._show(panel)
             self.commit.deferred()
 
     def _step(self, step: int) -> None:
-        if self.account is not None:
-            place = self.panels.index(self.account.panel) + step
+        if self.review is not None:
+            place = self.panels.index(self.review.panel) + step
             self.choose(min(max(place, 0), len(self.panels) - 1))
 
     def _show(self, panel: Panel) -> None:
         assert self.curve is not None
-        self.account = Account(self.curve, self.panels, panel)
-        self.view.show_curve(self.curve, self.panels, self.account)
+        self.review = PanelReview(self.curve, panel)
+        self.view.show_curve(self.curve, self.panels, self.review)
 
     @gui.deferred
     def commit(self) -> None:
         learner = reduced = panels = None
-        if self.curve is not None and self.account is not None:
-            panel = self.account.panel
-            learner = self.curve.recipe.limited_to(panel)
-            reduced = reduced_data(self.curve, panel)
-            panels = panels_table(self.curve, self.panels, panel)
-            self.start(fit_model, self.curve, panel)
+        if self.review is not None:
+            curve, panel = self.review.curve, self.review.panel
+            learner, panels = curve.chooser.limited_to(panel), panels_table(curve, panel)
+            reduced = curve.fitter.reduced_data(panel.features)
+            self.start(fit_model, curve, panel)
         self.Outputs.model.send(None)
         self.Outputs.learner.send(learner)
         self.Outputs.reduced_data.send(reduced)
@@ -269,17 +270,18 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
     @property
     def scene(self) -> QGraphicsScene | None:
         """For Save Image and the report."""
-        if self.curve is None or self.account is None:
+        if self.review is None:
             return None
-        return panel_report.figure(self.curve, self.panels, self.account, self._on_paper())
+        paper, look = Paper(), Style.on_paper(self.font())
+        paper.add_plot(curve_plot(self.review.curve, self.panels, self.review.panel, look), FIGURE)
+        return paper
 
     def send_report(self) -> None:
-        if self.curve is not None and self.account is not None:
-            sections = panel_report.sections(
-                self.curve, self.panels, self.account, self._on_paper()
-            )
-            for heading, html in sections.items():
-                self.report_raw(heading, html)
-
-    def _on_paper(self) -> Style:
-        return Style.on_paper(self.font())
+        if (review := self.review) is None:
+            return
+        look, caption = Style.on_paper(self.font()), escape(advice.caption(review.curve))
+        answer = f"<p><b>{escape(' '.join(advice.headline(review)))}</b></p>"
+        self.report_raw("Panel", f"{answer}{picture_html(self.scene)}<p>{caption}</p>")
+        self.report_raw("Features", features_html(review, look, LETTERS_ON_PAPER))
+        self.report_raw("Classes", classes_html(review, look))
+        self.report_raw("Methods", f"<p>{escape(advice.methods(review))}</p>")

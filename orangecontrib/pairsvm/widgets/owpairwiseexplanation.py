@@ -1,4 +1,4 @@
-"""The explanation widget."""
+"""The Pairwise Explanation widget."""
 
 from functools import partial
 
@@ -23,9 +23,10 @@ from .common.controls import open_large
 from .common.images import ExportMixin
 from .common.style import Style
 from .common.text import text_message
-from .explanation import row_picture, row_report
-from .explanation.row_form import Form
+from .explanation import row_report
+from .explanation.row_form import ExplanationForm
 from .explanation.row_list import DOUBTFUL_FIRST, LIKELY_FIRST, Column, columns_of
+from .explanation.row_picture import RowPicture
 
 PICTURE_WIDTH = 720
 
@@ -61,10 +62,6 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         training_rows = text_message("{}")
 
     class Information(OWWidget.Information):
-        old_model = text_message(
-            "This model was saved by an older version, and holds no usual ranges.\n"
-            "Train it again to see them, and to flag rows that are unlike its training rows."
-        )
         tilted = text_message(TILTED)
         predicted_otherwise = text_message(
             "This model gives {} another class than Confusion Matrix did.\n"
@@ -97,7 +94,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         self.selected: list[int] = []
         self.account: Account | None = None
 
-        self.form = Form(self, self._on_coverage, self._on_sought, self._show_account)
+        self.form = ExplanationForm(self, self._on_coverage, self._on_sought, self._show_account)
         self.row_list, self.view = self.form.row_list, self.form.view
         self.row_list.rows_selected.connect(self._on_selection)
         self.view.rival_chosen.connect(self._on_rival)
@@ -127,7 +124,6 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         try:
             if self.model is not None:
                 self.hand_over = HandOver(self.model, self.coverage / 100)
-                self.Information.old_model(shown=not self.hand_over.has_ranges)
                 if self.data:
                     self.start(explain_all, self.model, self.data)
         except ValueError as fault:
@@ -235,8 +231,8 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     def _picture(self, look: Style, width: int) -> QGraphicsScene:
         assert self.rows is not None and self.account is not None
-        title, target = self.rows.title(self.selected[-1]), self.rows.target
-        return row_picture.scene_of(self.account, title, target, look, width, self.most_features)
+        picture = RowPicture(self.account, self.rows.target, look, width, self.most_features)
+        return picture.draw(self.rows.title(self.selected[-1]))
 
     @gui.deferred
     def commit(self) -> None:

@@ -19,6 +19,7 @@ MARGIN = 8
 NARROWEST = 32  # letters
 
 Draw = Callable[[Style, int], QGraphicsScene]
+Callback = Callable[[], None]
 
 
 class AccountView(QGraphicsView):
@@ -78,10 +79,7 @@ class AccountView(QGraphicsView):
             self.show_picture(*self._shown)
 
 
-Callback = Callable[[], None]
-
-
-class Form:
+class ExplanationForm:
     def __init__(
         self, widget: Any, on_coverage: Callback, on_sought: Callback, on_features: Callback
     ) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from math import isnan
 
 from AnyQt.QtCore import QPointF, QRect, QRectF, Qt
@@ -20,6 +21,8 @@ from ..common.style import PAD, Style, faded
 from ..common.text import tooltip
 
 LEAST_WIDTH = 4  # a range of one value must still show
+RIVAL = 0  # the key of an item's data that names the class it stands for
+GAP = 14
 
 
 def paint_ranges(
@@ -71,18 +74,9 @@ def _paint_numbers(
         painter.drawLine(QPointF(at, tracks[0].top() - 2), QPointF(at, tracks[1].bottom() + 2))
 
 
-RIVAL = 0  # the key of an item's data that names the class it stands for
-GAP = 14
-
-
-def scene_of(
-    account: Account, title: str, target: DiscreteVariable, look: Style, width: int, most: int
-) -> QGraphicsScene:
+class RowPicture:
     """`most` features get a bar each."""
-    return _Picture(account, target, look, width, most).draw(title)
 
-
-class _Picture:
     def __init__(
         self, account: Account, target: DiscreteVariable, look: Style, width: int, most: int
     ) -> None:
@@ -168,27 +162,18 @@ class _Picture:
         self.top += rect.height()
         return item
 
-    def _cells(self, rect: QRect) -> tuple[QRect, QRect, QRect]:
+    def _cells(self, rect: QRect) -> list[QRect]:
         """For the label, the bar and the ranges."""
         edges = PAD, self.label_width, self.label_width + self.bar_width, self.width
-        first, second, third = (
-            QRect(edges[k], rect.top(), edges[k + 1] - edges[k] - PAD, rect.height())
-            for k in range(3)
-        )
-        return first, second, third
+        return [QRect(a, rect.top(), b - a - PAD, rect.height()) for a, b in pairwise(edges)]
 
     def _legend(self, painter: QPainter, rect: QRect) -> None:
         left, look = self.label_width, self.look
         for name, colour in zip(self.names[::-1], self.colours[::-1], strict=True):
             room = min(look.width(name) + PAD, (self.width - self.label_width) // 2 - 2 * GAP)
             painter.fillRect(QRect(left, rect.center().y() - 4, 10, 10), colour)
-            look.text(
-                painter,
-                QRect(left + GAP, rect.top(), room, rect.height()),
-                name,
-                None,
-                Qt.AlignLeft,
-            )
+            place = QRect(left + GAP, rect.top(), room, rect.height())
+            look.text(painter, place, name, align=Qt.AlignLeft)
             left += room + 2 * GAP
 
     def _headings(self, painter: QPainter, rect: QRect) -> None:

@@ -9,8 +9,7 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QKeyEvent, QMouseEvent
 
 from ...panels import advice
-from ...panels.curve import Curve, Panel
-from ...panels.review import Account
+from ...panels.curve import Panel, PanelCurve
 from ...tables.phrases import percent
 from ..common.plot import Plot, PlotView
 from ..common.style import Style, faded
@@ -20,11 +19,13 @@ NEAR_GUESSING = 0.1  # its level is drawn if some interval comes this close
 LEAST_HEIGHT = 0.2  # of the range shown, so that noise does not look like a slope
 
 
-def place_of(curve: Curve, size: int, cost: float) -> float:
+def place_of(curve: PanelCurve, size: int, cost: float) -> float:
     return cost if curve.is_priced else size - curve.limits[0].size
 
 
-def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, look: Style) -> Plot:
+def curve_plot(
+    curve: PanelCurve, panels: Sequence[Panel], chosen: Panel | None, look: Style
+) -> Plot:
     """`panels` may be just the first few. The axis has room for all."""
     plot = Plot(look, "Cost" if curve.is_priced else "Number of features", "Balanced accuracy")
     plot.getAxis("left").text_of = percent
@@ -32,10 +33,8 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
     x = np.array([place_of(curve, len(each.features), each.cost) for each in panels])
     figures = [curve.expected(each).balanced_accuracy for each in panels]
     value, low, high = np.reshape(figures, (-1, 3)).T
-    level, guessing = (
-        curve.all_features.balanced_accuracy.value,
-        advice.guessing(curve.all_features),
-    )
+    level = curve.all_features.balanced_accuracy.value
+    guessing = advice.guessing(curve.all_features)
     lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
 
     if curve.is_priced or len(panels) == 1:  # a band would vanish between points of one cost
@@ -54,15 +53,15 @@ def curve_plot(curve: Curve, panels: Sequence[Panel], chosen: Account | None, lo
         plot.line([left, right], [guessing] * 2, look.faint, "Guessing", 1)
         lowest, highest = min(lowest, guessing), max(highest, guessing)
     if chosen is not None:
-        own = panels.index(chosen.panel)
-        kind = "Suggested" if chosen.panel is curve.suggested else "Chosen"
-        name = f"{kind}: {advice.size_and_cost(curve, chosen.panel)}"
+        own = panels.index(chosen)
+        kind = "Suggested" if chosen is curve.suggested else "Chosen"
+        name = f"{kind}: {advice.size_and_cost(curve, chosen)}"
         plot.marks([x[own]], [value[own]], look.orange, name, size=12)
     plot.setYRange(max(min(lowest, highest - LEAST_HEIGHT), 0), highest, padding=0.04)
     return plot
 
 
-def _lay_out_x(plot: Plot, curve: Curve) -> tuple[float, float]:
+def _lay_out_x(plot: Plot, curve: PanelCurve) -> tuple[float, float]:
     if curve.is_priced:
         most = curve.limits[-1].budget or 1
         ends = -0.02 * most, 1.03 * most
@@ -87,7 +86,7 @@ class CurveView(PlotView):
         self.setMinimumSize(260, 170)
         self.viewport().setCursor(Qt.PointingHandCursor)
 
-    def show_curve(self, curve: Curve, panels: Sequence[Panel], chosen: Account | None) -> None:
+    def show_curve(self, curve: PanelCurve, panels: Sequence[Panel], chosen: Panel | None) -> None:
         self._points = [
             (place_of(curve, len(p.features), p.cost), curve.expected(p).balanced_accuracy.value)
             for p in panels

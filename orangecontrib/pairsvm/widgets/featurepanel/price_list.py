@@ -79,7 +79,8 @@ class FeatureModel(QAbstractTableModel):
                 self.wishes.prices.pop(name, None)
                 self.wishes.prices.update({name: value} if value else {})
                 continue
-            for ticked in (self.wishes.forced, self.wishes.excluded):
+            # A tick replaces the opposite one, but clearing a tick leaves that alone.
+            for ticked in map(self._ticked, (FORCED, EXCLUDED) if value else (column,)):
                 if name in ticked:
                     ticked.remove(name)
             self._ticked(column).extend([name] * value)
@@ -93,7 +94,7 @@ class FeatureModel(QAbstractTableModel):
         return self.wishes.prices.get(name, "" if isnan(listed) else f"{listed:z.10g}")
 
 
-class FeatureList(QWidget):
+class WishList(QWidget):
     changed = Signal()
 
     def __init__(self) -> None:
@@ -142,7 +143,7 @@ class FeatureList(QWidget):
         self.changed.emit()
 
 
-def recipe_of(
+def chooser_of(
     learner: Learner | None,
     features: Sequence[str],
     wishes: Wishes,
@@ -152,9 +153,8 @@ def recipe_of(
 ) -> PanelLearner:
     """Wishes about features that the data lacks are ignored. So is a budget without prices."""
     own = set(features)
-    forced, excluded = (
-        [n for n in names if n in own] for names in (wishes.forced, wishes.excluded)
-    )
+    forced = [name for name in wishes.forced if name in own]
+    excluded = [name for name in wishes.excluded if name in own]
     typed = {name: as_price(text, name) for name, text in wishes.prices.items() if name in own}
     if not (prices := dict(listed_prices) | typed):
         return PanelLearner(learner, forced=forced, excluded=excluded)

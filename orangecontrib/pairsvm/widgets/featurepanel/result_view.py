@@ -1,4 +1,4 @@
-"""The recommendation, the curve, and the panel's features and classes."""
+"""The recommendation, the curve, and the panel's features and classes: on screen and as HTML."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -7,34 +7,39 @@ from AnyQt.QtCore import QEvent, Qt
 from AnyQt.QtGui import QTextOption
 from AnyQt.QtWidgets import QLabel, QSplitter, QTextBrowser, QVBoxLayout, QWidget
 
-from ...core.validation.intervals import Figure
 from ...panels import advice
-from ...panels.curve import Curve, Panel
-from ...panels.review import Account, Member
+from ...panels.curve import Panel, PanelCurve
+from ...panels.review import Member, PanelReview
 from ...tables.phrases import decimal, interval, percent
 from ..common.style import Style, coloured
 from ..common.text import tooltip
 from .curve_plot import CurveView
 
 MOST_CONFUSED, MOST_IN_A_TIP = 20, 40
+LETTERS_ON_SCREEN, LETTERS_ON_PAPER = 110, 500  # in which a feature's pairs are named
+UNSTEADY = "A feature that few folds chose is one of many that would do, or luck."
+BALANCED = (
+    "Balanced accuracy is the share of a class's rows that is found, averaged over the classes."
+)
 
 
-def features_html(account: Account, look: Style, letters: int) -> str:
-    """Each feature's pairs are named in about so many `letters`."""
-    all_letters = sum(len(pair.name) for pair in account.pairs) or 1
-    most_pairs = max(2, letters * len(account.pairs) // all_letters)
-    folds, members = len(account.panel.fold_features), account.members
+def features_html(review: PanelReview, look: Style, letters: int) -> str:
+    all_letters = sum(len(pair.name) for pair in review.pairs) or 1
+    most_pairs = max(2, letters * len(review.pairs) // all_letters)
+    folds, members = len(review.panel.fold_features), review.members
     columns = {
         "Feature": [f"{k + 1}.&nbsp;<b>{_name(m.name, look)}</b>" for k, m in enumerate(members)],
-        "Price": [advice.amount(each.price) for each in members] * account.is_priced,
-        "What it adds": [_role(each, len(account.pairs), most_pairs, look) for each in members],
+        "Price": [advice.amount(each.price) for each in members] * review.curve.is_priced,
+        "What it adds": [_role(each, len(review.pairs), most_pairs, look) for each in members],
         "Chosen in folds": [_folds(each, folds, look) for each in members],
-        "Could stand in": [escape(advice.stand_ins(each, account.is_priced)) for each in members],
+        "Could stand in": [
+            escape(advice.stand_ins(each, review.curve.is_priced)) for each in members
+        ],
     }
     shown = {title: cells for title, cells in columns.items() if any(cells)}
     table = _table(list(shown), zip(*shown.values(), strict=True), look)
-    notes = advice.fold_notes(members, folds)
-    return table + f"<p>{coloured(escape(notes), look.faint)}</p>" * bool(notes)
+    is_unsteady = any(each.folds < folds / 2 for each in members)
+    return table + f"<p>{coloured(UNSTEADY, look.faint)}</p>" * is_unsteady
 
 
 def _role(member: Member, pairs: int, most: int, look: Style) -> str:
@@ -47,33 +52,28 @@ def _role(member: Member, pairs: int, most: int, look: Style) -> str:
 
 
 def _folds(member: Member, folds: int, look: Style) -> str:
-    words = _unbroken(advice.chosen_in(member, folds))
-    return coloured(words, look.orange) if advice.is_unsteady(member, folds) else words
+    words = _unbroken("forced in" if member.is_forced else f"{member.folds} of {folds}")
+    return coloured(words, look.orange) if member.folds < folds / 2 else words
 
 
-def classes_html(account: Account, look: Style) -> str:
-    """The weakest class first."""
-    validation = account.validation
+def classes_html(review: PanelReview, look: Style) -> str:
+    """The weakest class first, and then the pairs."""
+    validation = review.validation
     tested = [(name, each) for name, each in validation.recall.items() if interval(each)]
     rows = [
-        (_name(name, look), _recall(each, look))
+        (_name(name, look), f"<b>{percent(each.value)}</b>&nbsp;{_faint(interval(each), look)}")
         for name, each in sorted(tested, key=lambda each: each[1].value)
     ]
-    missed = advice.missed_classes(account)
+    missed = advice.missed_classes(review)
     table = _table(["Class", "Rows found (recall)"], rows, look)
-    return table + f"<p>{coloured(escape(missed), look.orange)}</p>" * bool(missed)
+    table += f"<p>{coloured(escape(missed), look.orange)}</p>" * bool(missed)
+    return table + _pairs(review, look)
 
 
-def _recall(figure: Figure, look: Style) -> str:
-    return (
-        f"<b>{percent(figure.value)}</b>&nbsp;{coloured(_unbroken(interval(figure)), look.faint)}"
-    )
-
-
-def pairs_html(account: Account, look: Style) -> str:
-    if not account.pairs:
+def _pairs(review: PanelReview, look: Style) -> str:
+    if not review.pairs:
         return ""
-    summary, confused = f"<p><b>{escape(advice.pairs_summary(account))}</b></p>", account.confused
+    summary, confused = f"<p><b>{escape(advice.pairs_summary(review))}</b></p>", review.confused
     rows = [
         (escape(p.name), _unbroken(f"{p.mixed_up:,} of {p.rows:,}"), decimal(p.separation.value))
         for p in confused[:MOST_CONFUSED]
@@ -87,8 +87,7 @@ def pairs_html(account: Account, look: Style) -> str:
 def _table(titles: list[str], rows: Iterable[Sequence[str]], look: Style) -> str:
     cell = f"border-bottom: 1px solid {look.line.name()}; padding: 2px 6px; white-space: normal"
     head = "".join(
-        f'<th align="left" style="{cell}; font-weight: normal">'
-        f"{coloured(_unbroken(title), look.faint)}</th>"
+        f'<th align="left" style="{cell}; font-weight: normal">{_faint(title, look)}</th>'
         for title in titles
     )
     body = ("".join(f'<td valign="top" style="{cell}">{each}</td>' for each in row) for row in rows)
@@ -100,19 +99,16 @@ def _name(name: str, look: Style) -> str:
     return _unbroken(name) if look.width(name) < look.width("m" * 14) else escape(name)
 
 
+def _faint(words: str, look: Style) -> str:
+    return coloured(_unbroken(words), look.faint)
+
+
 def _unbroken(words: str) -> str:
     return f'<span style="white-space: nowrap">{escape(words)}</span>'
 
 
-LETTERS_FOR_PAIRS = 110
-HINT = "Click a point for another."
-BALANCED = (
-    "Balanced accuracy is the share of a class's rows that is found, averaged over the classes."
-)
-
-
 class ResultView(QWidget):
-    _shown: tuple[Curve, Sequence[Panel], Account | None] | None = None
+    _shown: tuple[PanelCurve, Sequence[Panel], PanelReview | None] | None = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -145,22 +141,24 @@ class ResultView(QWidget):
         self.curve_view.show_plot(None)
         self._body.hide()
 
-    def show_curve(self, curve: Curve, panels: Sequence[Panel], account: Account | None) -> None:
-        """There is no `account` while points are still coming."""
-        self._shown, look = (curve, panels, account), Style(self.palette(), self.font())
+    def show_curve(
+        self, curve: PanelCurve, panels: Sequence[Panel], review: PanelReview | None
+    ) -> None:
+        """There is no `review` while points are still coming."""
+        self._shown, look = (curve, panels, review), Style(self.palette(), self.font())
         self._body.show()
-        self.curve_view.show_curve(curve, panels, account)
-        if account is None:
+        self.curve_view.show_curve(curve, panels, review.panel if review else None)
+        if review is None:
             self.headline.setText(f"Testing panels\n{len(panels)} of {len(curve.limits)} done")
             self.context.setText("Each is chosen anew in every fold, and tested on other rows.")
             self.features.clear()
             self.classes.clear()
             return
-        self.headline.setText("\n".join(advice.headline(curve, account)))
-        hint = f" {HINT}" * (len(panels) > 1)
-        self.context.setText(advice.context(curve, panels, account) + hint)
-        self.features.setHtml(features_html(account, look, LETTERS_FOR_PAIRS))
-        self.classes.setHtml(classes_html(account, look) + pairs_html(account, look))
+        self.headline.setText("\n".join(advice.headline(review)))
+        hint = " Click a point for another." * (len(panels) > 1)
+        self.context.setText(advice.context(review) + hint)
+        self.features.setHtml(features_html(review, look, LETTERS_ON_SCREEN))
+        self.classes.setHtml(classes_html(review, look))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
