@@ -11,10 +11,9 @@ from scipy.special import expit
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier, coding
 from orangecontrib.pairsvm.core.data.samples import Samples
-from orangecontrib.pairsvm.core.ensemble import Pair
 from orangecontrib.pairsvm.core.selection.stability import pick_frequencies
 from orangecontrib.pairsvm.core.svm.calibration import calibrate
-from orangecontrib.pairsvm.predictor import decoding
+from orangecontrib.pairsvm.predictor import answering, decoding
 from tests.helpers.data import assert_sound, blobs, planted
 
 seeds, class_counts = st.integers(0, 10**6), st.integers(2, 7)
@@ -90,10 +89,8 @@ def test_in_a_cycle_confidence_decides(order):
 
 def test_the_dag_asks_one_machine_fewer_than_there_are_classes(monkeypatch):
     X, y = blobs(classes=6)
-    classifier, asked, decide = PerPairSFSClassifier(decoding="dag").fit(X, y), [], Pair.decide
-    monkeypatch.setattr(
-        Pair, "decide", lambda self, rows: asked.append(len(rows)) or decide(self, rows)
-    )
+    classifier, asked, decide = PerPairSFSClassifier(decoding="dag").fit(X, y), [], answering.decide
+    monkeypatch.setattr(answering, "decide", lambda *a: asked.append(len(a[2])) or decide(*a))
     classifier.predict(X)
     assert sum(asked) == 5 * len(X)
 
