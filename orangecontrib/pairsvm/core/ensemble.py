@@ -124,10 +124,6 @@ class Profiles(NamedTuple):
     highest: np.ndarray
     centres: np.ndarray  # of all classes too, and of every column
 
-    @property
-    def is_on_record(self) -> bool:
-        return bool(np.isfinite(self.lowest).any())
-
 
 @dataclass(frozen=True)
 class Ensemble:

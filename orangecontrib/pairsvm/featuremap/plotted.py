@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Variable
 
-from ..core.data.scaling import column_quantiles
+from ..core.data.statistics import column_quantiles
 from ..core.ensemble import QUANTILES
 from .pair import PairView
 from .summary import Summary
