@@ -6,11 +6,10 @@ import numpy as np
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QPainter, QPen
 
-from ...core.selection.stability import RESAMPLES
 from ...featuremap import pair_text
 from ...featuremap.direction import CategoryContrast, NumberContrast
 from ...featuremap.pair import PairView
-from ...featuremap.steadiness import times
+from ...featuremap.steadiness import RESAMPLES, times
 from ...tables.phrases import counted, ordinal
 from ..common.style import PAD
 from ..common.text import tooltip

@@ -5,7 +5,7 @@ from typing import Any
 from AnyQt.QtCore import Qt
 from Orange.widgets import gui
 
-from ...core.selection.stability import RESAMPLES
+from ...featuremap.steadiness import RESAMPLES
 from ..common.controls import NameBox, choice_box
 
 IMAGES = {"both": "Map and pair", "map": "The map", "pair": "The selected pair"}

@@ -4,10 +4,9 @@ from typing import Any
 
 from Orange.widgets.utils.concurrent import TaskState
 
-from ...core.selection.stability import Stability
 from ...core.validation.figures import Validation
 from ...featuremap.labelled import LabelledRows
-from ...featuremap.steadiness import fingerprint, pack, unpack
+from ...featuremap.steadiness import Stability, fingerprint, pack, unpack
 from ...featuremap.summary import Summary
 from ...model import PerPairSFSModel
 from ..common.background import BackgroundMixin, progress_of
