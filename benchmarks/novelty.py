@@ -10,8 +10,8 @@ from Orange.data import Table
 from Orange.preprocess import Continuize, Normalize, SklImpute
 from sklearn.neighbors import LocalOutlierFactor
 
-from orangecontrib.pairsvm.core.attribution.flags import novelty_scores
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.predictor.doubts import novelty_scores
 
 from .common import add_data_arguments, chosen_tables, print_machine, print_table, run_all
 
@@ -26,7 +26,9 @@ def left_out(data: Table, absent: int) -> list[float]:
     usual = ~strange & ~trains
     model = PerPairSFSLearner(n_jobs=1)(data[trains])
     ensemble = model.ensemble
-    ours = novelty_scores(ensemble, ensemble.narrowed(model.data_to_model_domain(data).X))
+    ours = novelty_scores(
+        ensemble.predictor, ensemble.limits, ensemble.narrowed(model.data_to_model_domain(data).X)
+    )
     scaled = Normalize()(SklImpute()(Continuize()(data[trains])))
     peer = LocalOutlierFactor(novelty=True).fit(scaled.X)
     scores = ours, -peer.score_samples(data.transform(scaled.domain).X), -model(data, 1).max(axis=1)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from Orange.classification import Model
@@ -26,18 +26,32 @@ from .core.selection.stability import (
 from .core.validation.figures import Validation
 from .core.validation.promise import Promise
 from .core.workers import ProgressCallback, Workers
+from .predictor.batches import moved_columns
+from .predictor.description import Predictor
 from .saving.state import Saved, read, write
 from .tables.axis import Axis, find_axis
 from .tables.checks import check_finite, usable_rows
 from .tables.columns import sources_of
 from .tables.matching import encoded
-from .tables.subjects import group_labels
+from .tables.shares import costs_by_class, shares_by_class
+from .tables.subjects import group_labels, group_names, names_of
 
 ROWS_BETWEEN_REPORTS = 1000
 NOT_VALIDATED = (
     "This model was never tested on held-out rows, so it can promise no error rate.\n"
     "Train it again in the Per-Pair SFS OVO SVM widget, or with learner.validated(data)."
 )
+
+
+CANNOT_TELL = (
+    "This model was saved by an older version, and cannot tell new rows from its training rows.\n"
+    "Train it again to test it on new rows."
+)
+
+
+class BatchCheck(NamedTuple):
+    differs: bool
+    features: tuple[str, ...]  # those that moved most first; none unless the batch differs
 
 
 class PerPairSFSModel(Model):
@@ -155,7 +169,8 @@ class PerPairSFSModel(Model):
         check_finite(X, columns)
         probabilities = np.zeros((X.shape[0], len(self.domain.class_var.values)))
         probabilities[:, self.classes] = ensemble.probabilities(X)
-        return probabilities.argmax(axis=1).astype(float), probabilities
+        predicted = (probabilities[:, self.classes] * ensemble.predictor.costs).argmax(axis=1)
+        return np.array(self.classes, float)[predicted], probabilities
 
     def answers(
         self, data: Table, wrapper: Model | None = None, callback: ProgressCallback | None = None
@@ -163,16 +178,25 @@ class PerPairSFSModel(Model):
         """With a `wrapper` around this model, such as Calibrated Learner's, its answers count."""
         X = self.data_to_model_domain(data).X
         X = X.tocsr() if issparse(X) else X
-        values, probabilities = np.zeros(len(data)), np.zeros((len(data), len(self.classes)))
-        for start in range(0, len(data), ROWS_BETWEEN_REPORTS):
+        check_finite(X, self.domain.attributes)
+        parts = []
+        for start in range(0, len(data) or 1, ROWS_BETWEEN_REPORTS):
             if callback:
-                callback(start / len(data), "Predicting")
-            rows = slice(start, start + ROWS_BETWEEN_REPORTS)
-            values[rows], of_all_values = (wrapper or self)(X[rows], Model.ValueProbs)
-            probabilities[rows] = of_all_values[:, self.classes]
-        predicted = self.places_of(self.domain.class_var.values, values)
-        predicted = np.where(predicted < 0, probabilities.argmax(axis=1), predicted)
-        return Answers(self.ensemble, X, probabilities, predicted)
+                callback(start / (len(data) or 1), "Predicting")
+            rows = X[start : start + ROWS_BETWEEN_REPORTS]
+            own = self.ensemble.answer(self.ensemble.narrowed(rows))
+            if wrapper is not None and wrapper is not self:
+                values, of_all_values = wrapper(rows, Model.ValueProbs)
+                named = self.places_of(self.domain.class_var.values, values)
+                own = own._replace(
+                    probabilities=of_all_values[:, self.classes],
+                    predicted=np.where(named < 0, own.predicted, named),
+                )
+            parts.append(own)
+        probabilities, _, predicted, hopeful, unsettled = map(
+            np.concatenate, zip(*parts, strict=True)
+        )
+        return Answers(self.ensemble, X, probabilities, predicted, hopeful, unsettled)
 
     def explain(self, data: Table | Instance, rival: str | None = None) -> list[Explanation]:
         """For each row, why it gets its class rather than `rival`.
@@ -204,9 +228,7 @@ class PerPairSFSModel(Model):
         Each class is listed for at least `coverage` of its own rows, unless it had too few.
         """
         promise, answers = self.promise(coverage), self.answers(_table(data))
-        listed = promise.listed(answers.probabilities, answers.predicted)
-        for rows in answers.batches():  # a row of which nothing is known may be of any class
-            listed[rows[answers.blank(rows)]] = True
+        listed = answers.answered().plausible(promise.thresholds)
         names, orders = self.class_names, np.argsort(-answers.probabilities, kind="stable")
         return [
             tuple(names[place] for place in order if marks[place])
@@ -233,6 +255,74 @@ class PerPairSFSModel(Model):
         return equal & np.isin(
             data.ids, [] if self.original_data is None else self.original_data.ids
         )
+
+    def check_batch(self, data: Table) -> BatchCheck:
+        """Whether the rows, taken together, differ from the training rows."""
+        ensemble, groups = self.ensemble, group_labels(data, self.group_by)
+        X = ensemble.narrowed(self.data_to_model_domain(data).X)
+        units = len(np.unique(row_hashes(X) if groups is None else groups))
+        columns = moved_columns(ensemble.predictor, ensemble.held_out, X, units)
+        features = dict.fromkeys(ensemble.predictor.features[columns].tolist())
+        return BatchCheck(bool(features), tuple(self.features[each].name for each in features))
+
+    def tested_on(self, data: Table) -> Validation:
+        """Like `validation`, from labelled rows that the model did not learn from.
+
+        A row of a class that the model does not know is counted only in `table_rows`.
+        """
+        if (learnt := self.learnt_from(data)) is None:
+            raise ValueError(CANNOT_TELL)
+        actual, target = self.classes_in(data), self.domain.class_var.name
+        if self.original_data is not None and (name := self.group_by) and name in data.domain:
+            known = list(group_names(self.original_data, name))
+            learnt = learnt | np.isin(names_of(data, data.domain[name]), known)
+        labelled = ~np.isnan(data.get_column(target)) & ~learnt
+        if not len(rows := np.flatnonzero(labelled & (actual >= 0))):
+            raise ValueError(
+                f"No row has a known '{target}' and is new to the model, so none can test it.\n"
+                "Connect labelled rows that were kept out of training."
+            )
+        answers, groups = self.answers(data[rows]), group_labels(data, self.group_by)
+        weights = data.W.ravel()[rows] if data.has_weights() else np.ones(len(rows))
+        X, groups = answers.values(np.arange(len(rows))), None if groups is None else groups[rows]
+        units = Rows.of(X, actual[rows], weights, groups).units(self.counts_copies_once)
+        answered = answers.probabilities, answers.predicted, units, weights
+        sides = [pair.sides for pair in self.ensemble.pairs]
+        test = Validation.of(self.class_names, actual[rows], *answered, sides)
+        return replace(test, table_rows=int(labelled.sum()))
+
+    def adjusted(
+        self, shares: Mapping[str, float] | None = None, costs: Mapping[str, float] | None = None
+    ) -> Self:
+        """A model for other shares of the classes, and for costs of missing each.
+
+        Its probabilities are the true chances at those shares, whatever its class weights were.
+        """
+        ensemble, names = self.ensemble, self.class_names
+        factors = shares_by_class(shares, names, self.shares) / ensemble.class_shares
+        own = costs_by_class(costs, names, ensemble.predictor.costs)
+        changed = self.with_predictor(replace(ensemble.predictor, share_factors=factors, costs=own))
+        lean = ensemble.predictor.lean
+        changed.validation = self.validation and changed.adjusted_test(self.validation, lean)
+        return changed
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Of the classes, in the population that the model answers for."""
+        factors = self.ensemble.predictor.share_factors
+        return self.ensemble.class_shares * (1 if factors is None else factors)
+
+    def adjusted_test(self, test: Validation, lean: np.ndarray) -> Validation:
+        """What to expect of this model, from a test of one whose answers had that `lean`."""
+        own = self.ensemble.predictor
+        return test.adjusted(own.lean / lean, self.shares, own.costs)
+
+    def with_predictor(self, predictor: Predictor, **records: Any) -> Self:
+        changed = object.__new__(type(self))  # `copy` would save and load it
+        vars(changed).update(
+            vars(self), _ensemble=replace(self.ensemble, predictor=predictor, **records)
+        )
+        return changed
 
     def classes_in(self, data: Table) -> np.ndarray:
         """Each row's place in `classes`, matched by name; -1 where it has none."""

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from ..predictor import answering
+from ..predictor import answering, doubts
+from ..predictor.batches import HeldOutDistances
 from ..predictor.description import Predictor
 from ..predictor.novelty import Novelty
 from .data.cleaning import Guesses
@@ -134,8 +135,6 @@ class Ensemble:
     release: str  # of the add-on
     guesses: Guesses | None  # None where none are on record
     features: tuple[tuple[int, ...], ...]  # each one's columns
-    class_shares: np.ndarray  # of the training rows, by their row weights
-    class_weights: np.ndarray
     configs: tuple[SvmConfig, ...]  # the tuned ones, best first
     search_config: SvmConfig  # also that of a pair that uses its picks alone
     folds: int
@@ -147,6 +146,7 @@ class Ensemble:
     typical: Typical
     profiles: Profiles
     novelty: Novelty | None
+    held_out: HeldOutDistances
     row_hashes: np.ndarray | None  # sorted; of the predictor's columns
     # Each pair's search score with all features, where it was measured.
     all_features_scores: tuple[float, ...] | None = None
@@ -155,6 +155,29 @@ class Ensemble:
     def problems(self) -> tuple[Pair, ...]:
         """The public name of `pairs`."""
         return self.pairs
+
+    @property
+    def class_shares(self) -> np.ndarray:
+        """Of the training rows, by their row weights."""
+        return self.predictor.spread.shares
+
+    @property
+    def class_weights(self) -> np.ndarray:
+        return self.predictor.class_weights
+
+    @cached_property
+    def limits(self) -> doubts.Limits:
+        weights, owner, columns = (
+            self.feature_weights.copy(),
+            self.predictor.features,
+            self.predictor.columns,
+        )
+        for row, pair in zip(weights, self.pairs, strict=True):
+            picked = [*self.options.fixed, *pair.picks]
+            row[picked] = row[picked].clip(doubts.RELIED_WEIGHT)
+        by_column = (weights[:, owner] / np.bincount(owner)[owner]).astype(np.float32)
+        ends = self.profiles.lowest[columns], self.profiles.highest[columns]
+        return doubts.Limits(*ends, by_column, self.novelty, self.held_out)
 
     @cached_property
     def feature_weights(self) -> np.ndarray:
@@ -194,10 +217,10 @@ class Ensemble:
         parts = (self.narrowed(X[at : at + size]) for at in range(0, X.shape[0] or 1, size))
         return np.vstack([answering.probabilities(self.predictor, x, kernel_sums) for x in parts])
 
+    def answer(self, X: np.ndarray) -> answering.Answered:
+        """`X` is narrowed."""
+        return answering.answer(self.predictor, X, kernel_sums)
 
-def column_weights(pairs: Sequence[Any], owner: np.ndarray, features: int) -> np.ndarray:
-    """Pairs by the predictor's columns, from each pair's subset and its features' weights."""
-    weights = np.zeros((len(pairs), features), np.float32)
-    for row, (subset, own) in zip(weights, pairs, strict=True):
-        row[list(subset)] = own
-    return weights[:, owner] / np.bincount(owner)[owner].astype(np.float32)
+    def next_to_measure(self, row: np.ndarray) -> doubts.Turn | None:
+        """`row` is narrowed."""
+        return doubts.next_to_measure(self.predictor, self.limits, row, kernel_sums)

@@ -7,12 +7,12 @@ from importlib.metadata import version
 import numpy as np
 
 from ..predictor.description import Predictor
-from .attribution.profiling import profile_classes, usual_gaps
+from .attribution.profiling import profile_classes, spread_of, survey
 from .coding import CODINGS, neutral
-from .data.features import Features, feature_of_columns
+from .data.features import Features
 from .data.rows import Rows
-from .data.scaling import scale
-from .ensemble import Ensemble, column_weights
+from .data.statistics import marks_a_class
+from .ensemble import Ensemble
 from .options import Options
 from .selection.allowance import Allowance
 from .selection.fitter import Fitter, PairData
@@ -21,6 +21,7 @@ from .selection.refit import fit_pairs
 from .selection.strategies import Chooser
 from .selection.tuning import tune
 from .selection.weights import Weigher
+from .spread import prepare
 from .svm import jit
 from .workers import Workers, one_blas_thread
 
@@ -41,17 +42,15 @@ def train(
         workers.stage(COMPILING, until=0)
         workers.wait_for(jit.prepare_in_background())
     workers.stage("Preparing the data", until=0)
-    scaling, scaled = scale(rows.X, features, options.recipe.scales_robustly, workers)
-    if not options.guesses("codes"):
-        most = np.full(len(scaling.centre), np.inf)
-        scaling = replace(scaling, known_from=-most, known_to=most)
+    with one_blas_thread:
+        scaling, X, scaled, learnt_gaps = prepare(rows, features, options, workers)
     code = CODINGS[options.coding](len(class_weights), np.random.RandomState(options.seed))
     lines, places = neutral(code, rows.class_order.tolist())
     data = PairData(rows, Features(scaled, features, workers), class_weights, lines, options)
     fit, allowance = Fitter.of(data, options, workers), Allowance(data.features, options)
     linear = None
     if options.kernel == "auto" and len(data.features.usable):
-        linear = LinearFitter(data, fit.scheduler, rows.X, scaling, allowance.allows_all)
+        linear = LinearFitter(data, fit.scheduler, X, scaling)
     weigher = Weigher(data, fit, allowance, shared=options.selection == "shared")
     searched = _share_before_training(data)
 
@@ -61,11 +60,15 @@ def train(
         choice = Chooser(data, fit, allowance, options, tuned, linear).choose()
         dims = choice.dims_in_use
         columns = data.features.columns[dims]
-        (fitted, vectors), (profiles, typical, novelty) = fit.scheduler.both(
+        read, own, owner = X.take(columns, 1), scaling.only(columns), data.features.owner[dims]
+        known = ~np.isnan(rows.X.take(columns, 1))
+        (fitted, vectors), ((typical, novelty), (z_scores, spread, held_out)) = fit.scheduler.both(
             lambda: fit_pairs(data, fit, options, choice),
-            lambda: profile_classes(given, scaling, columns),
+            lambda: (
+                survey(read, rows.classes, rows.groups, own),
+                spread_of(rows, read, own, owner, known),
+            ),
         )
-        mixed_in = linear.record(choice.linear, dims) if linear and choice.linear else (None, None)
 
     records, svms, slopes, coefficients, intercepts = zip(
         *(  # back in the order, and on the sides, of the user's classes
@@ -74,14 +77,14 @@ def train(
         ),
         strict=True,
     )
-    shares, owner = np.bincount(rows.classes, rows.weights), feature_of_columns(features)[columns]
+    blank = ~known.any(axis=1)
     by_sign = options.decoding == "vote" and options.recipe.votes_by_decision
     predictor = Predictor(
         columns=columns,
         features=owner,
-        scaling=scaling.only(columns),
+        scaling=own,
         vectors=vectors,
-        z_scores=mixed_in[1],
+        z_scores=z_scores,
         code=code.astype(np.int8),
         svms=svms,
         slopes=np.array(slopes),
@@ -90,9 +93,12 @@ def train(
         # In other codes, ties are common and need comparable outputs.
         decoding="vote by sign" if by_sign and options.coding == "ovo" else options.decoding,
         class_order=rows.class_order,
-        class_shares=shares * class_weights / (shares @ class_weights),
-        weights=column_weights([(r.subset, r.weights) for r in records], owner, len(features)),
-        **usual_gaps(given, columns),
+        class_weights=class_weights,
+        share_factors=None,
+        costs=np.ones(len(class_weights)),
+        spread=spread,
+        learnt_gaps=learnt_gaps[columns],
+        learnt_blanks=bool(blank.any() and marks_a_class(blank, rows.classes)),
     )
     return Ensemble(
         predictor,
@@ -101,17 +107,16 @@ def train(
         release=RELEASE,
         guesses=None,
         features=tuple(features),
-        class_shares=shares / shares.sum(),
-        class_weights=class_weights,
         configs=tuned.configs,
         search_config=tuned.search_config,
         folds=data.sets - 1,
         varies=bool(np.isfinite(scaling.width).any()),
         pairs=records,
-        linear=mixed_in[0],
+        linear=linear.record(choice.linear, dims) if linear and choice.linear else None,
         typical=typical,
-        profiles=profiles,
+        profiles=profile_classes(given, scaling, columns),
         novelty=novelty,
+        held_out=held_out,
         row_hashes=None,
     )
 

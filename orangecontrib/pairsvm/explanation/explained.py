@@ -55,7 +55,7 @@ def _taken_as_edge(ensemble: Ensemble, row: np.ndarray) -> np.ndarray:
     clipped = row.clip(model.scaling.clip_from, model.scaling.clip_to)
     own, at_edge = inputs_of(model, row), inputs_of(model, clipped)
     same = (clipped != row) & (own.scaled == at_edge.scaled)
-    if model.z_scores:  # which follow a value further out
+    if model.coefficients.size:  # the linear model follows a value further out
         same &= np.isclose(own.z_scores, at_edge.z_scores)
     return np.asarray(ensemble.by_feature(same)[0])
 
@@ -64,7 +64,7 @@ class ExplainedRows:
     """Building it predicts and flags every row. Reasons cost far more, and come on request."""
 
     def __init__(self, given: Model, data: Table, report: ProgressCallback) -> None:
-        self._given, self.model = given, unwrap(given)
+        self.model = unwrap(given)
         model = self.model
         self.data, self.class_names, self.target = data, model.class_names, model.domain.class_var
         self.axis, self.gauges = axis_of(model), gauges_of(model)
@@ -77,9 +77,7 @@ class ExplainedRows:
         self.threshold = given.threshold if isinstance(given, ThresholdClassifier) else None
         source = given if self.threshold is None else given.base_model  # of the probabilities
         answers = model.answers(data, given, lambda share, text: report(PREDICTED * share, text))
-        self.answers = answers = replace(
-            answers, classify=self._classify, calibrated=source is not model
-        )
+        self.answers = answers = replace(answers, calibrated=source is not model)
         self.predicted, self.rivals = answers.predicted, answers.runners_up
         self.chances = answers.chances[np.arange(len(data)), self.predicted]
         self.flags = np.zeros((len(data), len(FLAGS)), bool)
@@ -98,9 +96,6 @@ class ExplainedRows:
         values = transformed(matched, Domain(variables)).X
         self._values = values.tocsr() if issparse(values) else values
         self.shifts = self._shifts()
-
-    def _classify(self, X: np.ndarray) -> np.ndarray:
-        return self.model.places_of(self.target.values, self._given(X))
 
     def _shifts(self) -> list[Shift]:
         """On rows from all over the table, as many as one batch holds."""
@@ -203,7 +198,7 @@ class Verdicts:
         self._rows, answers = rows, rows.answers
         is_predicted = np.arange(len(rows.class_names)) == rows.predicted[:, None]
         self.plausible = (
-            promise.listed(answers.probabilities, rows.predicted) if promise else is_predicted
+            answers.answered().plausible(promise.thresholds) if promise else is_predicted
         )
         order = np.argsort(-np.where(is_predicted, 2, answers.chances), axis=1, kind="stable")
         order[~np.take_along_axis(self.plausible, order, axis=1)] = -1

@@ -1,14 +1,16 @@
 """From rows to class probabilities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from .decoding import couple, knock_out, likelihood, put_first, vote
 from .description import Predictor
+from .gaps import Completions, completions, open_gaps
 
 CHUNK_VALUES = 2**20  # answering holds about this many numbers in any one array
+HOPEFUL_DRAWS = 2  # a class is plausible if so many of a row's completions list it
 
 
 def kernel_sums(
@@ -31,23 +33,16 @@ class Inputs(NamedTuple):
 
     scaled: np.ndarray
     z_scores: np.ndarray
-    lost: np.ndarray  # unknown values of a kind that the pairs were not calibrated on
 
 
 def inputs_of(model: Predictor, X: np.ndarray) -> Inputs:
-    unknown = model.scaling.unknown(X)
-    lost = unknown & (~model.usual_gaps | blank_rows(model, X)[:, None])
+    """An unknown value gets the mean."""
+    scaling = model.scaling
+    if not model.coefficients.size:
+        return Inputs(scaling.apply(X), X[:, :0])
     # A bound that is itself a code marks a class, and is left to the SVMs.
-    marks = (model.scaling.known_from == X) | (model.scaling.known_to == X)
-    z_scores = model.z_scores.apply(X, unknown | marks) if model.z_scores else X[:, :0]
-    return Inputs(model.scaling.apply(X), z_scores, lost)
-
-
-def blank_rows(model: Predictor, X: np.ndarray) -> np.ndarray:
-    """Rows of which nothing is known, unless that told the training rows' classes apart."""
-    if model.usual_blanks or not len(model.columns):
-        return np.zeros(len(X), bool)
-    return np.asarray(model.scaling.unknown(X).all(axis=1))
+    unknown = scaling.unknown(X) | (scaling.known_from == X) | (scaling.known_to == X)
+    return Inputs(scaling.apply(X), model.z_scores.apply(X, unknown))
 
 
 def decide(model: Predictor, pair: int, scaled: np.ndarray, sums: Sums) -> np.ndarray:
@@ -62,28 +57,75 @@ def decide(model: Predictor, pair: int, scaled: np.ndarray, sums: Sums) -> np.nd
 
 def log_odds(model: Predictor, pair: int, decisions: np.ndarray, inputs: Inputs) -> np.ndarray:
     """Of a pair's first side against its second."""
-    odds = model.slopes[pair] * decisions + model.intercepts[pair]
-    odds += np.einsum("rc,c->r", inputs.z_scores, model.coefficients[pair].astype(float))
-    if inputs.lost.any():
-        odds += (prior_odds(model, pair) - odds) * (inputs.lost @ model.weights[pair])
-    return odds
-
-
-def prior_odds(model: Predictor, pair: int) -> float:
-    first, second = (model.class_shares @ (model.code[pair] == side) for side in (1, -1))
-    return np.log(first / second)
+    linear = np.einsum("rc,c->r", inputs.z_scores, model.coefficients[pair].astype(float))
+    return model.slopes[pair] * decisions + linear + model.intercepts[pair]
 
 
 def probabilities(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> np.ndarray:
     """Rows by classes. `X` has the model's columns, with NaN where a value is unknown."""
-    classes = len(model.class_shares)
+    chances = np.empty((len(X), len(model.costs)))
+    for rows, mean, _, _ in _in_parts(model, X, sums):
+        chances[rows] = mean
+    return _as_shares(chances * model.lean)
+
+
+class Answered(NamedTuple):
+    """By rows."""
+
+    probabilities: np.ndarray
+    chances: np.ndarray  # the same, without the lean of class weights
+    predicted: np.ndarray
+    hopeful: np.ndarray  # what each probability could well be, were the gaps known
+    unsettled: np.ndarray  # the chance that knowing them would change the class
+
+    def plausible(self, thresholds: np.ndarray) -> np.ndarray:
+        """Rows by classes: the predicted one, and those that reach their thresholds."""
+        # As precise as the thresholds, so that a tie with one stays a tie.
+        reached = self.hopeful.astype(np.float32) >= thresholds
+        return reached | (self.predicted[:, None] == np.arange(len(thresholds)))
+
+
+def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answered:
+    chances, hopeful = np.zeros((2, len(X), len(model.costs)))
+    unsettled = np.zeros(len(X))
+    for rows, mean, drawn, each in _in_parts(model, X, sums):
+        chances[rows] = mean
+        if drawn:
+            each, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
+            hopeful[rows] = np.maximum(np.sort(each, axis=1)[:, -HOPEFUL_DRAWS], drawn.fitting)
+            agreeing = drawn.weights * ((each * model.costs).argmax(axis=2) == named[:, None])
+            unsettled[rows] = 1 - agreeing.sum(axis=1)
+    blank, shown = open_gaps(model, X).all(axis=1) & bool(X.size), _as_shares(chances * model.lean)
+    hopeful[blank], unsettled[blank] = 1, 1
+    chances = chances if model.share_factors is None else shown
+    predicted = (shown * model.costs).argmax(axis=1)
+    return Answered(shown, chances, predicted, np.maximum(hopeful, shown), unsettled)
+
+
+def _in_parts(
+    model: Predictor, X: np.ndarray, sums: Sums
+) -> Iterator[tuple[np.ndarray, np.ndarray, Completions | None, np.ndarray]]:
+    """Some rows and their chances, with any completions and the chances of each of those."""
+    classes, gaps, draws = len(model.costs), open_gaps(model, X), 2 * len(model.spread.draws)
     size = 1 + CHUNK_VALUES // max(X.shape[1], classes if model.decoding == "dag" else classes**2)
-    result = np.empty((len(X), classes))
-    for start in range(0, len(X), size):
-        rows, part = X[start : start + size], result[start : start + size]
-        part[:] = _decoded(model, inputs_of(model, rows), sums)
-        part[blank_rows(model, rows)] = model.class_shares
-    return result
+
+    def chances_of(rows: np.ndarray) -> np.ndarray:
+        return _as_shares(_decoded(model, inputs_of(model, rows), sums) / model.class_weights)
+
+    whole, gapped = np.flatnonzero(~gaps.any(axis=1)), np.flatnonzero(gaps.any(axis=1))
+    for start in range(0, len(whole), size):
+        own = chances_of(X[rows := whole[start : start + size]])
+        yield rows, own, None, own
+    for start in range(0, len(gapped), size := 1 + size // draws):
+        drawn = completions(model, X[rows := gapped[start : start + size]])
+        each = chances_of(drawn.rows.reshape(-1, X.shape[1])).reshape(len(rows), draws, classes)
+        mean = np.einsum("rd,rdc->rc", drawn.weights, each) + drawn.undrawn
+        mean[gaps[rows].all(axis=1)] = model.spread.shares  # the mean over all rows is known
+        yield rows, mean, drawn, each
+
+
+def _as_shares(values: np.ndarray) -> np.ndarray:
+    return values / values.sum(axis=-1, keepdims=True)
 
 
 def _decoded(model: Predictor, inputs: Inputs, sums: Sums) -> np.ndarray:

@@ -63,32 +63,26 @@ class Scaling:
 
 @dataclass(frozen=True)
 class ZScores:
-    """What the linear model reads. Squashing would bend the relations that it lives on."""
+    """What the linear model and `Spread` read. Squashing would bend the columns' relations."""
 
     centre: np.ndarray
     unit: np.ndarray
     low: np.ndarray  # where values are cut, in the user's units
     high: np.ndarray
-    # The covariance is about loadings.T @ loadings + noise, which suggests a value for a gap.
-    loadings: np.ndarray
-    noise: float
 
     def apply(self, X: np.ndarray, unknown: np.ndarray) -> np.ndarray:
-        Z = np.where(unknown, 0, (X.clip(self.low, self.high) - self.centre) / self.unit)
-        fill_gaps(Z, unknown, self.loadings, self.noise)
-        return Z
+        return np.where(unknown, 0, (X.clip(self.low, self.high) - self.centre) / self.unit)
 
 
-def fill_gaps(Z: np.ndarray, unknown: np.ndarray, loadings: np.ndarray, noise: float) -> None:
-    """In place, with expected values."""
-    gapped, size = np.flatnonzero(unknown.any(axis=1)), 1 + 2**22 // max(loadings.size, 1)
-    gram = loadings @ loadings.T + noise * np.eye(len(loadings))
-    for start in range(0, len(gapped) if len(loadings) else 0, size):
-        rows = gapped[start : start + size]
-        gaps = unknown[rows]
-        grams = gram - (loadings * gaps[:, None]) @ loadings.T
-        factors = np.linalg.solve(grams, (np.where(gaps, 0, Z[rows]) @ loadings.T)[..., None])
-        Z[rows] = np.where(gaps, factors[..., 0] @ loadings, Z[rows])
+class Spread(NamedTuple):
+    """How rows' z-scores vary: about each class's mean, by loadings.T @ loadings + noise."""
+
+    means: np.ndarray
+    shares: np.ndarray  # of the training rows, by classes
+    loadings: np.ndarray
+    noise: float
+    draws: np.ndarray  # fixed deviations from a mean, which gaps are completed with
+    yes_or_no: np.ndarray  # by columns: those of categories, and others that hold only 0 and 1
 
 
 class Svm(NamedTuple):
@@ -114,23 +108,29 @@ class Predictor:
     features: np.ndarray  # each column's: those of one categorical variable share one
     scaling: Scaling
     vectors: np.ndarray  # scaled rows, which the SVMs share; float32, columns by vectors
-    z_scores: ZScores | None
+    z_scores: ZScores
 
     # By pairs.
     code: np.ndarray  # by classes too: +1 and -1 are the two sides, and 0 leaves a class out
     svms: tuple[tuple[Svm, ...], ...]
     slopes: np.ndarray
-    coefficients: np.ndarray  # by columns too; there are none without `z_scores`
+    coefficients: np.ndarray  # by columns too; by none, without a linear model
     intercepts: np.ndarray
 
     decoding: str  # "coupling", "dag", "vote", or "vote by sign": of the SVMs' own decisions
     class_order: np.ndarray  # the smallest class first
-    class_shares: np.ndarray  # the answer when nothing is known, with the lean of class weights
+    class_weights: np.ndarray  # by which the pairs' odds lean towards some classes
+    share_factors: np.ndarray | None  # each class's share of new rows over that in training
+    costs: np.ndarray  # of missing each class
 
-    # A pair falls back on its sides' shares, as far as its weight lies on unexpected gaps.
-    weights: np.ndarray  # pairs by columns
-    usual_gaps: np.ndarray  # by columns: whether training has shown what a gap there means
-    usual_blanks: bool  # the same for a row of nothing but gaps
+    spread: Spread
+    learnt_gaps: np.ndarray  # by columns: whether training has shown what a gap there means
+    learnt_blanks: bool  # the same for a row of nothing but gaps
+
+    @property
+    def lean(self) -> np.ndarray:
+        """What an answer multiplies the chances in the training population by."""
+        return self.class_weights if self.share_factors is None else self.share_factors
 
     @cached_property
     def is_pairwise(self) -> bool:

@@ -5,9 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .description import fill_gaps
-
-CHUNK_VALUES = 2**21
+DISTANCES_AT_ONCE = 2**21
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,6 @@ class Novelty:
     spread: np.ndarray
     axes: np.ndarray  # orthonormal rows; they span the class means and the largest variation
     # Along the axes.
-    variances: np.ndarray  # of all rows, above `noise`
     whitener: np.ndarray  # axes by axes; its first columns span the class means
     centres: np.ndarray
     noise: float  # the variance in every direction, on the axes and off them
@@ -34,16 +31,16 @@ class Novelty:
     centre_limits: np.ndarray  # by centres
     mean_limit: float
 
-    def scores(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    def scores(self, rows: np.ndarray) -> np.ndarray:
         """Above 1, a row is unlike the training rows."""
-        return self.both_scores(rows, known).max(axis=0)
+        return self.both_scores(rows).max(axis=0)
 
-    def both_scores(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    def both_scores(self, rows: np.ndarray) -> np.ndarray:
         """From the nearest centre and from the nearest mean, by rows, as shares of their limits."""
-        size, found = 1 + CHUNK_VALUES // len(self.centres), np.empty((2, len(rows)))
+        size, found = 1 + DISTANCES_AT_ONCE // len(self.centres), np.empty((2, len(rows)))
         for start in range(0, len(rows), size):
             part = slice(start, start + size)
-            found[:, part] = self._distances(self._filled(rows[part], known[part]))
+            found[:, part] = self._distances((rows[part] - self.origin) / self.spread)
         return found
 
     def _distances(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -55,19 +52,6 @@ class Novelty:
         to_centres /= self.centre_limits
         to_means = squared_distances(white[:, : self.class_means.shape[1]], self.class_means)
         return to_centres.min(axis=1), to_means.min(axis=1) / self.mean_limit
-
-    def _filled(self, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-        """Standardised. A gap gets what the nearest centre and the rest of its row suggest."""
-        rows, gapped = (rows - self.origin) / self.spread, ~known.all(axis=1)
-        if gapped.any():
-            centres, known = self.centres @ self.axes, known[gapped]
-            own = rows[gapped] * known
-            nearest = centres[(known @ (centres**2).T - 2 * own @ centres.T).argmin(axis=1)]
-            apart = (own - nearest) * known
-            loadings = (self.axes * np.sqrt(self.variances)[:, None])[self.variances > 0]
-            fill_gaps(apart, ~known, loadings, self.noise)
-            rows[gapped] = nearest + apart
-        return rows
 
     @cached_property
     def _white_centres(self) -> np.ndarray:

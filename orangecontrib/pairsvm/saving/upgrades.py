@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.data.features import feature_of_columns
-from ..core.ensemble import column_weights
+from ..core.spread import draws, unmeasured
 from ..predictor.description import all_nines
 
 Plain = dict[str, Any]
@@ -148,7 +148,7 @@ def _from_format_3(state: Plain) -> Plain:
         "means": np.tile(nothing, (classes, 1)),
         "lowest": nothing,
         "highest": nothing,
-        "often_unknown": np.ones(width, bool),
+        "often_unknown": np.zeros(width, bool),
         "often_blank": False,
     }
     predictor = _predictor(old, profiles)
@@ -162,6 +162,7 @@ def _from_format_3(state: Plain) -> Plain:
         "varies": True,
         "linear": linear,
         "profiles": profiles | {"centres": old["scaling"]["centre"]},
+        "held_out": unmeasured(classes, len(predictor["columns"]))._asdict(),
         "row_hashes": None,
     }
     absent = dict.fromkeys(("group_by", "left_out", "chosen_from"))
@@ -187,28 +188,17 @@ def _predictor(old: Plain, profiles: Plain) -> Plain:
         vectors[np.ix_(dims, support)] = table[np.ix_(machine["dims"], machine["support"])]
         return machine | {"dims": dims, "support": support, "scales": machine["stretch"]}
 
-    z_scores, coefficients = None, np.zeros((len(pairs), len(columns) * bool(linear)), np.float32)
-    code, owner = np.zeros((len(pairs), len(old["class_order"])), np.int8), old["features"]
-    if linear:
-        order, z_scores = _linear_order(linear, columns), dict(linear["z_scores"])
-        z_scores |= {
-            k: z_scores[k][..., order] for k in ("centre", "unit", "low", "high", "loadings")
-        }
-        if z_scores["noise"] <= 0.01:  # it followed a spectrum past the training range
-            middle, reach = scaling["centre"], 8 * scaling["width"]
-            z_scores |= {"low": middle - reach, "high": middle + reach}
+    coefficients = np.zeros((len(pairs), len(columns) * bool(linear)), np.float32)
+    code = np.zeros((len(pairs), len(old["class_order"])), np.int8)
     for place, pair in enumerate(pairs):
         code[place, list(pair["sides"][0])], code[place, list(pair["sides"][1])] = 1, -1
         if pair["coefficients"] is not None:
-            coefficients[place] = pair["coefficients"][order]
-    features, shares = (
-        feature_of_columns(owner)[columns],
-        old["class_shares"] * old["class_weights"],
-    )
+            coefficients[place] = pair["coefficients"][_linear_order(linear, columns)]
+    z_scores, spread = _spread(old, profiles, columns, scaling)
     by_sign = (options["decoding"], options["coding"], old["recipe"]) == ("vote", "ovo", "plain")
     return {
         "columns": columns,
-        "features": features,
+        "features": feature_of_columns(old["features"])[columns],
         "scaling": scaling,
         "svms": tuple(tuple(map(svm, pair["machines"])) for pair in pairs),
         "vectors": vectors,
@@ -219,12 +209,54 @@ def _predictor(old: Plain, profiles: Plain) -> Plain:
         "intercepts": np.array([pair["intercept"] for pair in pairs]),
         "decoding": "vote by sign" if by_sign else options["decoding"],
         "class_order": np.array(old["class_order"]),
-        "class_shares": shares / shares.sum(),
-        "weights": column_weights(
-            [(p["subset"], p["weights"]) for p in pairs], features, len(owner)
-        ),
-        "usual_gaps": profiles["often_unknown"][columns],
-        "usual_blanks": profiles["often_blank"],
+        "class_weights": old["class_weights"],
+        "share_factors": None,
+        "costs": np.ones(len(old["class_order"])),
+        "spread": spread,
+        "learnt_gaps": profiles["often_unknown"][columns],
+        "learnt_blanks": profiles["often_blank"],
+    }
+
+
+def _spread(
+    old: Plain, profiles: Plain, columns: np.ndarray, scaling: Plain
+) -> tuple[Plain, Plain]:
+    """Z-scores, and how they vary, from the typical rows and any linear model's components."""
+    middle, width, typical = scaling["centre"], scaling["width"], old["typical"]
+    z_scores = {
+        "centre": middle,
+        "unit": width,
+        "low": middle - 8 * width,
+        "high": middle + 8 * width,
+    }
+    members = (typical["classes"] == np.arange(len(old["class_order"]))[:, None]) * typical[
+        "shares"
+    ]
+    squashed = scaling["mean"] + scaling["spread"] * (members @ typical["rows"])
+    means = np.where(scaling["squashed"], np.sinh(squashed), squashed)
+    means = np.where(np.isnan(own := (profiles["means"][:, columns] - middle) / width), means, own)
+    # Each column varies within the classes by what they leave of its variance.
+    between = old["class_shares"] @ (means - old["class_shares"] @ means) ** 2
+    within = np.sqrt(np.maximum(scaling["spread"] ** 2 - between, 0.1 * scaling["spread"] ** 2))
+    z_scores["unit"], means = width * within, means / within
+    loadings, noise = np.zeros((0, len(columns))), 1.0
+    if linear := old["linear"]:
+        order, known = _linear_order(linear, columns), linear["z_scores"]
+        follows = known["noise"] <= 0.01  # a spectrum past the training range
+        z_scores |= {
+            key: known[key][order] for key in ("centre", "unit", *["low", "high"] * (not follows))
+        }
+        means, loadings, noise = (
+            linear["class_means"][:, order],
+            known["loadings"][:, order],
+            known["noise"],
+        )
+    spread = {"means": means, "shares": old["class_shares"], "loadings": loadings, "noise": noise}
+    sizes = np.bincount(owner := feature_of_columns(old["features"])[columns], minlength=1)
+    ends = (profiles["lowest"][columns] == 0) & (profiles["highest"][columns] == 1)
+    return z_scores, spread | {
+        "draws": draws(loadings, noise),
+        "yes_or_no": ends & (sizes[owner] > 1),
     }
 
 

@@ -63,13 +63,16 @@ def message(found: list[Point]) -> str:
 
 def methods_sentences(model: PerPairSFSModel) -> str:
     told = [point.text for point in points(model) if point.kind != "subjects"]
-    guesses, z_scores = model.guesses, model.ensemble.predictor.z_scores
+    guesses = model.guesses
     if guesses and not guesses.gaps:
         return " ".join(
             told if guesses.blank_rows or guesses.codes else [*told, "No value was missing."]
         )
     text = f"Missing values ({guesses.gaps:,})" if guesses else "Any missing values"
     text += " were set to the column's training mean"
-    if z_scores and len(z_scores.loadings):
-        text += ", but for the linear model estimated from the row's principal components"
+    if guesses and model.ensemble.options.tunes:
+        text += (
+            " where they went with the classes, and otherwise estimated from the rest of their row"
+        )
+    text += "; in test rows, the probabilities were averaged over 16 likely completions"
     return " ".join([*told, f"{text}."])

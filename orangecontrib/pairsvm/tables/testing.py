@@ -89,7 +89,15 @@ def cross_validate(
         if callback:
             callback(end, message)
     sides = [pair.sides for pair in model.ensemble.pairs]
-    return folds.validation(model.class_names, probabilities, sides)
+    validation, own = (
+        folds.validation(model.class_names, probabilities, sides),
+        model.ensemble.predictor,
+    )
+    return (
+        validation
+        if own.share_factors is None
+        else model.adjusted_test(validation, own.class_weights)
+    )
 
 
 def answers_of(

@@ -1,15 +1,16 @@
 """A model's answers for some rows: each one's class and rival, with the reasons and the flags."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...predictor.answering import CHUNK_VALUES, blank_rows, inputs_of
+from ...predictor.answering import CHUNK_VALUES, Answered, inputs_of
+from ...predictor.doubts import Flags, expected_rows, flags_of, runners_up
+from ...predictor.gaps import open_gaps
 from ..ensemble import Ensemble
-from .flags import Flags, decisive_gaps, is_close, novelty_scores, out_of_range
 from .reasons import Comparison
 
 
@@ -30,30 +31,29 @@ class Answers:
     X: Any  # as `Ensemble.probabilities` takes it
     probabilities: np.ndarray
     predicted: np.ndarray
-    # Where another model wraps the ensemble: how it names the classes of rows like `X`'s,
-    # and whether the probabilities are its own.
-    classify: Callable[[np.ndarray], np.ndarray] | None = None
-    calibrated: bool = False
+    hopeful: np.ndarray  # these two are as in `Answered`
+    unsettled: np.ndarray
+    calibrated: bool = False  # whether the probabilities are those of a wrapper
 
     @property
     def is_tilted(self) -> bool:
         """Whether class weights lean the probabilities towards some classes."""
-        return bool(np.ptp(self.ensemble.class_weights)) and not self.calibrated
+        model = self.ensemble.predictor
+        return model.share_factors is None and bool(np.ptp(model.lean)) and not self.calibrated
 
     @cached_property
     def chances(self) -> np.ndarray:
         """The probabilities, without that tilt."""
-        if not self.is_tilted:
-            return self.probabilities
-        weights = self.ensemble.class_weights
-        chances = self.probabilities / np.where(weights > 0, weights, np.inf)
+        chances = self.probabilities / (self.ensemble.class_weights if self.is_tilted else 1)
         return chances / chances.sum(axis=1, keepdims=True)
 
     @cached_property
     def runners_up(self) -> np.ndarray:
-        order = self.ensemble.predictor.class_order[::-1]  # among equals, the larger class
-        others = np.where(order == self.predicted[:, None], -1, self.chances[:, order])
-        return order[others.argmax(axis=1)]
+        return runners_up(self.ensemble.predictor, self.chances, self.predicted)
+
+    def answered(self, rows: np.ndarray | slice = slice(None)) -> Answered:
+        parts = self.probabilities, self.chances, self.predicted, self.hopeful, self.unsettled
+        return Answered(*(each[rows] for each in parts))
 
     def batches(self, most_rows: int = 4096) -> Iterator[np.ndarray]:
         """All rows, few enough at a time for the other methods."""
@@ -72,7 +72,11 @@ class Answers:
         return self.ensemble.narrowed(self.X[rows])
 
     def blank(self, rows: np.ndarray) -> np.ndarray:
-        return blank_rows(self.ensemble.predictor, self.values(rows))
+        return np.asarray(self.gaps(rows).all(axis=1)) & bool(len(self.ensemble.predictor.columns))
+
+    def gaps(self, rows: np.ndarray) -> np.ndarray:
+        """By the predictor's columns: the unknown values that are averaged over."""
+        return open_gaps(self.ensemble.predictor, self.values(rows))
 
     def lead(self, shares: np.ndarray, rows: np.ndarray, rivals: np.ndarray) -> np.ndarray:
         """The log odds against the rivals, by `shares`: the probabilities or the chances."""
@@ -81,48 +85,38 @@ class Answers:
 
     def tilt(self, rows: np.ndarray, rivals: np.ndarray) -> np.ndarray:
         """What class weights add to the log odds against the rivals."""
-        logs = np.log(self.ensemble.class_weights.clip(1e-300))
+        model = self.ensemble.predictor
+        logs = np.log(model.lean) * (model.share_factors is None)
         return logs[self.predicted[rows]] - logs[rivals]
 
     def reasons(
         self, rows: np.ndarray, rivals: np.ndarray, players: np.ndarray | None = None
     ) -> Reasons:
-        """`players` are as in `Comparison.parts`."""
+        """Of the rows with their gaps as expected. `players` are as in `Comparison.parts`."""
         shape = len(rows), len(self.ensemble.features)
         base, contributions = np.zeros(len(rows)), np.zeros(shape)
         together, used = np.zeros(shape, bool), np.zeros(shape, bool)
+        model = self.ensemble.predictor
         for places, comparison, X in self._comparisons(rows, rivals):
             cells = np.ix_(places, comparison.features)
-            parts = comparison.parts(inputs_of(self.ensemble.predictor, X), players)
+            parts = comparison.parts(inputs_of(model, expected_rows(model, X)), players)
             base[places], contributions[cells], together[cells] = parts
             used[cells] = True
         blank = self.blank(rows)
+        shifts = np.log(model.lean / model.class_weights)  # by other shares of the classes
+        base += shifts[self.predicted[rows]] - shifts[rivals]
         contributions[blank] = 0
         base[blank] = self.lead(self.probabilities, rows[blank], rivals[blank])
         return Reasons(base, contributions, together, used)
 
     def flags(self, rows: np.ndarray) -> Flags:
-        ensemble, X, rivals = self.ensemble, self.values(rows), self.runners_up[rows]
-        outside = np.zeros((len(rows), len(ensemble.features)), bool)
-        one_to_one = -self.tilt(rows, rivals)
-        for places, comparison, own in self._comparisons(rows, rivals):
-            one_to_one[places] += comparison.log_odds(inputs_of(ensemble.predictor, own))
-            outside[places] = out_of_range(comparison, own)
-        among_all = self.lead(self.chances, rows, rivals)
-        lead = among_all if self.calibrated else np.minimum(among_all, one_to_one)
-        predicted, favoured = self.predicted[rows], among_all < -1e-9
-        chance = self.chances[rows, predicted]
-        return Flags(
-            unlike=novelty_scores(ensemble, X) > 1,
-            outside=outside,
-            unknown=decisive_gaps(ensemble, X, predicted, chance, rivals, self._classify),
-            close=is_close(chance, lead) & ~favoured,
-            favoured=favoured,
+        """By features, where the predictor's are by columns."""
+        ensemble = self.ensemble
+        found = flags_of(
+            ensemble.predictor, ensemble.limits, self.values(rows), self.answered(rows)
         )
-
-    def _classify(self, X: np.ndarray) -> np.ndarray:
-        X = X[:, np.argsort(self.ensemble.predictor.columns)]
-        return self.classify(X) if self.classify else self.ensemble.probabilities(X).argmax(axis=1)
+        outside, unknown = map(ensemble.by_feature, (found.outside, found.unknown))
+        return found._replace(outside=outside, unknown=unknown)
 
     def _comparisons(
         self, rows: np.ndarray, rivals: np.ndarray
@@ -145,7 +139,7 @@ class Explanation:
     base: float  # the log odds of the two classes' typical rows, and `overruling`
     contributions: dict[str, float]  # by feature, strongest first; positive for the predicted class
     together: tuple[str, ...]  # features of little weight, which share one contribution by weight
-    overruling: float  # zero, unless the two classes' own pair prefers the rival
+    overruling: float  # zero, unless the row has gaps, or the two classes' pair prefers the rival
     flags: tuple[str, ...]  # among "unlike", "outside", "unknown", "close" and "favoured"
 
 
@@ -157,10 +151,10 @@ def explanations(
     names: Sequence[str],
 ) -> list[Explanation]:
     reasons, flags = answers.reasons(rows, rivals), answers.flags(rows)
-    # Coupling or a vote can name a class that lost to its rival. Its log odds then say so.
+    # Coupling or a vote can name a class that lost to its rival, and gaps make an answer less sure.
     own = reasons.base + reasons.contributions.sum(axis=1)
     lead = answers.lead(answers.probabilities, rows, rivals).clip(0)
-    overruling = np.where(own < 0, lead - own, 0)
+    overruling = np.where((own < 0) | answers.gaps(rows).any(axis=1), lead - own, 0)
     records = []
     for place, row in enumerate(rows):
         values, predicted = reasons.contributions[place], answers.predicted[row]

@@ -27,9 +27,7 @@ USUAL, MEAN_SLACK = 0.9, 2
 TINY = 1e-6
 
 
-def fit_novelty(
-    rows: np.ndarray, known: np.ndarray, classes: np.ndarray, units: np.ndarray
-) -> Novelty | None:
+def fit_novelty(rows: np.ndarray, classes: np.ndarray, units: np.ndarray) -> Novelty | None:
     """Of scaled, distinct rows that stand class by class. None if none can be held out."""
     is_short = len(rows) < min(SHORT_ROWS, SHORT_ROWS_PER_COLUMN * rows.shape[1])
     folds, held_out = FOLDS_IF_SHORT if is_short else FOLDS, []
@@ -38,8 +36,8 @@ def fit_novelty(
         # A row whose whole class was left out is not one of the training rows' kind.
         tested = ~trains & (np.bincount(classes, trains) > 0)[classes]
         if tested.any():
-            outline = _outline(rows[trains], known[trains], classes[trains])
-            held_out.append(outline.both_scores(rows[tested], known[tested]))
+            outline = _outline(rows[trains], classes[trains])
+            held_out.append(outline.both_scores(rows[tested]))
         if sum(each.shape[1] for each in held_out) >= ENOUGH_HELD_OUT:
             break
     if not held_out:
@@ -47,7 +45,7 @@ def fit_novelty(
     distances = np.concatenate(held_out, axis=1)
     limits = _exceeded_by(distances, 1 - USUAL) * [1, MEAN_SLACK]
     limits *= _exceeded_by((distances / limits[:, None]).max(axis=0), FALSE_ALARMS)
-    outline = _outline(rows, known, classes)
+    outline = _outline(rows, classes)
     return replace(
         outline,
         centres=np.asarray(outline.centres, np.float16),
@@ -63,15 +61,15 @@ def _exceeded_by(held_out: np.ndarray, chance: float) -> np.ndarray:
     return np.partition(held_out, place)[..., place].astype(float).clip(TINY)
 
 
-def _outline(rows: np.ndarray, known: np.ndarray, classes: np.ndarray) -> Novelty:
+def _outline(rows: np.ndarray, classes: np.ndarray) -> Novelty:
     """With limits that are right only against each other."""
     sizes = np.bincount(classes)
     members, sizes = (
         (classes == np.flatnonzero(sizes)[:, None]).astype(np.float32),
         sizes[sizes > 0],
     )
-    means = members @ rows / (members @ known).clip(1)  # an unknown value is zero
-    residuals = (rows - means.repeat(sizes, axis=0)) * known
+    means = members @ rows / members.sum(axis=1, keepdims=True)
+    residuals = rows - means.repeat(sizes, axis=0)
     spread = np.sqrt(np.einsum("rc,rc->c", residuals, residuals) / len(rows) + LEAST_VARIANCE)
     residuals /= spread
     origin = means.mean(axis=0)
@@ -85,7 +83,6 @@ def _outline(rows: np.ndarray, known: np.ndarray, classes: np.ndarray) -> Novelt
         origin=origin,
         spread=spread,
         axes=axes,
-        variances=(variances + np.square(means @ axes.T).mean(axis=0) - rest).clip(0),
         whitener=whitener,
         centres=centres,
         noise=max(rest, LEAST_NOISE),

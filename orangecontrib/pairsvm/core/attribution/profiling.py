@@ -1,21 +1,19 @@
 """Describe the training rows' classes, for explanations. Only summaries are kept, never rows."""
 
-from typing import Any
-
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...predictor.description import Scaling
+from ...predictor.batches import HeldOutDistances
+from ...predictor.description import Scaling, Spread, ZScores
 from ...predictor.novelty import Novelty
 from ..data.rows import Rows
 from ..data.statistics import column_quantiles
 from ..data.together import kinds, row_kinds
 from ..ensemble import QUANTILES, Profiles, Typical
-from ..workers import one_blas_thread
+from ..spread import fit_spread, standardise
 from .outline import NEIGHBOURS, fit_novelty
 
 MOST_ROWS = 256  # of a class
-OFTEN = 0.1  # share of a class's rows
 
 
 def survey(
@@ -27,9 +25,9 @@ def survey(
     # A copy would be its own neighbour.
     first, kind = row_kinds(np.column_stack([scaled, classes[sample].astype(np.float32)]))
     sample, scaled = sample[first], scaled[first]
-    labels, known = classes[sample], ~scaling.unknown(X[sample])
+    labels = classes[sample]
     units = np.arange(len(sample)) if groups is None else kinds(np.asarray(groups)[sample])[1]
-    novelty = fit_novelty(scaled, known, kinds(labels)[1], units) if X.shape[1] else None
+    novelty = fit_novelty(scaled, kinds(labels)[1], units) if X.shape[1] else None
     places = (scaled / novelty.spread) @ novelty.axes.T if novelty else scaled
     return _typical(scaled, places, labels, np.bincount(kind)), novelty
 
@@ -59,9 +57,7 @@ def _typical(
     return Typical(means.astype(np.float32), classes, sizes / np.bincount(classes, sizes)[classes])
 
 
-def profile_classes(
-    rows: Rows, scaling: Scaling, columns: np.ndarray
-) -> tuple[Profiles, Typical, Novelty | None]:
+def profile_classes(rows: Rows, scaling: Scaling, columns: np.ndarray) -> Profiles:
     X, count, width = rows.X.take(columns, 1), rows.classes.max() + 1, rows.X.shape[1]
     quantiles = np.full((count, len(QUANTILES) + 2, width), np.nan)
     means = np.full((count, width), np.nan)
@@ -74,17 +70,20 @@ def profile_classes(
         with np.errstate(invalid="ignore", over="ignore"):
             means[each, columns] = own.sum(axis=0, where=known) / known.sum(axis=0)
     lowest, highest = np.fmin.reduce(quantiles[:, 0]), np.fmax.reduce(quantiles[:, -1])
-    profiles = Profiles(quantiles[:, 1:-1].copy(), means, lowest, highest, scaling.centre)
-    with one_blas_thread:
-        return profiles, *survey(X, rows.classes, rows.groups, scaling.only(columns))
+    return Profiles(quantiles[:, 1:-1].copy(), means, lowest, highest, scaling.centre)
 
 
-def usual_gaps(rows: Rows, columns: np.ndarray) -> dict[str, Any]:
-    """Where a class often lacks a value, or all values, the SVMs have learnt what that means."""
-    gaps, members = (
-        np.isnan(rows.X.take(columns, 1)),
-        np.eye(rows.classes.max() + 1)[rows.classes].T,
-    )
-    often = np.maximum(OFTEN * members.sum(axis=1), 1)
-    blanks = bool((members @ gaps.all(axis=1) > often).any())
-    return {"usual_gaps": (members @ gaps > often[:, None]).any(axis=0), "usual_blanks": blanks}
+def spread_of(
+    rows: Rows, X: np.ndarray, scaling: Scaling, owner: np.ndarray, known: np.ndarray
+) -> tuple[ZScores, Spread, HeldOutDistances]:
+    """`X` has the columns that are read, with gaps filled; `owner` has each one's feature."""
+    (z_scores, Z), sample = standardise(X, scaling), _sample(rows.classes)
+    units = np.arange(len(sample)) if rows.groups is None else kinds(rows.groups[sample])[1]
+    given, wrong = np.where(known, X, 0), np.zeros(owner.max(initial=0) + 1, bool)
+    wrong[owner[((given != 0) & (given != 1)).any(axis=0)]] = True
+    for feature in np.flatnonzero((np.bincount(owner, minlength=1) > 1) & ~wrong):
+        wrong[feature] = given[:, owner == feature].sum(axis=1).max() > 1
+    shares = np.bincount(rows.classes, rows.weights) / rows.weights.sum()
+    share_known = (known[sample].sum(axis=1) / max(X.shape[1], 1)).clip(0.1)
+    fitted = fit_spread(Z[sample], share_known, rows.classes[sample], units, shares, ~wrong[owner])
+    return z_scores, *fitted

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...predictor import decoding
-from ...predictor.answering import Inputs, decide, log_odds, prior_odds
+from ...predictor.answering import Inputs, decide, log_odds
 from ..ensemble import Ensemble
 from ..svm.sums import kernel_sums
 
@@ -126,12 +126,8 @@ class Comparison:
         model, pairs = self._model, self._pairs
         # Where a pair is surer than the decoder allows, all of its parts shrink alike.
         votes = self._votes / np.maximum(np.abs(self._by_pair(inputs)) / self._surest, 1)
-        fallen = votes * (inputs.lost @ model.weights[pairs].T)
-        votes = votes - fallen
         base, contributions, together = self._svm_parts(inputs.scaled, votes, players)
-        base += (
-            fallen @ [prior_odds(model, pair) for pair in pairs] + votes @ model.intercepts[pairs]
-        )
+        base += votes @ model.intercepts[pairs]
         if linear := self.ensemble.linear:  # a linear function's Shapley values are its terms
             centre = linear.class_means[list(self.classes)].mean(axis=0)
             coefficients = votes @ model.coefficients[pairs]

@@ -27,6 +27,16 @@ def feature_of_columns(features: Sequence[tuple[int, ...]]) -> np.ndarray:
     return np.arange(len(sizes)).repeat(sizes)[np.argsort(np.concatenate(features))]
 
 
+def dimension_order(scaled: np.ndarray) -> np.ndarray:
+    """The columns that vary, in an order that follows from their values, not from their places.
+
+    Float sums depend on their order. This one gives the same model when columns are permuted.
+    """
+    varying = np.flatnonzero(np.ptp(scaled, axis=0) > 0)
+    keys = np.einsum("ij,i", scaled, np.sqrt(np.arange(len(scaled))))
+    return varying[np.argsort(keys[varying], kind="stable")]
+
+
 class Features:
     """The scaled training rows, one dimension for each column that varies."""
 
@@ -34,13 +44,8 @@ class Features:
         self, scaled: np.ndarray, features: Sequence[tuple[int, ...]], workers: Workers
     ) -> None:
         self.count = len(features)
-        owner = feature_of_columns(features)
-        varying = np.flatnonzero(np.ptp(scaled, axis=0) > 0)
-        # Float sums depend on their order. One that follows from the values, not from the
-        # columns' places, gives the same model when the columns are permuted.
-        keys = np.einsum("ij,i", scaled, np.sqrt(np.arange(len(scaled))))
-        order = np.argsort(keys[varying], kind="stable")
-        self.columns, self.owner = varying[order], owner[varying[order]]  # of each dimension
+        self.columns = varying = dimension_order(scaled)  # of each dimension
+        self.owner = feature_of_columns(features)[varying]
         self.table = np.empty((len(varying), len(scaled)), np.float32)  # dimensions by rows
         self.variance, step = np.empty(len(varying)), 1 + VALUES_BETWEEN_CHECKS // len(scaled)
         for start in range(0, len(varying), step):

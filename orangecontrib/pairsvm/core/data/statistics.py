@@ -28,9 +28,10 @@ def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return axes @ rows / np.sqrt(variances)[:, None] if wide else axes, variances
 
 
-def marks_a_class(marked: np.ndarray, classes: np.ndarray) -> bool:
-    """Whether some class has too many or too few of these rows, by Fisher's exact test."""
-    sizes, counts = np.bincount(classes), np.bincount(classes, marked)
-    draw = len(classes), marked.sum(), sizes
-    tails = np.r_[hypergeom.sf(counts - 1, *draw), hypergeom.cdf(counts, *draw)]
-    return bool(tails.min() * len(tails) < BY_LUCK)
+def marks_a_class(marked: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """By any columns: whether a class has too many or too few marked rows, by Fisher's test."""
+    members = classes == np.arange(classes.max() + 1)[:, None]
+    counts = np.moveaxis(members.astype(float) @ marked, 0, -1)
+    draw = len(classes), counts.sum(axis=-1, keepdims=True), members.sum(axis=1)
+    tails = np.minimum(hypergeom.sf(counts - 1, *draw), hypergeom.cdf(counts, *draw))
+    return np.asarray(tails.min(axis=-1) * 2 * len(members) < BY_LUCK)

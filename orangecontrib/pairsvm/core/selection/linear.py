@@ -5,51 +5,18 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
-from ...predictor.description import Scaling, ZScores, fill_gaps
+from ...predictor.description import Scaling
 from ..data.together import kinds, row_kinds
 from ..ensemble import Linear
+from ..spread import standardise
 from .discriminant import RIDGES, Discriminants
 from .fitter import PairData, Scheduler
 from .held_out import logistic_losses
 
-WILD = 8  # widths of a column's middle 80%, from its median: values are cut back to that
-# Gaps in training are filled from ever more components. Many at once would learn the gaps.
-COMPONENTS = (3, 8, 24)
-LEAST_NOISE = 1e-6
-ROWS_FOR_COMPONENTS = 2000
 SLOPES = 2 ** np.arange(-3, 5.1, 0.5, dtype=np.float32)  # over the median size of a score
 # Of ridges this close, the largest wins. A small one has huge coefficients that cancel.
 SAME_LOSS = 0.5  # summed over all rows
-
-
-def standardise(X: np.ndarray, scaling: Scaling, lends: bool) -> tuple[ZScores, np.ndarray]:
-    """Also gives the z-scores of `X`. A column `lends` to others only if every pair may use all."""
-    unknown, median, width = scaling.unknown(X), scaling.centre, scaling.width
-    low, high = median - WILD * width, median + WILD * width
-    Z = (X.clip(low, high) - median) / width
-    Z[unknown], known = 0, (~unknown).sum(axis=0).clip(1)
-    mean = Z.sum(axis=0) / known
-    Z -= mean
-    Z[unknown] = 0
-    deviation = np.sqrt(np.einsum("rc,rc->c", Z, Z) / known).clip(1e-12)
-    Z /= deviation
-    for count in COMPONENTS if lends and unknown.any() else ():
-        fill_gaps(Z, unknown, *_components(Z, count))
-    return ZScores(median + mean * width, deviation * width, low, high, Z[:0] + 0, 1.0), Z
-
-
-def _components(Z: np.ndarray, most: int) -> tuple[np.ndarray, float]:
-    Z = Z[:: 1 + len(Z) // ROWS_FOR_COMPONENTS]
-    (rows, columns), count = Z.shape, min(most, len(Z) // 3, Z.shape[1] // 2)
-    if not count:
-        return Z[:0] + 0, 1.0
-    _, singular, axes = randomized_svd(Z, count, n_iter=2, n_oversamples=4, random_state=0)
-    variances = singular**2 / rows
-    rest = (np.einsum("rc,rc", Z, Z) / rows - variances.sum()) / (columns - count)
-    noise = max(float(rest), LEAST_NOISE)
-    return axes * np.sqrt((variances - noise).clip(0))[:, None], noise
 
 
 class LinearFit(NamedTuple):
@@ -64,25 +31,18 @@ class LinearFit(NamedTuple):
 
 class LinearFitter:
     def __init__(
-        self, data: PairData, scheduler: Scheduler, X: np.ndarray, scaling: Scaling, lends: bool
+        self, data: PairData, scheduler: Scheduler, X: np.ndarray, scaling: Scaling
     ) -> None:
-        """`lends` is as `standardise` takes it."""
-        self.data, self.scheduler, self._lends = data, scheduler, lends
-        columns = data.features.columns
-        self._standardise = cache(
-            lambda: standardise(X.take(columns, 1), scaling.only(columns), lends)
-        )
+        self.data, self.scheduler, columns = data, scheduler, data.features.columns
+        self._z_scores = cache(lambda: standardise(X.take(columns, 1), scaling.only(columns))[1])
         self._on_all: LinearFit | None = None
 
-    def record(self, fit: LinearFit, dims: np.ndarray) -> tuple[Linear, ZScores]:
+    def record(self, fit: LinearFit, dims: np.ndarray) -> Linear:
         """On the marked dimensions."""
-        (z_scores, Z), data = self._standardise(), self.data
-        Z, parts = Z[:, dims], (z_scores.centre, z_scores.unit, z_scores.low, z_scores.high)
-        centre, unit, low, high = (each[dims] for each in parts)
-        z_scores = ZScores(centre, unit, low, high, *_components(Z, COMPONENTS[-1] * self._lends))
+        Z, data = self._z_scores()[:, dims], self.data
         members = (data.classes == each for each in range(data.code.shape[1]))
         means = [np.average(Z[each], axis=0, weights=data.weights[each]) for each in members]
-        return Linear(fit.share, fit.ridge, np.array(means, np.float32)), z_scores
+        return Linear(fit.share, fit.ridge, np.array(means, np.float32))
 
     def on_all_features(self) -> LinearFit:
         self._on_all = self._on_all or self(np.ones((1, 1, self.data.features.count), bool))
@@ -90,7 +50,7 @@ class LinearFitter:
 
     def __call__(self, marks: np.ndarray) -> LinearFit:
         """`marks` is pairs by training sets by features; a single pair or set stands for all."""
-        data, samples, (_, Z) = self.data, self.data.samples, self._standardise()
+        data, samples, Z = self.data, self.data.samples, self._z_scores()
         allowed = marks.take(data.features.owner, -1)
         allowed = np.broadcast_to(allowed, (len(allowed), data.sets, allowed.shape[2]))
         final, by_fold = self.scheduler.both(

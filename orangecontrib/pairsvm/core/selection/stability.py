@@ -12,8 +12,8 @@ from ..data.cleaning import cleaned
 from ..data.features import Features
 from ..data.folds import Folds
 from ..data.rows import Rows
-from ..data.scaling import scale
 from ..ensemble import FEWEST_ROWS_TO_VALIDATE, Ensemble
+from ..spread import prepare
 from ..workers import ProgressCallback, Workers, one_blas_thread
 from .allowance import Allowance
 from .fitter import Fitter, PairData
@@ -99,7 +99,7 @@ def as_trained(ensemble: Ensemble, rows: Rows) -> Rows:
     features, options = ensemble.features, ensemble.options
     rows = cleaned(rows, features, options)[0]
     rows = rows.without_copies(features) if options.merges_copies else rows
-    return replace(rows, X=scale(rows.X, features, options.recipe.scales_robustly, Workers(1))[1])
+    return replace(rows, X=prepare(rows, features, options, Workers(1)).scaled)
 
 
 def _with_every_class(half: np.ndarray, rows: Rows, random: np.random.RandomState) -> np.ndarray:

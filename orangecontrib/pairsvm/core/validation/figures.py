@@ -1,7 +1,7 @@
 """Every figure about a model, from the answers for rows that it did not learn from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from math import nan
@@ -90,6 +90,18 @@ class Validation:
             folds=0,
             planned_folds=0,
             table_rows=int(kept.sum()),
+        )
+
+    def adjusted(self, factors: np.ndarray, shares: np.ndarray, costs: np.ndarray) -> Self:
+        """With probabilities times `factors`, answers by `costs`, and classes of these `shares`."""
+        probabilities = self.probabilities * factors
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        totals = np.bincount(self.actual, self.weights)[self.actual]
+        return replace(
+            self,
+            probabilities=probabilities.astype(np.float32),
+            predicted=(probabilities * costs).argmax(axis=1).astype(np.int16),
+            weights=self.weights * shares[self.actual] / totals,
         )
 
     @property

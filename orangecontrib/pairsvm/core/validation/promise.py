@@ -45,12 +45,6 @@ class Promise:
         """The rows, or subjects, that a class needs for a promise."""
         return ceil(1 / (1 - self.coverage) - 1 - ROUNDING)
 
-    def listed(self, probabilities: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """Rows by classes. The predicted class is always listed."""
-        # As precise as the thresholds, so that a tie with one stays a tie.
-        reached = probabilities.astype(np.float32) >= self.thresholds
-        return reached | (predicted[:, None] == np.arange(len(self.thresholds)))
-
     @cached_property
     def single_share(self) -> float:
         """The share of rows that get a single answer."""
@@ -65,7 +59,9 @@ class Promise:
 
     @cached_property
     def _listed(self) -> np.ndarray:
-        return self.listed(self.validation.probabilities, self.validation.predicted)
+        test = self.validation
+        is_predicted = test.predicted[:, None] == np.arange(len(test.classes))
+        return (test.probabilities >= self.thresholds) | is_predicted
 
     def _threshold(self, place: int) -> float:
         """Of n independent rows, the floor((1 - coverage) (n + 1))-th lowest probability."""

@@ -1,0 +1,187 @@
+"""How the training rows vary: a Gaussian for each class, with one covariance.
+
+It fills the gaps of training rows, completes new rows, and tells when a batch differs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import norm
+from sklearn.utils.extmath import randomized_svd
+
+from ..predictor.batches import WILDEST, HeldOutDistances
+from ..predictor.description import Scaling, Spread, ZScores
+from ..predictor.gaps import conditioned
+from ..predictor.novelty import squared_distances
+from .data.features import dimension_order
+from .data.rows import Rows
+from .data.scaling import scale
+from .data.statistics import marks_a_class, principal_axes
+from .data.together import row_kinds
+from .options import Options
+from .workers import Workers
+
+WILD = 8  # widths of a column's middle 80%, from its median: values are cut back to that
+MOST_AXES, DRAWS = 40, 16
+NOISES = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
+FOLDS, ENOUGH_HELD_OUT = 5, 300
+EXACT_UP_TO = 150  # rows or columns; past that, the first axes are found faster at random
+# Gaps in training are filled from ever more axes. Many at once would learn the gaps.
+FILLING_AXES, FILLING_ROWS = (3, 8, 24), 2000
+
+
+class Prepared(NamedTuple):
+    scaling: Scaling
+    X: np.ndarray  # with the gaps filled that mean nothing
+    scaled: np.ndarray
+    learnt_gaps: np.ndarray  # by columns: whether gaps go with the classes
+
+
+def prepare(
+    rows: Rows, features: Sequence[tuple[int, ...]], options: Options, workers: Workers
+) -> Prepared:
+    scaling, scaled = scale(rows.X, features, options.recipe.scales_robustly, workers)
+    if not options.guesses("codes"):
+        most = np.full(len(scaling.centre), np.inf)
+        scaling = replace(scaling, known_from=-most, known_to=most)
+    X, gaps = rows.X, np.isnan(rows.X)
+    learnt = gaps.any(axis=0)
+    if learnt.any():
+        patterns, kind = row_kinds(np.packbits(gaps[:, learnt].T, axis=1))
+        learnt[learnt] = marks_a_class(gaps[:, learnt][:, patterns], rows.classes)[kind]
+    if options.tunes and gaps[:, ~learnt].any() and len(columns := dimension_order(scaled)):
+        X, own = X.astype(float), scaling.only(columns)
+        X[:, columns] = _filled(X.take(columns, 1), own, (gaps & ~learnt).take(columns, 1))
+        scaled = scaling.apply(X)
+    return Prepared(scaling, X, scaled, learnt)
+
+
+def standardise(X: np.ndarray, scaling: Scaling) -> tuple[ZScores, np.ndarray]:
+    """Also gives the z-scores of `X`, with zero for a gap."""
+    unknown, median, width = scaling.unknown(X), scaling.centre, scaling.width
+    low, high = median - WILD * width, median + WILD * width
+    Z = (X.clip(low, high) - median) / width
+    Z[unknown], known = 0, (~unknown).sum(axis=0).clip(1)
+    mean = Z.sum(axis=0) / known
+    Z -= mean
+    Z[unknown] = 0
+    deviation = np.sqrt(np.einsum("rc,rc->c", Z, Z) / known).clip(1e-12)
+    Z /= deviation
+    return ZScores(median + mean * width, deviation * width, low, high), Z
+
+
+def _filled(X: np.ndarray, scaling: Scaling, gaps: np.ndarray) -> np.ndarray:
+    """With what the rest of its row suggests in each of the `gaps`.
+
+    The classes have no say, or a filled row would carry its own label into the folds.
+    """
+    (z_scores, Z), unknown = standardise(X, scaling), scaling.unknown(X)
+    gapped, origin = np.flatnonzero(gaps.any(axis=1)), np.zeros((1, X.shape[1]))
+    for most in FILLING_AXES:
+        some = Z[:: 1 + len(Z) // FILLING_ROWS]
+        if not (count := min(most, len(some) // 3, X.shape[1] // 2)):
+            break
+        axes, variances = _first_axes(some, count)
+        rest = (np.square(some).sum() / len(some) - variances.sum()) / (X.shape[1] - count)
+        noise = max(float(rest), NOISES[0])
+        loadings = axes * np.sqrt((variances - noise).clip(0))[:, None]
+        spread = Spread(origin, np.ones(1), loadings, noise, origin, origin[0] > 0)
+        for rows in np.array_split(gapped, 1 + len(gapped) * loadings.size // 2**22):
+            factors = conditioned(spread, Z[rows], ~unknown[rows], origin)[1][:, 0]
+            Z[rows] = np.where(gaps[rows], factors @ loadings, Z[rows])
+    return np.where(gaps, z_scores.centre + z_scores.unit * Z, X)
+
+
+def fit_spread(
+    Z: np.ndarray,
+    known: np.ndarray,
+    classes: np.ndarray,
+    units: np.ndarray,
+    shares: np.ndarray,
+    yes_or_no: np.ndarray,
+) -> tuple[Spread, HeldOutDistances]:
+    """The noise is that under which held-out rows are likeliest. `known` is each row's share."""
+    count, costs, found = len(shares), np.zeros(len(NOISES)), []
+    for fold in range(FOLDS):
+        trains = units % FOLDS != fold
+        present = np.bincount(classes, trains, count) > 0
+        if (tested := ~trains & present[classes]).any():
+            means, axes, variances = _gaussians(Z[trains], classes[trains], count)
+            distances = _distances(Z[tested], means, axes, variances) / known[tested, None]
+            spreads = np.log1p(variances / NOISES[:, None]).sum(axis=1) + Z.shape[1] * np.log(
+                NOISES
+            )
+            costs += distances[:, np.arange(tested.sum()), classes[tested]].sum(axis=1)
+            costs += tested.sum() * spreads
+            found.append(np.where(present, distances, np.inf))
+        if sum(each.shape[1] for each in found) >= ENOUGH_HELD_OUT:
+            break
+    best = int(costs.argmin()) if found else -1
+    means, axes, variances = _gaussians(Z, classes, count)
+    loadings, noise = (axes * np.sqrt(variances)[:, None]).astype(np.float32), float(NOISES[best])
+    spread = Spread(
+        means.astype(np.float32), shares, loadings, noise, draws(loadings, noise), yes_or_no
+    )
+    sizes = np.bincount(np.unique(units * count + classes) % count, minlength=count)
+    return spread, _summarised([each[best] for each in found], sizes, Z.shape[1])
+
+
+def draws(loadings: np.ndarray, noise: float) -> np.ndarray:
+    """Half of the deviations from a class's mean; the others are their mirrors.
+
+    Each source of variation takes the same quantiles of the normal curve, in an order of its own.
+    """
+    random, shape = np.random.RandomState(0), (DRAWS // 2, sum(loadings.shape))
+    sizes = norm.ppf(0.5 + (np.arange(DRAWS // 2) + 0.5) / DRAWS)
+    normal = sizes[random.rand(*shape).argsort(axis=0)] * np.sign(random.rand(*shape) - 0.5)
+    factors, rest = np.split(normal / np.sqrt(np.mean(sizes**2)), [len(loadings)], axis=1)
+    return (factors @ loadings + np.sqrt(noise) * rest).astype(np.float32)
+
+
+def unmeasured(classes: int, columns: int) -> HeldOutDistances:
+    """Where no row could be held out. Only a gross difference is then noticed."""
+    usual, few = np.full(classes, columns + 1.0), np.ones(classes)
+    return HeldOutDistances(usual, np.log(usual), 1.5, few, 4 * few)
+
+
+def _first_axes(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The directions of most variation, the largest first, and the variances along them."""
+    if min(rows.shape) > EXACT_UP_TO:
+        _, singular, axes = randomized_svd(rows, count, n_iter=2, n_oversamples=6, random_state=0)
+        return axes, singular**2 / len(rows)
+    axes, variances = principal_axes(rows)
+    return axes[::-1][:count], variances[::-1][:count] / len(rows)
+
+
+def _gaussians(Z: np.ndarray, classes: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+    members = classes == np.arange(count)[:, None]
+    means = members @ Z / members.sum(axis=1, keepdims=True).clip(1)
+    return means, *_first_axes(Z - means[classes], MOST_AXES)
+
+
+def _distances(
+    Z: np.ndarray, means: np.ndarray, axes: np.ndarray, variances: np.ndarray
+) -> np.ndarray:
+    """Squared: noises by rows by classes."""
+    along = np.square((Z @ axes.T)[:, None] - means @ axes.T)
+    off_axes = (squared_distances(Z, means) - along.sum(axis=2)).clip(0)
+    weighted = along @ (1 / (variances[:, None] + NOISES)) + off_axes[:, :, None] / NOISES
+    return np.moveaxis(weighted, 2, 0).clip(1e-9)
+
+
+def _summarised(found: list[np.ndarray], sizes: np.ndarray, columns: int) -> HeldOutDistances:
+    if sum(map(len, found)) < 2 * FOLDS:
+        return unmeasured(len(sizes), columns)
+    distances = np.concatenate(found)
+    nearest, least = distances.argmin(axis=1), distances.min(axis=1)
+    tested = np.bincount(nearest, minlength=len(sizes))
+
+    def by_class(values: np.ndarray) -> np.ndarray:
+        return (np.bincount(nearest, values, len(sizes)) + 2 * values.mean()) / (tested + 2)
+
+    logs = by_class(np.log(least))
+    usual = by_class(np.minimum(least, WILDEST * by_class(least)[nearest]))
+    log_spread = max(float((np.log(least) - logs[nearest]).std()), 0.01)
+    return HeldOutDistances(usual, logs, log_spread, tested.astype(float), sizes.astype(float))
