@@ -66,12 +66,17 @@ def spectra(workflow: Workflow) -> None:
     shoot(workflow["Pairwise Feature Map"], "map-spectra", 1260, 760)
 
 
+def screening(workflow: Workflow) -> None:
+    shoot(workflow["Shares and Costs"], "shares", 880, 260)
+
+
 WIDGETS = {
     "1-glass": glass,
     "2-confusions": confusions,
     "4-explanations": explanations,
     "6-panel": panel,
     "7-spectra": spectra,
+    "8-screening": screening,
 }
 
 

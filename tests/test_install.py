@@ -140,6 +140,7 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
         "Pairwise Feature Map",
         "Pairwise Explanation",
         "Feature Panel",
+        "Shares and Costs",
     ]
     for name, page in found["help"].items():
         html = Path(page).read_text(encoding="utf-8")
@@ -149,7 +150,7 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
         assert pictures
         assert all((Path(page).parent / picture).exists() for picture in pictures)
     examples = [Path(path) for path in found["examples"] if "pairsvm" in Path(path).parts]
-    assert len(examples) == 7
+    assert len(examples) == 8
     assert all(path.is_relative_to(site) for path in examples)
     tables = {path.name for path in source.glob("orangecontrib/pairsvm/tutorials/*.tab")}
     assert {"glass.tab"} < tables == {path.name for path in examples[0].parent.glob("*.tab")}
@@ -161,5 +162,5 @@ def test_the_add_on_dialog_has_a_description_that_it_can_show(built):
         metadata = email.message_from_bytes(wheel.read(name))
     html = render_as_rich_text(metadata.get_payload(), metadata["Description-Content-Type"])
     assert metadata["Author"]
-    assert html.count("<li>") == 4
+    assert html.count("<li>") == 5
     assert not any(mark in html for mark in ("<img", "href", "|"))

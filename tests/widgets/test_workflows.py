@@ -48,7 +48,7 @@ def accuracies(test_and_score):
 
 def test_orange_lists_the_widgets_and_the_examples():
     names = [widget.name for widget in registry().widgets("PairSVM")]
-    assert names == [LEARNER, MAP, "Pairwise Explanation", "Feature Panel"]
+    assert names == [LEARNER, MAP, "Pairwise Explanation", "Feature Panel", "Shares and Costs"]
     listed = {Path(each.abspath()).stem for each in workflows(Config())}
     assert {"1-glass", "2-confusions", "3-baselines", *(each.stem for each in EXAMPLES)} <= listed
 
@@ -164,6 +164,20 @@ def test_the_spectra_are_simulated_and_their_raised_peak_is_found():
         )
         assert 1680 < int(band[1]) < 1740 < int(band[2]) < 1800
         assert not detail.kinds.isHidden()
+
+
+def test_screening_finds_the_rare_disease_at_the_price_of_false_alarms():
+    with opened(example("8-screening")) as workflow:
+        assert workflow.errors() == []
+        widget, model = workflow["Shares and Costs"], workflow["Save Model"].data
+        assert not list(widget.Warning.active)
+        np.testing.assert_allclose(model.shares, [0.95, 0.05])
+        before, after = widget.model.validation, model.validation
+        assert after.recall["1"].value > before.recall["1"].value + 0.04
+        assert after.precision["1"].value < 0.35 < 0.7 < before.precision["1"].value
+        assert after.precision["0"].value > 0.97
+        assert workflow["Pairwise Explanation"].model is model
+        assert widget.model.adjusted({"1": 0.05}).validation.recall["1"].value < 0.5
 
 
 def saved(name, folder):

@@ -1,0 +1,1 @@
+"""The parts of Shares and Costs."""
