@@ -112,10 +112,8 @@ def test_the_doubt_leads():
         assert "unknown class" in story(account)
 
 
-@pytest.mark.parametrize(
-    ("kernel", "words"), [("rbf", "taken as average"), ("auto", "estimated by the model")]
-)
-def test_a_bar_says_what_the_model_took_a_value_for(kernel, words):
+@pytest.mark.parametrize("kernel", ["rbf", "auto"])
+def test_a_bar_says_what_the_model_took_a_value_for(kernel):
     data = two_classes()
     model = fit(data, selection="none", kernel=kernel)
     far, edge, code, gap = (
@@ -127,7 +125,7 @@ def test_a_bar_says_what_the_model_took_a_value_for(kernel, words):
     assert "Out of range: Na is 45, where training had 11 to 15.12.\n" in story(far)
     assert "%" not in row_text.headline(far)
     assert code.factors == gap.factors
-    assert code.readings[0].stand_in == gap.readings[0].stand_in == words
+    assert code.readings[0].stand_in == gap.readings[0].stand_in == "estimated from the rest"
     assert re.search(r"Na is -999\b.* 11 to 15\.12.* code", story(code))
 
 

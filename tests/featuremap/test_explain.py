@@ -289,7 +289,7 @@ class TestEvaluation:
         results = Results(
             iris, row_indices=np.arange(150), actual=iris.Y, predicted=model(iris)[None]
         )
-        assert "optimistic if" in source(summary_of(model, results=results))
+        assert "learnt from 150" in source(summary_of(model, results=results))
 
     @pytest.mark.parametrize("group_by", ["auto", None])
     def test_split_subjects(self, group_by):

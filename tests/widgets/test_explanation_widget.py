@@ -80,7 +80,7 @@ class TestExplanation(widget_case.WidgetCase):
         flags = {"Unusual": "unlike", "Out of range": "outside", "Close call": "close"}
         for row, record in zip(explained, self.model.explain(self.data), strict=True):
             assert (row["Predicted"], row["Rival"]) == (record.predicted, record.rival)
-            assert row["Probability"] == record.probability
+            assert float(row["Probability"]) == pytest.approx(record.probability)
             best = max(record.contributions, key=record.contributions.get)
             assert str(row["Main reasons"]).startswith(f"{best} is ")
             assert (row["Flagged"] == "Yes") == bool(record.flags)
@@ -154,13 +154,33 @@ class TestExplanation(widget_case.WidgetCase):
             assert cell.width() > needed.width() + 4
             assert cell.height() > needed.height()
 
-    def test_a_column_in_other_units_gives_one_warning(self):
+    def test_new_rows_with_classes_are_scored_beside_the_promise(self):
+        glass, label = load("glass"), self.widget.form.batch_label
+        new = glass[1::2][~self.model.learnt_from(glass[1::2])]
+        self.connect(self.model, glass)
+        listed = self.model.plausible(new)
+        found = np.mean([str(row.get_class()) in own for row, own in zip(new, listed, strict=True)])
+        assert f"On {len(new)} new rows" in label.text()
+        assert f"right for {np.mean(self.model(new) == new.Y):.0%}" in label.text()
+        assert f"promised {self.model.validation.accuracy.value:.0%}" in label.text()
+        assert f"plausible ones for {found:.0%}" in label.text()
+
+    def test_a_row_with_a_gap_says_what_to_measure(self):
+        iris = Table("iris")
+        self.connect(with_all(iris[::2]), with_values(iris[133:134], [2, 3], np.nan))
+        assert "measure petal" in self.text()
+        assert "The answer would be Iris-versicolor at" in self.text()
+
+    def test_a_batch_that_differs_is_said_to_at_the_top(self):
+        label = self.widget.form.batch_label
         self.connect(self.model, with_values(self.data, 3, self.data.X[:, 3] * 17))
-        (warning,) = self.widget.Warning.active
-        assert "'Al' may be in other units" in str(warning)
+        assert "differ from the training rows, most in &#x27;Al&#x27;" in label.text()
         self.widget.create_report_html()
-        assert "may be in other units" in self.widget.report_html
+        assert "differ from the training rows" in self.widget.report_html
+        self.connect(self.model, load("glass")[::2])
+        assert label.isHidden()
         self.connect(self.model, self.data)
+        assert "differ" not in label.text()
         assert not self.messages(self.widget)
 
     def test_it_says_which_rows_the_model_learnt_from(self):

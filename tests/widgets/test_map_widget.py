@@ -22,6 +22,7 @@ from AnyQt.QtWidgets import QGraphicsTextItem
 from Orange.classification import CalibratedClassifier, MajorityLearner, NaiveBayesLearner
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.evaluation import CrossValidation
+from Orange.widgets.evaluate.owpredictions import OWPredictions
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 
@@ -354,6 +355,28 @@ class TestMap(widget_case.WidgetCase):
         for view, words in ("features", "no picks"), ("classes", "no picks"), ("list", "none"):
             self.panel.choose_view(view)
             assert self.svg_words().count(words) == 1
+
+    def test_a_second_cohort_is_scored_above_the_validation(self):
+        glass, model = load("glass"), loaded(validated("glass"))
+        cohort = Table.from_numpy(glass.domain, glass.X + np.eye(9)[3] * 2, glass.Y)[::3]
+        self.feed(self.inputs.model, model)
+        self.feed(self.inputs.data, cohort)
+        right, promised = np.mean(model(cohort) == cohort.Y), model.validation.accuracy.value
+        facts = f"differ.*'Al'.*72 new rows.*{right:.0%}.*promised {promised:.0%}.*Accuracy"
+        assert re.search(facts, self.headline(), re.DOTALL)
+        self.widget.create_report_html()
+        assert "differ from the training rows" in self.widget.report_html
+        self.feed(self.inputs.data, glass)
+        assert self.headline().startswith("Accuracy")
+
+    def test_a_loaded_model_knows_its_training_rows_in_predictions(self):
+        model, predictions = loaded(validated("glass")), self.create_widget(OWPredictions)
+        self.send_signal(predictions.Inputs.data, load("glass")[::2], widget=predictions)
+        self.send_signal(predictions.Inputs.predictors, model, 1, widget=predictions)
+        results = self.get_output(predictions.Outputs.evaluation_results, widget=predictions)
+        self.feed(self.inputs.model, model)
+        self.feed(self.inputs.evaluation_results, results)
+        assert "learnt from 107 of these rows" in self.headline()
 
     def test_a_model_of_format_1_says_what_it_lacks(self):
         self.widget.controls.details.click()

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.attribution.reasons import Comparison
+from ..tables.new_rows import is_adjusted
 from .explained import FLAGS, ExplainedRows
 from .factors import Factor, factors_of
+from .next_step import NextStep, next_step
 from .readings import Reading
 
 
@@ -28,14 +29,15 @@ class Account:
     lumped: int  # how many more features have no factor
     from_features: float  # all contributions, lumped ones too
     base: float
-    head_start: float  # the log odds of the two classes' shares of the training rows
+    head_start: float  # the log odds of the two classes' shares
+    for_new_shares: bool  # whether those were set, and not taken from the training rows
     adjustment: float  # from the two classes' own log odds to those of their chances
     adjusted_by: str
     is_contrast: bool  # whether only how the values compare tells much; then it has no factors
     learnt: bool  # whether it is a training row
     flags: tuple[str, ...]
     outside: list[tuple[Reading, str]]  # each with its training range
-    missing: list[Reading]  # most important first
+    next_step: NextStep | None  # for a row with gaps
     blank: bool
     threshold: tuple[str, float] | None  # a class, and the probability from which it is named
 
@@ -63,8 +65,12 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
     factors, outside = factors_of(reasons, 0, rows.axis), np.flatnonzero(flags.outside).tolist()
     if is_contrast := rows.is_contrast(factors):
         factors = []
-    missing = _by_weight(Comparison(ensemble, first, int(rows.rivals[row])), flags.unknown[0])
-    features = {*(factor.feature for factor in factors), *outside, *missing}
+    step = next_step(rows, row)
+    features = {
+        *(factor.feature for factor in factors),
+        *outside,
+        *([step.feature] if step else []),
+    }
     readings = rows.readings(row, features, (first, second))
 
     base = float(reasons.base[0] - answers.tilt(own, rivals)[0])
@@ -72,6 +78,7 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
     lead = float(answers.lead(answers.chances, own, rivals)[0])
     order = dict.fromkeys([first, int(rows.rivals[row]), *np.argsort(-chances).tolist()])
     decoder = "vote" if ensemble.options.decoding == "vote" else "other classes"
+    cause = "missing values" if step else decoder
     return Account(
         standings=[Standing(names[k], float(chances[k]), bool(plausible[k])) for k in order],
         rival=names[second],
@@ -80,19 +87,15 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
         lumped=int(reasons.used.sum()) - sum(factor.size for factor in factors),
         from_features=from_features,
         base=base,
-        head_start=float(np.log(ensemble.class_shares[first] / ensemble.class_shares[second])),
+        head_start=float(np.log(rows.model.shares[first] / rows.model.shares[second])),
+        for_new_shares=is_adjusted(rows.model),
         adjustment=lead - base - from_features,
-        adjusted_by="calibration" if answers.calibrated else decoder,
+        adjusted_by="calibration" if answers.calibrated else cause,
         is_contrast=is_contrast,
         learnt=bool(rows.learnt[row]),
         flags=tuple(kind for kind, on in zip(FLAGS, rows.flags[row], strict=True) if on),
         outside=[(readings[each], rows.gauges[each].training_range) for each in outside],
-        missing=[readings[each] for each in missing],
+        next_step=step,
         blank=bool(answers.blank(own)[0]),
         threshold=None if rows.threshold is None else (names[1], rows.threshold),
     )
-
-
-def _by_weight(comparison: Comparison, marked: np.ndarray) -> list[int]:
-    weights = dict(zip(comparison.features.tolist(), comparison.weights, strict=True))
-    return sorted(np.flatnonzero(marked).tolist(), key=lambda feature: -weights.get(feature, 0))

@@ -18,9 +18,10 @@ from ..model import axis_of, unwrap
 from ..predictor.answering import inputs_of
 from ..tables.columns import category_texts, transformed
 from ..tables.matching import as_in_training
+from ..tables.new_rows import NewRows
 from ..tables.phrases import counted, listed
 from .factors import Factor, cancel_out, factors_of, main_reasons, players_of
-from .readings import Reading, Shift, gauges_of, shift_of
+from .readings import Reading, gauges_of
 
 # In the order of core's Flags.
 FLAGS = {
@@ -34,6 +35,7 @@ CONTRAST = "how the values compare with one another"
 ROWS_BETWEEN_REPORTS = 64
 PREDICTED, FLAGGED = 0.1, 0.12  # shares of the whole work that are done by then
 UNUSUAL = " (unusual)"
+ESTIMATED, LEARNT_GAP = "estimated from the rest", "read as a gap in training"
 
 
 class AllReasons(NamedTuple):
@@ -64,7 +66,7 @@ class ExplainedRows:
     """Building it predicts and flags every row. Reasons cost far more, and come on request."""
 
     def __init__(self, given: Model, data: Table, report: ProgressCallback) -> None:
-        self.model = unwrap(given)
+        self.given, self.model = given, unwrap(given)
         model = self.model
         self.data, self.class_names, self.target = data, model.class_names, model.domain.class_var
         self.axis, self.gauges = axis_of(model), gauges_of(model)
@@ -86,8 +88,8 @@ class ExplainedRows:
             found = answers.flags(rows)
             self.flags[rows] = np.transpose([f.reshape(len(rows), -1).any(axis=1) for f in found])
         self.unlike = self.flags[:, 0]
-        learnt = model.learnt_from(data)
-        self.learnt = np.zeros(len(data), bool) if learnt is None else learnt
+        self.new = NewRows(model, given, data)
+        self.learnt = self.new.learnt
         self.doubtful_first = np.lexsort((self.chances, -self.flags.sum(axis=1), ~self.unlike))
 
         self._place = {feature: place for place, feature in enumerate(self.gauges)}
@@ -95,19 +97,6 @@ class ExplainedRows:
         matched = as_in_training(data, model.domain.attributes, model.original_domain)
         values = transformed(matched, Domain(variables)).X
         self._values = values.tocsr() if issparse(values) else values
-        self.shifts = self._shifts()
-
-    def _shifts(self) -> list[Shift]:
-        """On rows from all over the table, as many as one batch holds."""
-        size, ensemble = len(next(self.answers.batches())), self.model.ensemble
-        rows = np.linspace(0, len(self.data) - 1, size).round().astype(int)
-        values = self._dense(rows)
-        known = ~ensemble.by_feature(ensemble.predictor.scaling.unknown(self.answers.values(rows)))
-        shifts = (
-            shift_of(gauge, column[known[:, feature] & ~np.isnan(column)], len(self.gauges))
-            for (feature, gauge), column in zip(self.gauges.items(), values.T, strict=True)
-        )
-        return list(filter(None, shifts))
 
     def flag_labels(self, row: int) -> list[str]:
         """But for "unusual", which the row's verdict says."""
@@ -147,6 +136,7 @@ class ExplainedRows:
         ensemble, rows = self.model.ensemble, np.array([row])
         columns, values = self.answers.values(rows), self._dense(rows)[0]
         ignored = ensemble.by_feature(ensemble.predictor.scaling.unknown(columns))[0]
+        averaged = ensemble.by_feature(self.answers.gaps(rows))[0]
         at_edge = _taken_as_edge(ensemble, columns)
         readings, wide = {}, np.full(len(ensemble.feature_of), np.nan)
         wide[ensemble.predictor.columns] = columns[0]
@@ -154,8 +144,7 @@ class ExplainedRows:
             gauge, value = self.gauges[feature], values[self._place[feature]]
             reading = gauge.reading(value, wide, ignored[feature], classes)
             if reading.ignored:
-                stand_in = "estimated by the model" if ensemble.linear else "taken as average"
-                reading = replace(reading, stand_in=stand_in)
+                reading = replace(reading, stand_in=ESTIMATED if averaged[feature] else LEARNT_GAP)
             elif at_edge[feature]:
                 reading = replace(reading, stand_in=gauge.edge_text(value))
             if np.isnan(value) and gauge.variable.is_discrete:  # it may be a new category
@@ -170,19 +159,22 @@ class ExplainedRows:
             report(FLAGGED + (1 - FLAGGED) * rows[0] / len(self.data), "Finding reasons")
             reasons = self.answers.reasons(rows, self.rivals[rows], self.players)
             found.contributions[rows] = reasons.contributions[:, list(self.gauges)]
+            averaged = self.model.ensemble.by_feature(self.answers.gaps(rows))
             for place, values in enumerate(self._dense(rows)):
                 factors = factors_of(reasons, place, self.axis)
-                best = (self._reason(factor, values) for factor in main_reasons(factors))
+                best = (self._reason(f, values, averaged[place]) for f in main_reasons(factors))
                 found.texts.append(CONTRAST if self.is_contrast(factors) else "; ".join(best))
         return found
 
     def is_contrast(self, factors: list[Factor]) -> bool:
         return self.model.ensemble.linear is not None and cancel_out(factors)
 
-    def _reason(self, factor: Factor, values: np.ndarray) -> str:
+    def _reason(self, factor: Factor, values: np.ndarray, averaged: np.ndarray) -> str:
         if factor.band:
             return f"the band {factor.band}"
         gauge = self.gauges[factor.feature]
+        if averaged[factor.feature]:
+            return f"the likely value of {gauge.variable.name}"
         return f"{gauge.name} is {gauge.text(values[self._place[factor.feature]])}"
 
     def _dense(self, rows: np.ndarray) -> np.ndarray:
@@ -195,7 +187,7 @@ class Verdicts:
     """Without a promise, only the predicted class is plausible."""
 
     def __init__(self, rows: ExplainedRows, promise: Promise | None) -> None:
-        self._rows, answers = rows, rows.answers
+        self._rows, self._promise, answers = rows, promise, rows.answers
         is_predicted = np.arange(len(rows.class_names)) == rows.predicted[:, None]
         self.plausible = (
             answers.answered().plausible(promise.thresholds) if promise else is_predicted
@@ -208,6 +200,14 @@ class Verdicts:
         self.classes = np.array(["; ".join(names) for names in lists], object)[kind_of]
         self.texts = np.array([listed(names, last="or") for names in lists], object)[kind_of]
         self.texts[rows.unlike] += UNUSUAL
+
+    @property
+    def score(self) -> str:
+        """How the model did on the rows that can test it."""
+        new, coverage = self._rows.new, ""
+        if self._promise:
+            coverage = new.coverage(self.plausible)
+        return f"{new.score(self._rows.model.validation)} {coverage}".strip()
 
     @property
     def summary(self) -> str:

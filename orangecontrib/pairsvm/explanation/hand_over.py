@@ -4,6 +4,7 @@ import numpy as np
 from Orange.base import Model
 
 from ..model import needed_variables, unwrap
+from ..tables.new_rows import adjustment, is_adjusted
 from ..tables.phrases import counted, listed, percent, with_interval
 from .readings import gauges_of
 
@@ -41,13 +42,21 @@ class HandOver:
             own = self.model.validation
             return WRAPPED if self._is_wrapped else (own and own.fault) or UNTESTED
         shares = self.needless_listings
-        sentences = [f"In testing, {percent(self.promise.single_share)} of rows got one class."]
+        sentences = [f"{self._single_share.capitalize()} one class."]
         if shares[MOST_CLASSES:]:
             shares = [*shares[: MOST_CLASSES - 1], "the others no more often"]
         if shares:
             shares[0] += " of other rows"
             sentences.append(f"Listed needlessly: {', '.join(shares)}.")
         return " ".join([*sentences, self._unpromised]).strip()
+
+    @property
+    def _single_share(self) -> str:
+        assert self.promise is not None
+        share = percent(self.promise.single_share)
+        if is_adjusted(self.model):
+            return f"at the shares that were set, expect {share} of rows to get"
+        return f"in testing, {share} of rows got"
 
     @property
     def needless_listings(self) -> list[str]:
@@ -76,13 +85,16 @@ class HandOver:
         if ensemble.linear:
             beside = " beside its SVMs" * (ensemble.linear.share < 1)
             found[0] += f" It uses a linear model{beside}, which compares the columns' values."
-        if np.ptp(ensemble.class_weights) and not self._is_wrapped:
+        if is_adjusted(model):
+            found.append(adjustment(model))
+        elif np.ptp(ensemble.class_weights) and not self._is_wrapped:
             found.append(TILTED)
         if self.validation is not None:
             kept = f", with each '{model.group_by}' kept together" * bool(model.group_by)
+            right = "at these shares is expected to be" if is_adjusted(model) else "was"
             found.append(
                 f"It was tested on {counted(self.validation.tested_rows, 'held-out row')}{kept}, "
-                f"and was right for {with_interval(self.validation.accuracy)}. "
+                f"and {right} right for {with_interval(self.validation.accuracy)}. "
                 "Brackets hold 95% intervals."
             )
         return found
@@ -96,7 +108,7 @@ class HandOver:
             f"On average, at least {percent(self.promise.coverage)} of each class's new rows have "
             "their class among the plausible ones, if they are collected and measured as the "
             f"training rows were. {self._unpromised}",
-            f"The price: in testing, {percent(self.promise.single_share)} of rows got a single "
+            f"The price: {self._single_share} a single "
             'class. About 1 in 20 ordinary rows has "unusual" beside its classes, '
             "and needs a second look.",
         ]

@@ -5,21 +5,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from Orange.data import Domain, Table
 from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity, Indicator, Lookup, Normalizer
-from scipy.stats import binom
 
 from ..model import PerPairSFSModel, axis_of
 from ..tables.axis import Axis
-from ..tables.columns import trail
-from ..tables.phrases import listed
+from ..tables.columns import trail, transformed
 
 MISSING = "missing"
-# The new rows may all be of one class. A tenth of its training rows lie past each end of its usual
-# range, and of new rows rather more, as that range is an estimate.
-USUAL_SHARE_BEYOND = 0.2
-FALSE_ALARMS = 0.001  # for a whole table
-LEAST_FACTOR = 2  # pounds for kilograms are about the smallest slip
 
 
 @dataclass(frozen=True)
@@ -100,6 +94,27 @@ class Gauge:
             return ""
         return " to ".join(dict.fromkeys(map(self.text, self.numbers.ends)))
 
+    def trials(self, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """Values that a measurement could give, and rows with them, from `rows` with likely ones.
+
+        Rows have all columns. Every category is tried, and no number past the training range.
+        """
+        if self.variable.is_discrete:
+            values = np.arange(len(self.variable.values), dtype=float)
+            each = Table.from_numpy(Domain([self.variable]), values[:, None])
+            encoded = transformed(each, Domain(self._encoded)).to_dense().X
+            seen = np.isfinite(encoded).all(axis=1)
+            rows = np.repeat(rows[:1], seen.sum(), axis=0)
+            rows[:, self._columns] = encoded[seen]
+            return [f"'{self.text(value)}'" for value in values[seen]], rows
+        if self.numbers is None:
+            return [""] * len(rows), rows
+        column, rows = self._columns[0], rows.copy()
+        ends = self._profiles.lowest[column], self._profiles.highest[column]
+        rows[:, column] = rows[:, column].clip(*ends)
+        values = np.interp(rows[:, column], ends, self.numbers.ends)
+        return [self._written(value, self._digits) for value in values], rows
+
     def edge_text(self, value: float) -> str:
         """For a value past the training range; empty where rounding hides the difference."""
         edge = self.text(value if self.numbers is None else np.clip(value, *self.numbers.ends))
@@ -165,41 +180,3 @@ def gauges_of(model: PerPairSFSModel) -> dict[int, Gauge]:
 def _unscaled(values: np.ndarray, how: Normalizer) -> np.ndarray:
     restored = values / how.factor + how.offset
     return np.where(np.abs(restored) < 1e-12 * abs(how.offset), 0, restored)  # a zero stays zero
-
-
-class Shift(NamedTuple):
-    name: str
-    median: str  # in the new table
-    usual: str  # the span of the classes' medians in training
-
-
-def shift_of(gauge: Gauge, values: np.ndarray, columns: int) -> Shift | None:
-    """`values` are a column's known ones, and `columns` counts all that are checked."""
-    if gauge.numbers is None or gauge.variable.is_time or not len(values):
-        return None
-    quantiles, (lowest, highest) = gauge.numbers
-    quantiles = quantiles[np.isfinite(quantiles).all(axis=1)]
-    if not len(quantiles):
-        return None
-    beyond = max((values < quantiles.min()).sum(), (values > quantiles.max()).sum())
-    if binom.sf(beyond - 1, len(values), USUAL_SHARE_BEYOND) > FALSE_ALARMS / columns:
-        return None
-    median, low, high = float(np.median(values)), quantiles[:, 2].min(), quantiles[:, 2].max()
-    is_multiple = low > 0 and not low / LEAST_FACTOR < median < high * LEAST_FACTOR
-    if not is_multiple and lowest <= median <= highest:
-        return None
-    usual = " to ".join(dict.fromkeys(map(gauge.text, (low, high))))
-    return Shift(gauge.variable.name, gauge.text(median), usual)
-
-
-def shift_warning(shifts: list[Shift]) -> str:
-    if not shifts:
-        return ""
-    first, names = shifts[0], listed([f"'{shift.name}'" for shift in shifts])
-    subject = f"'{first.name}'" if shifts[1:] else "it"
-    return (
-        f"{names} may be in other units: {subject} is typically {first.median} here, "
-        f"and was {first.usual} in training.\n"
-        "If so, any answer may be wrong: convert the values, for example in Formula. "
-        "If not, these rows are of another kind than most training rows."
-    )

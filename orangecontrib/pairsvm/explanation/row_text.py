@@ -1,20 +1,25 @@
 """Plain sentences about one row. Plain text: whoever shows it as HTML escapes it."""
 
+from itertools import groupby
+
 from ..tables.phrases import called, listed, percent
 from .account import Account, Standing
-from .explained import CONTRAST, UNUSUAL
+from .explained import CONTRAST, ESTIMATED, UNUSUAL
 from .factors import Factor, main_reasons
+from .next_step import NextStep
 from .readings import MISSING, Reading
 
 MAINLY = 0.4  # of all that speaks for the class, what two reasons must hold to be the main ones
 SLIGHT = 0.1  # a chance so low that the reader wonders why its class is listed
 MOST_OUTSIDE = 3
 COMBINED = ", in combination with the other values"
+LIKELY = ", but its likely value points that way"
 LEARNT = "The model learnt from this row, so its answer does not confirm the label."
 UNLIKE = "Far from the training rows: it may be rare, badly measured, or of an unknown class."
 ADJUSTERS = {
     "other classes": "it does better against the other classes",
     "vote": "the vote went that way",
+    "missing values": "of what the missing values may be",
     "calibration": "of the calibration that was added to the model",
 }
 
@@ -48,7 +53,7 @@ def headline(account: Account) -> str:
 def reason(account: Account) -> str:
     name, rival = called(account.predicted), called(account.rival)
     best = main_reasons(account.factors)[:2]
-    if account.log_odds < -1e-9:  # class weights or a threshold named the less likely class
+    if account.log_odds < -1e-9:  # class weights, costs or a threshold named the less likely class
         if account.blank or not best:
             return f"No single value speaks for {name} rather than {rival}."
         return f"What speaks most for {name} is that {''.join(_fact(account, best[0]))}."
@@ -57,12 +62,18 @@ def reason(account: Account) -> str:
 
 def _why(account: Account, best: list[Factor]) -> str:
     rival = called(account.rival)
+    where = "among the new rows" if account.for_new_shares else "in training"
     if account.blank:
-        return "only by how common the classes were in training"
+        return f"only by how common the classes are {where}"
     if account.base + account.from_features < 0:
-        return f"only because {ADJUSTERS[account.adjusted_by]}: one to one, {rival} is ahead"
+        how = "as they are estimated" if account.adjusted_by == "missing values" else "one to one"
+        return f"only because {ADJUSTERS[account.adjusted_by]}: {how}, {rival} is ahead"
     common = account.head_start > account.base / 2 > 0
-    cause = "it was more common in training" if common else "the model leans that way"
+    cause = (
+        f"it {'is' if account.for_new_shares else 'was'} more common {where}"
+        if common
+        else "the model leans that way"
+    )
     if account.adjustment > max(account.base, 0):
         cause = ADJUSTERS[account.adjusted_by]
     if account.from_features < 0:
@@ -84,6 +95,8 @@ def _why(account: Account, best: list[Factor]) -> str:
     if best[0].band:
         return f"above all because of the band {best[0].band}: {facts[0]}{remarks[0]}"
     if len(remarks) == 2 and remarks[0] == remarks[1]:
+        if remarks[0] == LIKELY:
+            return f"mainly because {' and '.join(facts)}, but their likely values point that way"
         return f"mainly because {' and '.join(facts)}{remarks[0].replace('which is', 'both')}"
     return f"mainly because {', and '.join(map(str.__add__, facts, remarks))}"
 
@@ -97,6 +110,8 @@ def _fact(account: Account, factor: Factor) -> tuple[str, str]:
 def _remark(account: Account, reading: Reading) -> str:
     """It claims a contrast between the classes only where their training rows show one."""
     name, rival = called(account.predicted), called(account.rival)
+    if reading.stand_in == ESTIMATED:
+        return LIKELY
     if reading.ignored:
         return f", which is {reading.stand_in}"
     if reading.usual:
@@ -133,11 +148,35 @@ def _outside(account: Account) -> str:
 
 
 def _missing(account: Account) -> str:
-    names = [
-        reading.name + f" (the model cannot use {reading.text})" * (reading.text != MISSING)
-        for reading in account.missing
-    ]
-    return f"Missing values: knowing {listed(names)} could change the answer."
+    assert account.next_step is not None
+    reading = account.readings[account.next_step.feature]
+    unusable = f" (the model cannot use {reading.text})" * (reading.text != MISSING)
+    turn = _turn(account.next_step, account.predicted)
+    return f"Missing values: measure {reading.name} next{unusable}. {turn}"
+
+
+def _turn(step: NextStep, predicted: str) -> str:
+    """How the answer depends on the feature to measure."""
+    outcomes, at = step.outcomes, "with" if step.is_category else "at"
+    names = list(dict.fromkeys(each.named for each in outcomes))
+    if names == [predicted]:
+        low, high = (pick(outcomes, key=lambda each: each.chance) for pick in (min, max))
+        ends = [chance(o.chance) + f" {at} {o.value}" * bool(o.value) for o in (low, high)]
+        if chance(low.chance) == chance(high.chance):
+            return "It may take several measurements to change the class."
+        return f"Alone, it would leave {called(predicted)} ahead: from {ends[0]} to {ends[1]}."
+    if not outcomes[0].value:
+        return f"The answer would be {listed([called(name) for name in names], last='or')}."
+    if step.is_category:
+        outcomes = sorted(outcomes, key=lambda each: names.index(each.named))
+    parts = []
+    for name, run in groupby(outcomes, lambda each: each.named):
+        values = [each.value for each in run]
+        span = " to ".join(dict.fromkeys([values[0], values[-1]]))
+        parts.append(
+            f"{called(name)} {at} {listed(values, last='or') if step.is_category else span}"
+        )
+    return f"The answer would be {'; '.join(parts)}."
 
 
 def _close(account: Account) -> str:
@@ -153,6 +192,8 @@ def _favoured(account: Account) -> str:
         second, least = account.threshold
         only = " only" * (second != account.predicted)
         cause = f"the model's threshold names {called(second)}{only} from {percent(least)} up"
+    elif account.for_new_shares:
+        cause = f"missing {name} was set to cost more"
     else:
         cause = f"training gave {name} more weight, so that fewer of its rows are missed"
     return (
@@ -164,6 +205,11 @@ def _favoured(account: Account) -> str:
 def notes(account: Account) -> list[str]:
     """What would puzzle a reader of the verdict or of the bars."""
     found = []
+    if (step := account.next_step) and "unknown" not in account.flags:
+        found.append("The missing values are unlikely to change the class.")
+        if any(each.named != account.predicted for each in step.outcomes):
+            name = account.readings[step.feature].name
+            found[0] += f" To be sure, measure {name}. {_turn(step, account.predicted)}"
     slight = [called(s.name) for s in account.others if s.plausible and s.chance < SLIGHT]
     if slight:
         found.append(f"To keep the promise, {listed(slight)} must be listed even when unlikely.")

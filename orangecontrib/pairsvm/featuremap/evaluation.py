@@ -1,5 +1,6 @@
 """Read what Test & Score, Predictions and Confusion Matrix send."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from Orange.data import Table
 from Orange.evaluation import Results
 
 from ..core.validation.figures import Validation
-from ..model import PerPairSFSModel
+from ..model import PerPairSFSModel, unwrap
 from ..tables.subjects import find_grouping, group_names
 from ..tables.testing import units_of
 
@@ -55,6 +56,10 @@ def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluati
         # Test & Score sends the model that it trained; Predictions is taken to use ours.
         trained = model if results.models is None else results.models[0, learner]
         rounds, (seen, splits) = 1, _overlap(trained.original_data, data, group_by)
+        with suppress(ValueError):  # another learner's model, or other columns
+            # A loaded model has no training table, and a file that is opened again has new ids.
+            if data is not None and (learnt := unwrap(trained).learnt_from(data)) is not None:
+                seen = max(seen or 0, int(learnt[np.unique(rows)].sum()))
     return Evaluation(
         learner=learner_names(results)[learner],
         validation=Validation.of(

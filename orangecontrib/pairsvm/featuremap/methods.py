@@ -7,6 +7,7 @@ from ..core.selection.stability import FAMILY_CORRELATION, RESAMPLES
 from ..model import PerPairSFSModel
 from ..tables.checks import usable_rows
 from ..tables.guesses import methods_sentences
+from ..tables.new_rows import adjustment
 from ..tables.phrases import SCORE_NAMES, counted, decimal, interval, percent
 from . import model_text
 from .summary import Summary
@@ -39,8 +40,10 @@ def methods(summary: Summary) -> str:
         _machines(summary.model.ensemble),
         _linear(summary),
         _inner_folds(summary),
+        adjustment(summary.model).replace("Its ", "The model's ", 1),
         model_text.method(summary),
         _result(summary),
+        summary.new_score,
     ]
     return " ".join(filter(None, sentences))
 
@@ -200,7 +203,8 @@ def _result(summary: Summary) -> str:
         f"{percent(figure.value)} ({interval(figure)})"
         for figure in (validation.accuracy, validation.balanced_accuracy)
     )
-    text = f"Accuracy was {accuracy}, and balanced accuracy {balanced}."
+    name = "Expected accuracy" if summary.is_expected else "Accuracy"
+    text = f"{name} was {accuracy}, and balanced accuracy {balanced}."
     if judged := [pair.separation.value for pair in summary.pairs if not pair.too_small]:
         ends = dict.fromkeys(map(decimal, (min(judged), max(judged))))
         text += f" Separation was {' to '.join(ends)}."

@@ -35,7 +35,8 @@ def test(summary: Summary) -> str:
         rows = f"{validation.tested_rows:,} of {rows}"
     together = f", with each '{name}' kept together" if (name := summary.model.group_by) else ""
     before = ", before calibration or a threshold was added" * summary.is_calibrated
-    return f"in cross-validation on {rows}{together}{before}."
+    source = "at the shares and costs that were set, from" if summary.is_expected else "in"
+    return f"{source} cross-validation on {rows}{together}{before}."
 
 
 def method(summary: Summary) -> str:
@@ -53,6 +54,10 @@ def method(summary: Summary) -> str:
         if validation.folds < validation.planned_folds:
             text += f", of which {counted(validation.folds, 'fold')} ran"
         text += f", and tested on {counted(validation.tested_rows, 'held-out row')}."
+        text += (
+            " Accuracy and precision are expected ones: rows were reweighted to the set shares."
+            * summary.is_expected
+        )
     name = evaluation.group_by if evaluation else summary.model.group_by
     return (
         f"{text} A pair's separation is the area under the ROC curve among its rows, ranked by the "
@@ -75,7 +80,7 @@ def doubt(summary: Summary) -> str:
     if evaluation.seen:
         return (
             f"The scores are optimistic: the model learnt from {evaluation.seen:,} of these rows. "
-            "Choose cross validation in Test & Score."
+            "Choose cross validation in Test & Score, or give Predictions new rows."
         )
     return split_units(summary).replace("\n", " ")
 
@@ -106,7 +111,7 @@ def short(summary: Summary) -> str:
     if summary.validation is None:
         return "training (optimistic)"
     evaluation = summary.evaluation
-    kind = "held-out"
+    kind = "expected" if summary.is_expected else "held-out"
     if doubt(summary):
         kind = "perhaps optimistic" if evaluation and evaluation.seen is None else "optimistic"
     if evaluation is None:
@@ -118,7 +123,8 @@ def accuracy(summary: Summary) -> str:
     if summary.validation is None:
         return ""
     figure = summary.validation.accuracy
-    return f"Accuracy {percent(figure.value)} (95% interval {interval(figure)})"
+    name = "Expected accuracy" if summary.is_expected else "Accuracy"
+    return f"{name} {percent(figure.value)} (95% interval {interval(figure)})"
 
 
 def weak_spots(summary: Summary) -> str:
@@ -186,7 +192,9 @@ def _overlooked_classes(summary: Summary) -> str:
     is_balanced = len(set(summary.model.ensemble.class_weights)) > 1
     is_small = any(FEWEST_ROWS_TO_VALIDATE <= units[n] < max(units.values()) / 2 for n in rare)
     cure = "Add rows or better features, or merge classes in Edit Domain."
-    if is_ours and is_small and not is_balanced:
+    if summary.is_expected:
+        cure = "In Shares and Costs, raise the cost of missing such a class."
+    elif is_ours and is_small and not is_balanced:
         cure = 'In the learner, tick "Give small classes equal weight".'
     never, seldom = [n for n in rare if not rare[n]], [n for n in rare if rare[n]]
     lists = {"Never": never, "Seldom": seldom}.items()

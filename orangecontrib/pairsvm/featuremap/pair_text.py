@@ -121,6 +121,8 @@ def story(summary: Summary, pair: PairView) -> list[str]:
 def table_note(summary: Summary) -> str:
     if (evaluation := summary.evaluation) and evaluation.is_summed:
         return f"Counts are summed over {evaluation.rounds} repeats."
+    if summary.is_expected and summary.validation:
+        return "Precision is what to expect at the shares that were set."
     return "These counts come from training, and are optimistic." * (not summary.validation)
 
 

@@ -10,6 +10,7 @@ from ..core.selection.stability import Stability
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel, axis_of, needed_variables
 from ..tables.axis import NUMBER
+from ..tables.new_rows import NewRows, is_adjusted
 from .direction import Contrast, contrast_of
 from .evaluation import Evaluation
 from .labelled import LabelledRows
@@ -34,10 +35,15 @@ class Summary:
         validation: Validation | None = None,
         untested: str = "",
         is_calibrated: bool = False,
+        new_rows: NewRows | None = None,
     ) -> None:
         self.model, self.evaluation, self.stability, self.rows = model, evaluation, stability, rows
         self.validation = evaluation.validation if evaluation else validation or model.validation
         self.untested, self.is_calibrated = untested, is_calibrated
+        self.difference = new_rows.difference if new_rows else ""
+        self.new_score = new_rows.score(validation or model.validation) if new_rows else ""
+        # Whether the scores are reweighted to the shares that were set.
+        self.is_expected = is_adjusted(model) and evaluation is None
         if self.validation and not self.validation.tested_rows:
             self.untested = self.validation.fault or "There are too few rows to test this model."
             self.validation = None

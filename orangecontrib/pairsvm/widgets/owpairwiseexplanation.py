@@ -15,7 +15,6 @@ from Orange.widgets.widget import Input, Output, OWWidget
 from ..explanation.account import Account, account_of
 from ..explanation.explained import AllReasons, ExplainedRows, Verdicts
 from ..explanation.hand_over import TILTED, HandOver
-from ..explanation.readings import shift_warning
 from ..explanation.row_outputs import contributions_table, explained_table
 from ..tables.phrases import counted
 from .common.background import BackgroundMixin, progress_of, publish
@@ -58,7 +57,6 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         cannot_explain = text_message("{}")
 
     class Warning(OWWidget.Warning):
-        other_units = text_message("{}")
         training_rows = text_message("{}")
 
     class Information(OWWidget.Information):
@@ -134,7 +132,6 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
             self.on_done(None)
 
     def on_partial_result(self, rows: ExplainedRows) -> None:  # type: ignore[override]
-        self.Warning.other_units(shift_warning(rows.shifts), shown=bool(rows.shifts))
         self.Warning.training_rows(rows.learnt_warning, shown=rows.learnt.any())
         self.Information.tilted(shown=rows.answers.is_tilted)
         if count := rows.predicted_otherwise():
@@ -169,6 +166,9 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         rows, sheet = self.rows, self.hand_over
         self.verdicts = Verdicts(rows, sheet.promise) if rows and sheet else None
         self.explained = None
+        self.form.show_batch(
+            rows.new.difference if rows else "", self.verdicts.score if self.verdicts else ""
+        )
         hint = "Connect Data to get a verdict for each row." * (self.data is None)
         self.form.count_label.setText(self.verdicts.summary if self.verdicts else hint)
 
@@ -249,6 +249,8 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         return self.account and self._picture(Style.on_paper(self.font()), PICTURE_WIDTH)
 
     def send_report(self) -> None:
+        if self.rows and self.rows.new.difference:
+            self.report_raw(row_report.difference_html(self.rows))
         if self.hand_over is not None:
             self.report_raw(row_report.sheet_html(self.hand_over))
         if self.rows and self.verdicts:

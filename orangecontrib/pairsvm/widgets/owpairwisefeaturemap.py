@@ -1,5 +1,6 @@
 """The Pairwise Feature Map widget: its inputs, settings and outputs."""
 
+from contextlib import suppress
 from html import escape
 from typing import Any
 
@@ -19,6 +20,7 @@ from ..featuremap.labelled import LabelledRows
 from ..featuremap.pair import PairView
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel, unwrap
+from ..tables.new_rows import NewRows
 from ..tables.subjects import left_out_note
 from .common.controls import open_large
 from .common.images import ExportMixin
@@ -94,6 +96,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
         self.model: PerPairSFSModel | None = None
         self.rows: LabelledRows | None = None
+        self.new_rows: NewRows | None = None
         self.summary: Summary | None = None
         self.selected: list[PairView] = []
         self._summary_is_sent = False
@@ -173,8 +176,11 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.Warning.left_out(left_out and left_out_note(left_out), shown=bool(left_out))
 
     def _take_data(self) -> None:
-        self.rows, data = None, self.given_data
+        self.rows, self.new_rows, data = None, None, self.given_data
         self.Warning.wrong_data.clear()
+        if data and self.model is not None:
+            with suppress(ValueError):  # the warning below names the cause
+                self.new_rows = NewRows(self.model, self.given_model, data)
         if data is None and self.model is not None:
             # Calibrated Learner may have trained our model on a part of its rows.
             data = getattr(self.given_model, "original_data", None) or self.model.original_data
@@ -201,7 +207,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         scores = self._evaluate()
         self.summary = self.model and Summary(
             self.model, scores, self.stability, self.rows, self.validation, self.untested,
-            is_calibrated=self.model is not self.given_model,
+            is_calibrated=self.model is not self.given_model, new_rows=self.new_rows,
         )  # fmt: skip
         self._summary_is_sent = False
         split = model_text.split_units(self.summary) if self.summary else ""

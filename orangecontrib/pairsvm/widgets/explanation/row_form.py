@@ -1,6 +1,7 @@
 """Pairwise Explanation's controls, and the view of one row."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QEvent, QSize, Qt, Signal
@@ -10,7 +11,7 @@ from Orange.widgets import gui
 
 from ...explanation.hand_over import HandOver
 from ..common.controls import NameBox
-from ..common.style import Style
+from ..common.style import Style, coloured
 from ..common.text import tooltip
 from .row_list import RowList
 from .row_picture import RIVAL
@@ -83,6 +84,8 @@ class ExplanationForm:
     def __init__(
         self, widget: Any, on_coverage: Callback, on_sought: Callback, on_features: Callback
     ) -> None:
+        self.batch_label = QLabel(textFormat=Qt.RichText, wordWrap=True)
+        widget.controlArea.layout().addWidget(self.batch_label)
         top = gui.hBox(widget.controlArea, spacing=18)
         self._promise_box = gui.hBox(top)
         spin = gui.spin(
@@ -115,6 +118,16 @@ class ExplanationForm:
             tooltip="The strongest features get a bar each, and the others share one.",
         )  # fmt: skip
         gui.auto_send(bottom, widget, "auto_commit")
+
+    def show_batch(self, difference: str, score: str) -> None:
+        label = self.batch_label
+        orange = Style(label.palette(), label.font()).orange
+        lines = (
+            difference and coloured(escape(difference), orange),
+            score and f"<b>{escape(score)}</b>",
+        )
+        label.setText("<br/>".join(filter(None, lines)))
+        label.setVisible(bool(difference or score))
 
     def show_promise(self, hand_over: HandOver | None) -> None:
         self._promise_box.setVisible(hand_over is None or hand_over.promise is not None)

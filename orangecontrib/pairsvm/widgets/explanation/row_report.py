@@ -11,7 +11,6 @@ from AnyQt.QtWidgets import QGraphicsScene
 
 from ...explanation.explained import ExplainedRows, Verdicts
 from ...explanation.hand_over import HandOver
-from ...explanation.readings import shift_warning
 from ..common.images import picture_html
 from ..common.style import Style
 from .row_list import Column
@@ -50,6 +49,10 @@ def sheet_scene(sheet: HandOver, look: Style, width: int) -> QGraphicsScene:
     return scene
 
 
+def difference_html(rows: ExplainedRows) -> str:
+    return _paragraphs(filter(None, [rows.new.difference]))
+
+
 def rows_html(
     rows: ExplainedRows,
     verdicts: Verdicts,
@@ -61,7 +64,7 @@ def rows_html(
     lines = [[column.title for column in columns]]
     lines += [[column.text(row) for column in columns] for row in order[:MOST_ROWS]]
     return "".join([
-        _heading(verdicts.summary), _paragraphs(shift_warning(rows.shifts).splitlines()),
+        _heading(verdicts.summary), _paragraphs(filter(None, [verdicts.score])),
         _paragraphs(rows.learnt_warning.splitlines()),
         "" if scene is None else picture_html(scene),
         _table(lines), _more(len(order) - MOST_ROWS),

@@ -23,8 +23,11 @@ NO_MODEL = "Connect the Model output of Per-Pair SFS OVO SVM to see its map."
 
 def headline_html(summary: Summary, style: Style) -> str:
     accuracy = model_text.accuracy(summary)
+    lead = escape(accuracy) if summary.new_score else f"<b>{escape(accuracy)}</b>"
     lines = [
-        accuracy and f"<b>{escape(accuracy)}</b> {escape(model_text.test(summary))}",
+        summary.difference and coloured(escape(summary.difference), style.orange),
+        summary.new_score and f"<b>{escape(summary.new_score)}</b>",
+        accuracy and f"{lead} {escape(model_text.test(summary))}",
         escape(model_text.weak_spots(summary)),
         escape(model_text.needs(summary)),
         coloured(escape(" ".join(model_text.cautions(summary))), style.orange),

@@ -1,0 +1,43 @@
+"""What to measure next for a row with gaps, and the answers that it could bring."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from Orange.base import Model
+
+from .explained import ExplainedRows
+
+
+class Outcome(NamedTuple):
+    value: str  # in the user's terms; empty where the model cannot tell it
+    named: str
+    chance: float  # of the class that the row has now
+
+
+class NextStep(NamedTuple):
+    feature: int
+    is_category: bool
+    outcomes: list[Outcome]  # by rising value, or for each category
+
+
+def next_step(rows: ExplainedRows, row: int) -> NextStep | None:
+    model, ensemble = rows.model, rows.model.ensemble
+    if (turn := ensemble.next_to_measure(rows.answers.values(np.array([row]))[0])) is None:
+        return None
+    gauge, columns = rows.gauges[turn.feature], ensemble.predictor.columns
+    wide = np.full((len(turn.rows), len(ensemble.feature_of)), np.nan)
+    wide[:, columns] = turn.rows
+    texts, wide = gauge.trials(wide)
+    answered = ensemble.answer(wide[:, columns])
+    probabilities, named = answered.probabilities, answered.predicted
+    if rows.given is not model:
+        values, of_all_values = rows.given(wide[:, ensemble.read_columns], Model.ValueProbs)
+        theirs = model.places_of(rows.target.values, values)
+        probabilities, named = of_all_values[:, model.classes], np.where(theirs < 0, named, theirs)
+    chances = replace(rows.answers, probabilities=probabilities).chances[:, rows.predicted[row]]
+    outcomes = [
+        Outcome(text, rows.class_names[place], float(chance))
+        for text, place, chance in zip(texts, named, chances, strict=True)
+    ]
+    return NextStep(turn.feature, gauge.variable.is_discrete, outcomes)

@@ -1,0 +1,103 @@
+"""What both widgets say of new rows as a whole: whether they differ, and how the model did."""
+
+from contextlib import suppress
+
+import numpy as np
+from Orange.base import Model
+from Orange.data import Table
+
+from ..core.validation.figures import Validation
+from ..model import PerPairSFSModel, axis_of
+from .phrases import counted, listed, percent, quoted, with_interval
+from .subjects import group_names, names_of
+
+MOST_NAMED, MOST_BANDS = 4, 3
+BAND_SKIP = 0.02  # of the axis: columns that moved within this of each other are one band
+
+
+class NewRows:
+    """`given` is `model`, or a wrapper around it."""
+
+    def __init__(self, model: PerPairSFSModel, given: Model, data: Table) -> None:
+        self._model, self._data, self._is_wrapped = model, data, given is not model
+        self.learnt = learnt_by(model, given, data)
+        new = data[~self.learnt] if self.learnt.any() else data
+        moved = model.check_batch(new).features if len(new) else ()
+        self.difference = _difference(model, moved, self.learnt.any()) if moved else ""
+        self.test: Validation | None = None
+        # A calibration learns from rows of the same table, and keeps no record of them.
+        if len(new) and not (self._is_wrapped and self.learnt.any()):
+            with suppress(ValueError):  # no true classes, or a model too old to tell new rows
+                self.test = model.tested_on(data)
+
+    def score(self, validation: Validation | None) -> str:
+        """Beside what the model's `validation` promised. Empty if no row can test it."""
+        if (test := self.test) is None or not test.tested_rows:
+            return ""
+        before = ", before calibration or a threshold was added," * self._is_wrapped
+        text = (
+            f"On {counted(test.tested_rows, 'new row')}, the model{before} was right for "
+            f"{with_interval(test.accuracy)}"
+        )
+        if validation and validation.tested_rows:
+            text += f"; its validation promised {with_interval(validation.accuracy)}"
+            text += " at the shares that were set" * is_adjusted(self._model)
+        if unknown := test.table_rows - test.tested_rows:
+            text += f". Left out: {counted(unknown, 'row')} of classes that it does not know"
+        return f"{text}."
+
+    def coverage(self, plausible: np.ndarray) -> str:
+        """Follows `score`. `plausible` is rows by classes."""
+        if self.test is None or not self.test.tested_rows:
+            return ""
+        model, data = self._model, self._data
+        actual = model.classes_in(data)
+        tested = (actual >= 0) & ~self.learnt
+        if model.original_data is not None and (name := model.group_by) and name in data.domain:
+            known = list(group_names(model.original_data, name))
+            tested &= ~np.isin(names_of(data, data.domain[name]), known)
+        weights = data.W.ravel()[tested] if data.has_weights() else None
+        share = float(np.average(plausible[tested, actual[tested]], weights=weights))
+        return f"The true class was among the plausible ones for {percent(share)}."
+
+
+def learnt_by(model: PerPairSFSModel, given: Model, data: Table) -> np.ndarray:
+    """The rows that are known to have trained the model, or its wrapper."""
+    own, seen = model.learnt_from(data), getattr(given, "original_data", None)
+    learnt = np.zeros(len(data), bool) if own is None else own
+    return learnt if given is model or seen is None else learnt | np.isin(data.ids, seen.ids)
+
+
+def is_adjusted(model: PerPairSFSModel) -> bool:
+    return model.ensemble.predictor.share_factors is not None
+
+
+def adjustment(model: PerPairSFSModel) -> str:
+    """The shares and costs that were set, if any."""
+    if not is_adjusted(model):
+        return ""
+    names, costs = model.class_names, model.ensemble.predictor.costs
+    shares = (f"{100 * s:.3g}% for '{name}'" for name, s in zip(names, model.shares, strict=True))
+    text = f"Its probabilities were adjusted to these shares of the classes: {', '.join(shares)}."
+    if np.ptp(costs):
+        each = ", ".join(
+            f"{cost:.3g} for '{name}'" for name, cost in zip(names, costs, strict=True)
+        )
+        text += f" It names the class with the largest probability times cost of a miss: {each}."
+    return text
+
+
+def _difference(model: PerPairSFSModel, moved: tuple[str, ...], some_learnt: bool) -> str:
+    place = {variable.name: feature for feature, variable in enumerate(model.features)}
+    rank = {place[name]: rank for rank, name in enumerate(moved)}
+    where = f"in {quoted(moved, MOST_NAMED)}"
+    if (axis := axis_of(model)) and place[moved[0]] in axis:
+        bands = axis.bands(rank, skip=1 + int(BAND_SKIP * len(axis.places)))
+        bands.sort(key=lambda band: min(rank[feature] for feature in band.features))
+        where = f"in the bands {listed([band.name for band in bands[:MOST_BANDS]])}"
+        where = where if bands[1:] else bands[0].phrase
+    return (
+        f"{'The new' if some_learnt else 'These'} rows differ from the training rows, most {where}"
+        ". The model's error rate is not promised for them. Check the units; if they are right, "
+        "add about ten such rows, with their true classes, to the training table."
+    )
