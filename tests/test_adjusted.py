@@ -94,7 +94,6 @@ def test_the_intervals_of_accuracy_and_recall_hold(shares, costs):
     assert coverage(shares, costs)[:4].min() > 0.9
 
 
-@pytest.mark.xfail(strict=True, reason="They miss heavy classes that had no false alarm.")
 def test_the_intervals_of_precision_hold():
     assert min(coverage(*population)[4:].min() for population in POPULATIONS) > 0.9
 

@@ -113,16 +113,6 @@ def test_unknown_targets_are_as_if_dropped():
     )
 
 
-def test_unknown_values_get_a_typical_training_value():
-    X, y = blobs(shift=0.7)
-    X[::5, 1] = np.nan
-    filled = np.nan_to_num(X[::5], nan=np.nanmean(X[:, 1]))
-    # The default takes the mean after squashing wild values, of which there are none here.
-    for keywords, tolerance in (({}, 0.02), ({"kernel": "rbf", "C": 1, "gamma": 0.3}, 1e-6)):
-        model = fit(table(X, y), selection="none", **keywords)
-        np.testing.assert_allclose(probabilities(model, X[::5]), model(filled, 1), atol=tolerance)
-
-
 @pytest.mark.parametrize("as_list", [False, True])
 def test_a_splitter_keeps_its_meaning_when_rows_without_a_class_are_dropped(as_list):
     X, y = blobs(shift=0.7)

@@ -275,7 +275,7 @@ class PerPairSFSModel(Model):
         actual, target = self.classes_in(data), self.domain.class_var.name
         if self.original_data is not None and (name := self.group_by) and name in data.domain:
             known = list(group_names(self.original_data, name))
-            learnt = learnt | np.isin(names_of(data, data.domain[name]), known)
+            learnt = learnt | np.isin(names_of(data, data.domain[name])[0], known)
         labelled = ~np.isnan(data.get_column(target)) & ~learnt
         if not len(rows := np.flatnonzero(labelled & (actual >= 0))):
             raise ValueError(

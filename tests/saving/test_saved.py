@@ -156,14 +156,35 @@ def test_a_model_of_format_3_opens_whole(name):
         "separations": [each.value for each in validation.separation.values()],
     }
     for key, values in numbers.items():
-        np.testing.assert_allclose(values, expected.pop(key), atol=1e-3, err_msg=key)
+        own, saved = np.array(values), np.array(expected.pop(key))
+        complete = np.arange(len(own)) != (1 if key in ("probabilities", "bases") else -1)
+        np.testing.assert_allclose(own[complete], saved[complete], atol=1e-3, err_msg=key)
     found = {
         "subsets": list(model.subsets.values()),
         "picks": list(model.picks.values()),
         "plausible": model.plausible(rows),
         "flags": [each.flags for each in records],
     }
+    for key in ("plausible", "flags"):  # of the row with a gap, which is now averaged over
+        del found[key][1], expected[key][1]
     assert json.loads(json.dumps(found)) == expected
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*.pkcls")), ids=lambda path: path.stem)
+def test_every_format_averages_over_gaps_and_notices_only_a_gross_change(path):
+    model, data = pickle.loads(path.read_bytes()), load(path.stem.split("-")[1])
+    data = data[np.random.default_rng(0).permutation(len(data))[:150]]
+    X, heaviest = data.X.copy(), data.domain.index(model.features[model.weights.sum(0).argmax()])
+    X[:, heaviest] = np.nan
+    probabilities = model(Table.from_numpy(data.domain, X, data.Y), 1)
+    right = np.mean(probabilities.argmax(axis=1) == data.Y)
+    assert right > 0.55
+    assert probabilities.max(axis=1).mean() < right + 0.12
+    assert not model.check_batch(data).differs
+    if data.domain[heaviest].is_continuous and np.median(data.X[:, heaviest]):
+        X = data.X * np.where(np.arange(X.shape[1]) == heaviest, 1000, 1)
+        changed = model.check_batch(Table.from_numpy(data.domain, X, data.Y))
+        assert changed.features[:1] == (data.domain[heaviest].name,)
 
 
 def keys_of(kind, path=""):

@@ -177,7 +177,9 @@ class Ensemble:
             row[picked] = row[picked].clip(doubts.RELIED_WEIGHT)
         by_column = (weights[:, owner] / np.bincount(owner)[owner]).astype(np.float32)
         ends = self.profiles.lowest[columns], self.profiles.highest[columns]
-        return doubts.Limits(*ends, by_column, self.novelty, self.held_out)
+        coded = [feature for feature, *_ in self.guesses.codes] if self.guesses else []
+        has_codes = np.isin(owner, coded) | self.predictor.learnt_gaps
+        return doubts.Limits(*ends, has_codes, by_column, self.novelty, self.held_out)
 
     @cached_property
     def feature_weights(self) -> np.ndarray:

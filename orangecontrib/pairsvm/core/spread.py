@@ -12,7 +12,7 @@ from scipy.stats import norm
 from sklearn.utils.extmath import randomized_svd
 
 from ..predictor.batches import WILDEST, HeldOutDistances
-from ..predictor.description import Scaling, Spread, ZScores
+from ..predictor.description import WILD, Scaling, Spread, ZScores
 from ..predictor.gaps import conditioned
 from ..predictor.novelty import squared_distances
 from .data.features import dimension_order
@@ -23,7 +23,7 @@ from .data.together import row_kinds
 from .options import Options
 from .workers import Workers
 
-WILD = 8  # widths of a column's middle 80%, from its median: values are cut back to that
+COMMON = 0.1  # share of a column's cells that are gaps
 MOST_AXES, DRAWS = 40, 16
 NOISES = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
 FOLDS, ENOUGH_HELD_OUT = 5, 300
@@ -36,7 +36,7 @@ class Prepared(NamedTuple):
     scaling: Scaling
     X: np.ndarray  # with the gaps filled that mean nothing
     scaled: np.ndarray
-    learnt_gaps: np.ndarray  # by columns: whether gaps go with the classes
+    learnt_gaps: np.ndarray  # by columns: whether gaps go with the classes, or are the rule
 
 
 def prepare(
@@ -51,6 +51,8 @@ def prepare(
     if learnt.any():
         patterns, kind = row_kinds(np.packbits(gaps[:, learnt].T, axis=1))
         learnt[learnt] = marks_a_class(gaps[:, learnt][:, patterns], rows.classes)[kind]
+        # Where some gaps mean something, other common ones are seldom chance either.
+        learnt |= gaps.mean(axis=0) > (COMMON if learnt.any() else 0.5)
     if options.tunes and gaps[:, ~learnt].any() and len(columns := dimension_order(scaled)):
         X, own = X.astype(float), scaling.only(columns)
         X[:, columns] = _filled(X.take(columns, 1), own, (gaps & ~learnt).take(columns, 1))

@@ -1,18 +1,21 @@
 """Whether a batch of new rows, taken together, differs from the training rows."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from .description import Predictor
+from .decoding import softmax
+from .description import WILD, Predictor
 from .gaps import conditioned
 
 JUDGED_ROWS = 200  # spread over the batch
 # A larger batch must differ as much as one of so many: it would show every flaw of the Gaussians.
 MOST_UNITS = 40
-FURTHER = 4  # standard errors
-OFFSET = 4.5  # times what chance gives, with many columns
+FURTHER = 3  # standard errors
+OFFSET = 3  # times what chance gives, with many columns
 WILDEST = 4  # times the usual distance: no single row makes a batch differ
+ROUNDS = 10  # of estimating the batch's own shares of the classes
 MOVED = 1 / 3  # of the column that moved most
 
 
@@ -38,17 +41,24 @@ def moved_columns(
     X, known = X[~unknown.all(axis=1)], ~unknown[~unknown.all(axis=1)]
     if not len(X):
         return np.zeros(0, int)
-    spread, Z, rows = model.spread, model.z_scores.apply(X, ~known), np.arange(len(X))
+    middle, reach = model.scaling.centre, WILD * model.scaling.width  # a model's own may be less
+    spread = model.spread
+    Z = replace(model.z_scores, low=middle - reach, high=middle + reach).apply(X, ~known)
     distances, factors = conditioned(spread, Z, known, spread.means.astype(float))
     nearest, units = distances.argmin(axis=1), min(units, len(X), MOST_UNITS)
-    least, explained = distances[rows, nearest] / known.mean(axis=1), factors[rows, nearest]
+    least = distances.min(axis=1) / known.mean(axis=1)
     mix, usual = np.bincount(nearest, minlength=len(spread.means)) / len(X), held_out.usual[nearest]
 
     further = (np.log(least) - held_out.usual_log[nearest]).mean() / held_out.log_spread
     error = np.sqrt(1 / units + (mix**2 / (held_out.tested + 1)).sum())
 
-    explained, every = explained @ spread.loadings, np.ones((1, X.shape[1]), bool)
-    residuals = np.where(known, Z - spread.means[nearest], explained)
+    # A batch may be all of one class. By the nearest class alone, it would then lie to one side.
+    chances = fits = softmax(distances / -2)
+    for _ in range(ROUNDS):
+        chances = fits * chances.mean(axis=0)
+        chances /= chances.sum(axis=1, keepdims=True)
+    explained, every = np.einsum("rc,rck->rk", chances, factors) @ spread.loadings, known[:1] | True
+    residuals, mix = np.where(known, Z - chances @ spread.means, explained), chances.mean(axis=0)
     mean = np.sqrt(np.minimum(WILDEST * usual / least, 1)) @ residuals / len(X)
     offset = conditioned(spread, mean[None], every, 0.0 * every)[0][0, 0]
     by_chance = usual.mean() / units + (mix**2 * held_out.usual / held_out.units).sum()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+WILD = 8  # widths of a column's middle 80%, from its median: z-scores are cut back to that
 FAR = 1e6  # in standard deviations; keeps squares of wild values within float32
 # What people write for "not measured". -1, 9 and the like are too often true values.
 _DECIMAL_NINES = [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9]

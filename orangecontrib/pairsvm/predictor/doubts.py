@@ -26,6 +26,7 @@ class Limits:
 
     lowest: np.ndarray
     highest: np.ndarray
+    has_codes: np.ndarray  # whether training had codes there, or gaps that mean something
     weights: np.ndarray  # by pairs too; a feature's columns share its weight, and a pick's counts
     novelty: Novelty | None
     held_out: HeldOutDistances
@@ -88,8 +89,7 @@ def _outside(model: Predictor, limits: Limits, X: np.ndarray, weights: np.ndarra
             limits.highest - limits.lowest
         )
     is_code = model.scaling.unknown(X) & ~np.isnan(X)
-    # Where training has shown what a gap means, a code is just another gap.
-    wild = np.where(is_code, ~model.learnt_gaps, beyond > FAR_OUTSIDE)
+    wild = np.where(is_code, ~limits.has_codes, beyond > FAR_OUTSIDE)
     outside = (wild | (beyond > OUTSIDE) & ~is_code) & (weights > 0)
     outside &= ((outside * weights).sum(axis=1) >= RELIED_WEIGHT - 1e-6)[:, None]
     # A wild value may be what made these two classes meet, so other pairs' weights count too.

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
-from orangecontrib.pairsvm.core.attribution.flags import novelty_scores
 from orangecontrib.pairsvm.core.attribution.profiling import survey
 from orangecontrib.pairsvm.core.data.scaling import plain_scaling
+from orangecontrib.pairsvm.predictor.doubts import novelty_scores
 from tests.helpers.data import blobs, fitted, load
 from tests.helpers.saved import SAVED, as_plain
 
@@ -20,7 +20,7 @@ def surveyed(X, y, groups=None):
 
 
 def flagged(X, y, new, groups=None):
-    scores = surveyed(X, y, groups)[1].scores(plain_scaling(X).apply(new), ~np.isnan(new))
+    scores = surveyed(X, y, groups)[1].scores(plain_scaling(X).apply(new))
     return np.mean(scores > 1)
 
 
@@ -49,9 +49,16 @@ def test_a_kind_between_two_known_ones_is_caught_under_shared_variation():
 def test_gaps_neither_make_a_row_strange_nor_hide_a_stranger(share):
     y = np.arange(200) % 2
     gaps = np.where(np.random.default_rng(0).random((200, 120)) < share, np.nan, 0)
-    assert flagged(spectra(0, 2 * y), y, spectra(1, 2 * y) + gaps) < 0.1
-    assert flagged(spectra(0, 2 * y), y, spectra(2, np.full(200, 5)) + gaps) > 0.9
-    assert flagged(spectra(0, 2 * y) + gaps, y, spectra(1, 2 * y) + gaps[::-1]) < 0.1
+
+    def flagged_by_model(X, new):
+        ensemble = PerPairSFSClassifier(selection="none").fit(X, y).ensemble_
+        return np.mean(
+            novelty_scores(ensemble.predictor, ensemble.limits, ensemble.narrowed(new)) > 1
+        )
+
+    assert flagged_by_model(spectra(0, 2 * y), spectra(1, 2 * y) + gaps) < 0.1
+    assert flagged_by_model(spectra(0, 2 * y), spectra(2, np.full(200, 5)) + gaps) > 0.9
+    assert flagged_by_model(spectra(0, 2 * y) + gaps, spectra(1, 2 * y) + gaps[::-1]) < 0.1
 
 
 def test_copies_and_subjects_do_not_make_new_rows_look_strange():
@@ -80,9 +87,9 @@ def test_profiles_ignore_the_order_of_columns_and_classes(seed, rows, width, rou
     np.testing.assert_array_equal(classes[typical.classes], other.classes)
     assert (novelty is None) == (permuted is None)
     if novelty:
-        new, known = random.normal(size=(20, width)), random.random((20, width)) < 0.9
-        scores = permuted.scores(new, known)
-        np.testing.assert_allclose(novelty.scores(new, known), scores, rtol=1e-3, atol=1e-3)
+        new = random.normal(size=(20, width))
+        scores = permuted.scores(new)
+        np.testing.assert_allclose(novelty.scores(new), scores, rtol=1e-3, atol=1e-3)
 
 
 def test_typical_rows_are_the_quarters_of_a_class():
@@ -119,7 +126,9 @@ def test_a_model_of_format_2_measures_as_it_did():
     )
     rows = ensemble.predictor.scaling.apply(X := ensemble.narrowed(X)) / old["spread"]
     nearest = np.square(rows[:, None] - old["centres"]).mean(axis=2).min(axis=1)
-    np.testing.assert_allclose(novelty_scores(ensemble, X), nearest / old["reach"], atol=1e-3)
+    np.testing.assert_allclose(
+        novelty_scores(ensemble.predictor, ensemble.limits, X), nearest / old["reach"], atol=1e-3
+    )
 
 
 def test_profiles_hold_nothing_of_unused_columns():

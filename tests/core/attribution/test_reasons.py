@@ -1,7 +1,7 @@
 """`model.explain`: Shapley values."""
 
 import pickle
-from itertools import permutations
+from itertools import compress, permutations
 
 import numpy as np
 import pytest
@@ -133,10 +133,10 @@ def test_log_odds_agree_with_the_prediction(keywords):
     assert [c[names.index(r.rival)] for r, c in zip(records, chances, strict=True)] == [
         *ranked[:, -2]
     ]
-    for record in records:
-        assert record.log_odds >= 0
-        assert "close" in record.flags or not record.overruling
-    assert np.mean([bool(record.overruling) for record in records]) < 0.25
+    assert min(record.log_odds for record in records) >= -1e-9
+    complete = list(compress(records, ~np.isnan(new.X).any(axis=1)))
+    assert all("close" in record.flags for record in complete if record.overruling)
+    assert np.mean([bool(record.overruling) for record in complete]) < 0.25
     assert not any(records[0].contributions.values())
     if keywords in ({"decoding": "dag"}, {"coding": "ova"}, {"coding": "ecoc"}):
         expected = np.log(ranked[:, -1] / ranked[:, -2])

@@ -224,7 +224,7 @@ def test_contributions_are_shapley_values_by_brute_force(coding, half_linear):
         switched = np.isin(columns, features)
         scaled = np.where(switched, own.scaled, typical.rows[chosen])
         z_scores = np.where(switched, own.z_scores, means)
-        mixed = Inputs(scaled, z_scores, own.lost.repeat(len(scaled), axis=0))
+        mixed = Inputs(scaled, z_scores)
         return comparison.log_odds(mixed) @ typical.shares[chosen] / 2
 
     expected = np.zeros(3)

@@ -6,6 +6,7 @@ from scipy.special import softmax
 
 from orangecontrib.pairsvm.core.validation.figures import Validation
 from orangecontrib.pairsvm.core.validation.promise import Promise
+from orangecontrib.pairsvm.predictor.answering import Answered
 
 NAMES = ["common", "rare", "tiny"]
 
@@ -18,6 +19,11 @@ def answers(random, sizes, repeats=1):
     return Validation.of(NAMES, y, softmax(scores + 2 * np.eye(3)[y] - [0, 2, 2], 1), units=units)
 
 
+def plausible(promise, new):
+    own = new.probabilities
+    return Answered(own, own, new.predicted, own, 0 * new.predicted).plausible(promise.thresholds)
+
+
 @pytest.mark.parametrize(("rare", "repeats"), [(9, 1), (30, 1), (14, 8)])
 @pytest.mark.parametrize("coverage", [0.8, 0.9])
 def test_a_rare_class_is_listed_as_often_as_promised(coverage, rare, repeats):
@@ -27,7 +33,7 @@ def test_a_rare_class_is_listed_as_often_as_promised(coverage, rare, repeats):
     for _ in range(300):
         promise = Promise(answers(random, (100, rare, 3), repeats), coverage)
         if "rare" not in promise.unpromised:
-            found.append(promise.listed(new.probabilities, new.predicted)[:, 1].mean())
+            found.append(plausible(promise, new)[:, 1].mean())
     assert len(found) > 250
     assert coverage - 0.015 <= np.mean(found) < coverage + 0.07
 
@@ -43,7 +49,7 @@ def test_the_threshold_is_the_conformal_one(rows, place):
 def test_the_price_is_that_on_new_rows():
     random = np.random.default_rng(0)
     promise, new = Promise(answers(random, (4000, 1000, 4)), 0.9), answers(random, (4000, 1000, 4))
-    listed = promise.listed(new.probabilities, new.predicted)
+    listed = plausible(promise, new)
     needless = [listed[new.actual != place, place].mean() for place in range(3)]
     assert promise.single_share == pytest.approx(np.mean(listed.sum(axis=1) == 1), abs=0.03)
     np.testing.assert_allclose(promise.needless_shares, needless, atol=0.04)

@@ -29,9 +29,12 @@ def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def marks_a_class(marked: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """By any columns: whether a class has too many or too few marked rows, by Fisher's test."""
+    """By any columns: whether a class has too many or too few marked rows, by Fisher's test.
+
+    The more columns are tested, the more each must show.
+    """
     members = classes == np.arange(classes.max() + 1)[:, None]
     counts = np.moveaxis(members.astype(float) @ marked, 0, -1)
     draw = len(classes), counts.sum(axis=-1, keepdims=True), members.sum(axis=1)
     tails = np.minimum(hypergeom.sf(counts - 1, *draw), hypergeom.cdf(counts, *draw))
-    return np.asarray(tails.min(axis=-1) * 2 * len(members) < BY_LUCK)
+    return np.asarray(tails.min(axis=-1) * 2 * tails.size < BY_LUCK)

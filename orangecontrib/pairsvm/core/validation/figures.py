@@ -9,7 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from .intervals import UNKNOWN, Figure, area_under_curve, effective_units, mean_of, newcombe, wilson
+from .intervals import (
+    UNKNOWN,
+    Figure,
+    area_under_curve,
+    effective_units,
+    mean_of,
+    newcombe,
+    part_of,
+    wilson,
+)
 
 Sides = tuple[tuple[int, ...], tuple[int, ...]]
 TINY = 1e-300  # stands for a probability of 0, so that every ratio has a logarithm
@@ -136,7 +145,9 @@ class Validation:
     @cached_property
     def precision(self) -> dict[str, Figure]:
         """Unknown for a class that was never predicted."""
-        return {name: self._right_among(self.predicted == k) for k, name in enumerate(self.classes)}
+        return {
+            name: self._precision(self.predicted == k, k) for k, name in enumerate(self.classes)
+        }
 
     @cached_property
     def separation(self) -> dict[tuple[Any, Any], Figure]:
@@ -166,6 +177,9 @@ class Validation:
         def right_among(marked: np.ndarray) -> Figure:
             return self._share((actual == predicted)[marked], rows[marked])
 
+        def precision(side: int) -> Figure:
+            return self._precision(predicted == side, *sides[side], rows=rows)
+
         units = self._unit_count(rows[actual == 0]), self._unit_count(rows[actual == 1])
         return PairFigures(
             np.bincount(3 * actual + predicted, minlength=6).reshape(2, 3),
@@ -174,7 +188,7 @@ class Validation:
             self._separation(sides, rows, actual == 0) if min(units) > 1 else UNKNOWN,
             self._share(actual == predicted, rows),
             (right_among(actual == 0), right_among(actual == 1)),
-            (right_among(predicted == 0), right_among(predicted == 1)),
+            (precision(0), precision(1)),
         )
 
     def _separation(self, sides: Sides, rows: np.ndarray, is_first: np.ndarray) -> Figure:
@@ -184,6 +198,26 @@ class Validation:
         )
         area = area_under_curve(first - second, is_first, self.weights[rows])
         return newcombe(area, self._effective(rows[is_first]), self._effective(rows[~is_first]))
+
+    def _precision(self, named: np.ndarray, *own: int, rows: np.ndarray | None = None) -> Figure:
+        """Of the `rows` that are `named`, the share whose class is among `own`."""
+        rows = np.arange(self.tested_rows) if rows is None else rows
+        actual, weights = self.actual[rows], self.weights[rows]
+        plain = self._share(np.isin(actual[named], own), rows[named])
+        if not named.any() or not np.ptp(weights) or np.isin(actual, own).all():
+            return plain
+        # The named rows cannot show the risk from a heavy class that happened to have none.
+        totals, tested = np.bincount(actual, weights / weights.sum()), np.unique(actual)
+
+        def named_of(classes: np.ndarray) -> Figure:
+            rates = [self._share(named[actual == k], rows[actual == k]) for k in classes]
+            scaled = np.array(rates) * totals[classes, None] * len(classes)
+            return mean_of([Figure(*each) for each in scaled.tolist()])
+
+        is_own = np.isin(tested, own)
+        return (
+            part_of(named_of(tested[is_own]), named_of(tested[~is_own])) if is_own.any() else plain
+        )
 
     def _right_among(self, rows: np.ndarray) -> Figure:
         return self._share(self.actual[rows] == self.predicted[rows], rows)

@@ -50,6 +50,19 @@ def mean_of(figures: Sequence[Figure]) -> Figure:
     return Figure(mean, mean - below, mean + above)
 
 
+def part_of(part: Figure, rest: Figure) -> Figure:
+    """part / (part + rest) of independent figures, by Donner and Zou's MOVER for a ratio."""
+    share = part.value / (part.value + rest.value)
+
+    def excess(limit: float, part_limit: float, rest_limit: float) -> float:
+        error = hypot((1 - limit) * (part_limit - part.value), limit * (rest_limit - rest.value))
+        return abs((1 - limit) * part.value - limit * rest.value) - error
+
+    low = brentq(excess, 0, share, (part.low, rest.high)) if part.value else 0.0
+    high = brentq(excess, share, 1, (part.high, rest.low)) if rest.value else 1.0
+    return Figure(share, low, high)
+
+
 def area_under_curve(scores: np.ndarray, is_first: np.ndarray, weights: np.ndarray) -> float:
     """How often a row of the first side scores above one of the second; a tie counts half."""
     ranks = np.unique(scores, return_inverse=True)[1]
