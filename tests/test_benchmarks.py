@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks import accuracy, common, panels, paper, peers
+from benchmarks import accuracy, common, gaps, panels, paper, peers
 from tests.helpers.panels import assays
 
 
@@ -40,3 +40,10 @@ def test_every_method_of_choosing_a_panel_finds_the_planted_features(method, mon
     monkeypatch.setattr(panels, "SIZES", (1, 3))
     one, three = panels.METHODS[method](assays(0), assays(1))
     assert (one == assays(1).Y).mean() < 0.62 < (three == assays(1).Y).mean()
+
+
+def test_the_trial_of_gaps_and_batches_runs_with_its_peers():
+    wine = common.load("wine")
+    assert (gaps.gap_scores(wine, with_peers=True)[:, 0] > 80).all()
+    clean, of_a_class, harmful = map(np.mean, gaps.batch_alarms(wine, 0))
+    assert max(clean, of_a_class) < 0.1 < 0.9 < harmful

@@ -24,7 +24,7 @@ from .options import Options
 from .workers import Workers
 
 COMMON = 0.1  # share of a column's cells that are gaps
-MOST_AXES, DRAWS = 40, 16
+MOST_AXES, DRAWS = 40, 12
 NOISES = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
 FOLDS, ENOUGH_HELD_OUT = 5, 300
 EXACT_UP_TO = 150  # rows or columns; past that, the first axes are found faster at random

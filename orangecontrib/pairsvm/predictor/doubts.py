@@ -17,7 +17,7 @@ WILD_WEIGHT = 0.01  # less is enough for values far outside; among thousands, so
 OUTSIDE, FAR_OUTSIDE = 0.1, 1.0
 CLOSE_ODDS = 2
 UNSETTLED = 0.1  # the chance that knowing a row's gaps would change its class
-FEATURES_TRIED, VALUES_TRIED = 8, 8
+FEATURES_TRIED, VALUES_TRIED = 8, 6
 
 
 @dataclass(frozen=True)

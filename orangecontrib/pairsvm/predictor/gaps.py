@@ -34,9 +34,13 @@ def conditioned(
     Those times the loadings are what the known columns suggest for the others.
     """
     loadings, Z = spread.loadings.astype(float), Z * known
-    own = loadings * known[:, None]
-    gram = own @ loadings.T + spread.noise * np.eye(len(loadings))
-    pulls = (Z @ loadings.T)[:, :, None] - own @ points.T
+    both = np.vstack([loadings, points]).T
+    own = (loadings * known[:, None].astype(float)).reshape(
+        len(Z) * len(loadings), len(both)
+    ) @ both
+    own = own.reshape(len(Z), len(loadings), both.shape[1])
+    gram = own[:, :, : len(loadings)] + spread.noise * np.eye(len(loadings))
+    pulls = (Z @ loadings.T)[:, :, None] - own[:, :, len(loadings) :]
     factors = np.linalg.solve(gram, pulls)
     squares = np.square(Z).sum(axis=1)[:, None] - 2 * Z @ points.T + known @ np.square(points).T
     distances = (squares - np.einsum("rkp,rkp->rp", pulls, factors)) / spread.noise
@@ -59,17 +63,22 @@ def completions(model: Predictor, X: np.ndarray) -> Completions:
     rows, counts = np.arange(len(X))[:, None], (drawn[:, :, None] == np.arange(len(means))).sum(1)
 
     # Matheron's rule: a free draw, moved by what it misses of the known values; and its mirror.
-    moved = draws + (factors[:, len(means) + 1 :] - factors[:, [len(means)]]) @ spread.loadings
-    Z = (means + factors[:, : len(means)] @ spread.loadings)[rows, drawn]
-    Z[:, 0::2] += moved
-    Z[:, 1::2] -= moved
-    gaps, values = open_gaps(model, X), model.z_scores.centre + model.z_scores.unit * Z
+    moves = factors[:, len(means) + 1 :] - factors[:, [len(means)]]
+    mirrored = np.array([1, -1])[:, None]
+    factors = factors[rows, drawn] + (moves[:, :, None] * mirrored).reshape(
+        *drawn.shape, moves.shape[2]
+    )
+    scale, gaps = model.z_scores, open_gaps(model, X)
+    values = np.tensordot(factors, spread.loadings * scale.unit, 1)
+    values += (scale.centre + scale.unit * means)[drawn]
+    values += (scale.unit * draws[:, None] * mirrored).reshape(drawn.shape[1], -1)
     for feature in np.unique(model.features[spread.yes_or_no & gaps.any(axis=0)]):
         own = model.features == feature
         part = values[:, :, own]
         values[:, :, own] = part == part.max(axis=2, keepdims=True) if own.sum() > 1 else part > 0.5
+    np.copyto(values, X[:, None], where=~gaps[:, None])
     return Completions(
-        np.where(gaps[:, None], values, X[:, None]),
+        values,
         chances[rows, drawn] / counts[rows, drawn],
         chances * (counts == 0),
         (counts == 0) & (fits > 0.5 / len(means)),

@@ -74,5 +74,5 @@ def methods_sentences(model: PerPairSFSModel) -> str:
         text += (
             " where they went with the classes, and otherwise estimated from the rest of their row"
         )
-    text += "; in test rows, the probabilities were averaged over 16 likely completions"
+    text += "; in test rows, the probabilities were averaged over likely completions"
     return " ".join([*told, f"{text}."])
