@@ -319,7 +319,7 @@ class PerPairSFSModel(Model):
 
     def with_predictor(self, predictor: Predictor, **records: Any) -> Self:
         changed = object.__new__(type(self))  # `copy` would save and load it
-        vars(changed).update(
+        changed.__dict__.update(
             vars(self), _ensemble=replace(self.ensemble, predictor=predictor, **records)
         )
         return changed

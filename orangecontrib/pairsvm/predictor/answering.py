@@ -10,7 +10,6 @@ from .description import Predictor
 from .gaps import Completions, completions, open_gaps
 
 CHUNK_VALUES = 2**20  # answering holds about this many numbers in any one array
-HOPEFUL_DRAWS = 2  # a class is plausible if so many of a row's completions list it
 
 
 def kernel_sums(
@@ -92,7 +91,7 @@ def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answere
         chances[rows] = mean
         if drawn:
             each, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
-            hopeful[rows] = np.maximum(np.sort(each, axis=1)[:, -HOPEFUL_DRAWS], drawn.fitting)
+            hopeful[rows] = np.maximum(each.max(axis=1), drawn.fitting)
             agreeing = drawn.weights * ((each * model.costs).argmax(axis=2) == named[:, None])
             unsettled[rows] = 1 - agreeing.sum(axis=1)
     blank, shown = open_gaps(model, X).all(axis=1) & bool(X.size), _as_shares(chances * model.lean)

@@ -23,7 +23,7 @@ class NewRows:
         self.learnt = learnt_by(model, given, data)
         new = data[~self.learnt] if self.learnt.any() else data
         moved = model.check_batch(new).features if len(new) else ()
-        self.difference = _difference(model, moved, self.learnt.any()) if moved else ""
+        self.difference = _difference(model, moved, bool(self.learnt.any())) if moved else ""
         self.test: Validation | None = None
         # A calibration learns from rows of the same table, and keeps no record of them.
         if len(new) and not (self._is_wrapped and self.learnt.any()):
@@ -55,7 +55,7 @@ class NewRows:
         tested = (actual >= 0) & ~self.learnt
         if model.original_data is not None and (name := model.group_by) and name in data.domain:
             known = list(group_names(model.original_data, name))
-            tested &= ~np.isin(names_of(data, data.domain[name]), known)
+            tested &= ~np.isin(names_of(data, data.domain[name])[0], known)
         weights = data.W.ravel()[tested] if data.has_weights() else None
         share = float(np.average(plausible[tested, actual[tested]], weights=weights))
         return f"The true class was among the plausible ones for {percent(share)}."

@@ -89,15 +89,11 @@ def cross_validate(
         if callback:
             callback(end, message)
     sides = [pair.sides for pair in model.ensemble.pairs]
-    validation, own = (
-        folds.validation(model.class_names, probabilities, sides),
-        model.ensemble.predictor,
-    )
-    return (
-        validation
-        if own.share_factors is None
-        else model.adjusted_test(validation, own.class_weights)
-    )
+    validation = folds.validation(model.class_names, probabilities, sides)
+    predictor = model.ensemble.predictor
+    if predictor.share_factors is None:
+        return validation
+    return model.adjusted_test(validation, predictor.class_weights)
 
 
 def answers_of(
