@@ -290,16 +290,48 @@ class TestMap(widget_case.WidgetCase):
         pair = self.result(self.outputs.pairs)[titles.index("vehicle float vs container")]
         assert pair["Mixed up"] == 0
         assert pair["Separation"] > 0.97
-        self.widget.sidebar.learner_box.setCurrentText("majority")
-        assert "Never predicted: " in self.headline()
+        assert "This model is more accurate than majority" in self.headline()
+        pairs = self.result(self.outputs.pairs)
+        assert np.nanmin(pairs.get_column("Lead")) > 0
+        assert "yes" in pairs.get_column("Lead is clear")
+        assert "Lead over majority" in self.svg_words()
+        assert self.widget.sidebar.rival_box.isVisible()
         self.feed(self.inputs.evaluation_results, results_for("iris"))
         assert "not for the target 'type'" in self.messages(self.widget)
         assert "in cross-validation on 214 rows" in self.headline()
 
+    def test_nothing_to_compare(self):
+        others = copy.copy(results_for("glass"))
+        others.learner_names = ["majority", "another"]
+        self.feed(self.inputs.evaluation_results, others)
+        assert "no learner named" in self.messages(self.widget)
+        assert "in cross-validation on 214 rows" in self.headline()
+        assert not self.widget.sidebar.rival_box.isVisible()
+        assert "Lead" not in self.result(self.outputs.pairs).domain
+
+    def test_a_saved_choice_of_scores_becomes_the_rival(self):
+        stored = {"__version__": 2, "learner": "kNN"}
+        assert (
+            self.create_widget(OWPairwiseFeatureMap, stored_settings=stored).compare_with == "kNN"
+        )
+
+    def test_suspect_labels(self):
+        data = load("iris").copy()
+        with data.unlocked():
+            data.Y[0] = 2
+        self.feed(self.inputs.model, PerPairSFSLearner(selection="none", n_jobs=1)(data))
+        self.process_events(lambda: self.widget.suspects is not None, timeout=60_000)
+        assert data.ids[0] in self.result(self.outputs.suspect_labels).ids
+        assert "flatters" in self.headline()
+        self.feed(self.inputs.model, None)
+        assert self.result(self.outputs.suspect_labels) is None
+
     def test_every_sampling_of_test_and_score(self):
         tester, data = self.create_widget(OWTestAndScore), subjects()
         self.feed(self.inputs.model, PerPairSFSLearner(selection="none", n_jobs=1)(data))
-        self.feed(tester.Inputs.learner, NaiveBayesLearner(), 0)
+        namesake = NaiveBayesLearner()  # quick, and taken for ours
+        namesake.name = self.widget.model.name
+        self.feed(tester.Inputs.learner, namesake, 0)
         self.feed(tester.Inputs.train_data, data[:72])
         self.feed(tester.Inputs.test_data, data[72:])
         for sampling, words in [

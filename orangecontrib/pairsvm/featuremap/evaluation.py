@@ -85,7 +85,7 @@ def _answers(
             "Give Test & Score the same data as the model."
         )
     if results.failed and results.failed[learner]:
-        raise ValueError(f"'{name}' failed in Test & Score.\nChoose another under Scores From.")
+        raise ValueError(f"'{name}' failed in Test & Score.\nIts message there names the cause.")
     actual = model.places_of(other.values, results.actual)
     if len(np.unique(actual[actual >= 0])) < 2:
         raise ValueError(

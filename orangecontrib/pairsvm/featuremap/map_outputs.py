@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
+from ..core.validation.intervals import UNKNOWN
 from . import model_text, pair_text
 from .labelled import LabelledRows
 from .pair import PairView
@@ -48,6 +49,13 @@ def pairs_table(summary: Summary) -> Table:
         "Caution": [pair_text.caution(summary, pair) for pair in pairs],
         "Scores from": [model_text.short(summary)] * len(pairs),
     }
+    if rival := summary.pair_rival:
+        leads = [rival.lead(pair) or UNKNOWN for pair in pairs]
+        shares["Lead"] = [lead.value for lead in leads]
+        shares["Lead 95% from"] = [lead.low for lead in leads]
+        shares["Lead 95% to"] = [lead.high for lead in leads]
+        texts["Lead is clear"] = ["yes" if rival.is_clear(pair) else "no" for pair in pairs]
+        texts["Compared with"] = [rival.name] * len(pairs)
     return _table("Pairs", counts, shares, texts)
 
 

@@ -43,6 +43,7 @@ def methods(summary: Summary) -> str:
         adjustment(summary.model).replace("Its ", "The model's ", 1),
         model_text.method(summary),
         _result(summary),
+        model_text.comparison(summary),
         summary.new_score,
     ]
     return " ".join(filter(None, sentences))

@@ -164,6 +164,19 @@ def needs(summary: Summary) -> str:
     return f"{text}{'. Feature Panel finds the fewest to measure' * could_be_fewer}."
 
 
+def comparison(summary: Summary) -> str:
+    return summary.rival.sentence if summary.rival else ""
+
+
+def suspects(summary: Summary) -> str:
+    if not summary.suspects:
+        return ""
+    return (
+        f"{counted(summary.suspects, 'row')} may have a wrong label: check the Suspect Labels "
+        "output against your records, since just deleting such rows flatters every score."
+    )
+
+
 def cautions(summary: Summary) -> list[str]:
     parts = doubt, _majority, _overlooked_classes
     return list(filter(None, (part(summary) for part in parts)))
@@ -188,13 +201,12 @@ def _overlooked_classes(summary: Summary) -> str:
     rare = {name: named for name, named, rows in counts if named < SELDOM * rows}
     if not rare:
         return ""
-    is_ours = not summary.evaluation or summary.evaluation.learner == summary.model.name
     is_balanced = len(set(summary.model.ensemble.class_weights)) > 1
     is_small = any(FEWEST_ROWS_TO_VALIDATE <= units[n] < max(units.values()) / 2 for n in rare)
     cure = "Add rows or better features, or merge classes in Edit Domain."
     if summary.is_expected:
         cure = "In Shares and Costs, raise the cost of missing such a class."
-    elif is_ours and is_small and not is_balanced:
+    elif is_small and not is_balanced:
         cure = 'In the learner, tick "Give small classes equal weight".'
     never, seldom = [n for n in rare if not rare[n]], [n for n in rare if rare[n]]
     lists = {"Never": never, "Seldom": seldom}.items()
@@ -228,7 +240,9 @@ def of_map(summary: Summary, features: Sequence[int] | None, shown: int, rows: i
 def of_scores(summary: Summary) -> str:
     if summary.validation is None:
         return "Counts come from training, and are optimistic."
+    leads = f"{summary.pair_rival.caption} " if summary.pair_rival else ""
     return (
         "Separation is the area under a pair's ROC curve, and ranges are 95% intervals. "
-        f"{accuracy(summary)} {test(summary)} {doubt(summary)}"
+        f"{leads}{accuracy(summary)} {test(summary)} "
+        + " ".join(filter(None, [comparison(summary), doubt(summary)]))
     ).strip()

@@ -22,6 +22,10 @@ def score(pair: PairView) -> str:
     return figure and f"Separation {figure}, where 0.5 is chance and 1 is perfect."
 
 
+def lead(summary: Summary, pair: PairView) -> str:
+    return summary.pair_rival.of_pair(pair) if summary.pair_rival else ""
+
+
 def mix_ups(summary: Summary, pair: PairView) -> str:
     summed = summary.evaluation and summary.evaluation.is_summed
     tested = counted(int(pair.figures.counts.sum()), "answer" if summed else "row")
@@ -114,7 +118,7 @@ def findings(summary: Summary, pair: PairView) -> list[str]:
 
 
 def story(summary: Summary, pair: PairView) -> list[str]:
-    parts = score(pair), mix_ups(summary, pair), caution(summary, pair)
+    parts = score(pair), lead(summary, pair), mix_ups(summary, pair), caution(summary, pair)
     return [*filter(None, parts), *findings(summary, pair)]
 
 

@@ -15,6 +15,7 @@ from .direction import Contrast, contrast_of
 from .evaluation import Evaluation
 from .labelled import LabelledRows
 from .pair import PairView
+from .rival import Rival
 from .steadiness import Families, Trust, trust_of
 
 MOST_LEADING = 3
@@ -36,7 +37,10 @@ class Summary:
         untested: str = "",
         is_calibrated: bool = False,
         new_rows: NewRows | None = None,
+        rival: Rival | None = None,
+        suspects: int = 0,
     ) -> None:
+        self.rival, self.suspects = rival, suspects
         self.model, self.evaluation, self.stability, self.rows = model, evaluation, stability, rows
         self.validation = evaluation.validation if evaluation else validation or model.validation
         self.untested, self.is_calibrated = untested, is_calibrated
@@ -63,6 +67,8 @@ class Summary:
         ]
         self.hardest_first = sorted(self.pairs, key=_ease)
         self.is_pairwise = all(len(side) == 1 for pair in self.pairs for side in pair.sides)
+        # The learner that each pair is compared with.
+        self.pair_rival = rival if self.is_pairwise else None
         self.families = Families(self.pairs, rows, self.axis, stability)
 
         self.weight = model.weights

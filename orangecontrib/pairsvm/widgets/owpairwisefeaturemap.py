@@ -15,9 +15,11 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, crea
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
+from ..comparison import compare
 from ..featuremap import evaluation, map_outputs, model_text
 from ..featuremap.labelled import LabelledRows
 from ..featuremap.pair import PairView
+from ..featuremap.rival import Rival
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel, unwrap
 from ..tables.new_rows import NewRows
@@ -29,6 +31,7 @@ from .featuremap.main_area import MapArea
 from .featuremap.on_paper import picture_of, report_of
 from .featuremap.sheet import Narrowing
 from .featuremap.sidebar import Sidebar
+from .featuremap.suspect_search import SuspectSearch
 from .featuremap.testing_mixin import ChecksMixin
 
 
@@ -53,6 +56,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         reduced_data = Output("Reduced Data", Table, dynamic=False)
         pairs = Output("Pairs", Table, dynamic=False)
         feature_scores = Output("Feature Scores", Table, dynamic=False)
+        suspect_labels = Output("Suspect Labels", Table, dynamic=False)
 
     class Error(OWWidget.Error):
         wrong_model = text_message("{}")
@@ -61,17 +65,19 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
     class Warning(OWWidget.Warning):
         wrong_data = text_message("{}")
         wrong_results = text_message("{}")
+        not_compared = text_message("{}")
         left_out = text_message("{}")
         split_groups = text_message("{}")
         wrong_confused_data = text_message("{}")
 
     class Information(OWWidget.Information):
+        labels_unchecked = text_message("The labels were not checked for mistakes.\n{}")
         nothing_confused = text_message(
             "No two of the model's classes are mixed up in Confused Data.\n"
             "In Confusion Matrix, click a cell off the diagonal."
         )
 
-    settings_version = 2
+    settings_version = 3
     view = Setting("features")
     details = Setting(False)
     best_features = Setting(20)
@@ -79,7 +85,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
     auto_commit = Setting(True)
     class_filter = Setting("", schema_only=True)
     search = Setting("", schema_only=True)
-    learner = Setting("", schema_only=True)
+    compare_with = Setting("", schema_only=True)
     # Each selected pair by its classes' names. None stands for the hardest pair.
     selection = Setting(None, schema_only=True)
     # The last stability check, with a fingerprint of its model and data.
@@ -100,6 +106,10 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.summary: Summary | None = None
         self.selected: list[PairView] = []
         self._summary_is_sent = False
+        self.suspects: Table | None = None
+        self.suspect_search = SuspectSearch(self)
+        self.suspect_search.found.connect(self._on_suspects)
+        self.suspect_search.failed.connect(lambda why: self.Information.labels_unchecked(why))
 
         self.panel = MapArea()
         self.panel.choose_view(self.view)
@@ -115,6 +125,12 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
     def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
         if version < 2 and settings.get("saved_stability"):
             settings["saved_stability"]["families"] = None  # so the check will be repeated
+        if version < 3:  # our own learner's name is never offered, and so chooses nothing
+            settings["compare_with"] = settings.pop("learner", "")
+
+    def onDeleteWidget(self) -> None:
+        self.suspect_search.look_in(None)
+        super().onDeleteWidget()
 
     def sizeHint(self) -> QSize:
         return QSize(1260, 820)
@@ -148,8 +164,8 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
             self.reset_checks()
         learner, mixed_up = self._read_confusions()
         follow = mixed_up and "confused" in self._new
-        if follow and learner != self.sidebar.learner_box.currentData():
-            self.learner = learner
+        if follow and learner in self._learners()[1] and learner != self.compare_with:
+            self.compare_with = learner
             self._new.add("results")
         if self._new - {"confused"}:
             self._summarise()
@@ -172,8 +188,20 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
                 self.model = unwrap(self.given_model)
             except ValueError as fault:
                 self.Error.wrong_model(fault)
+        if "model" in self._new:
+            self.suspects = None
+            self.Information.labels_unchecked.clear()
+            self.Outputs.suspect_labels.send(None)
+            self.suspect_search.look_in(self.model)
         left_out = self.model and self.model.left_out
         self.Warning.left_out(left_out and left_out_note(left_out), shown=bool(left_out))
+
+    def _on_suspects(self, suspects: Table) -> None:
+        self.suspects = suspects or None
+        self.Outputs.suspect_labels.send(self.suspects)
+        if self.summary and suspects:
+            self.summary.suspects = len(suspects)
+            self.redraw()
 
     def _take_data(self) -> None:
         self.rows, self.new_rows, data = None, None, self.given_data
@@ -208,6 +236,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.summary = self.model and Summary(
             self.model, scores, self.stability, self.rows, self.validation, self.untested,
             is_calibrated=self.model is not self.given_model, new_rows=self.new_rows,
+            rival=self._compare(scores), suspects=len(self.suspects or ()),
         )  # fmt: skip
         self._summary_is_sent = False
         split = model_text.split_units(self.summary) if self.summary else ""
@@ -224,17 +253,38 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self._summarise()
         self.commit.deferred()
 
+    def _learners(self) -> tuple[int | None, dict[str, int]]:
+        """Our learner's place in Evaluation Results, and the others' places by name."""
+        names = evaluation.learner_names(self.results) if self.results and self.model else []
+        places = {name: place for place, name in enumerate(names)}
+        return places.pop(getattr(self.given_model, "name", ""), None), places
+
     def _evaluate(self) -> evaluation.Evaluation | None:
         self.Warning.wrong_results.clear()
-        names = evaluation.learner_names(self.results) if self.results and self.model else []
-        box, ours = self.sidebar.learner_box, getattr(self.given_model, "name", "")
-        box.offer(names, preferred=ours, otherwise="The model's own test")
-        if not names or self.model is None:
+        ours, others = self._learners()
+        if self.model is not None and ours is not None:
+            try:
+                return evaluation.evaluate(self.model, self.results, ours)
+            except ValueError as fault:
+                self.Warning.wrong_results(fault)
+        elif others:
+            name = getattr(self.given_model, "name", "")
+            self.Warning.wrong_results(
+                f"Evaluation Results have no learner named '{name}', and are "
+                "ignored.\nConnect this model's learner to Test & Score too."
+            )
+        return None
+
+    def _compare(self, scores: evaluation.Evaluation | None) -> Rival | None:
+        self.Warning.not_compared.clear()
+        ours, others = self._learners()
+        name = self.sidebar.offer_rivals(list(others) if scores else [])
+        if scores is None or ours is None or not others:
             return None
         try:
-            return evaluation.evaluate(self.model, self.results, box.currentIndex())
+            return Rival(name, compare(self.results, ours, others[name], scores.group_by))
         except ValueError as fault:
-            self.Warning.wrong_results(fault)
+            self.Warning.not_compared(fault)
             return None
 
     def narrow(self) -> None:

@@ -41,6 +41,7 @@ def words_html(look: MapStyle, pair: PairView) -> str:
     above = [
         f"<b>{escape(pair.title)}</b>",
         escape(pair_text.score(pair)),
+        escape(pair_text.lead(summary, pair)),
         coloured(escape(pair_text.caution(summary, pair)), style.orange),
         *map(escape, pair_text.findings(summary, pair)),
     ]

@@ -13,7 +13,7 @@ from ...featuremap.steadiness import RESAMPLES, times
 from ...tables.phrases import counted, ordinal
 from ..common.style import PAD
 from ..common.text import tooltip
-from .sheet import HEADER_LINES, Narrowing, RowSheet, badge
+from .sheet import HEADER_LINES, LEAD, WIDEST_LEAD, Narrowing, RowSheet, badge
 
 HIGHER, LOWER, STANDS_IN, FIXED = "▲", "▼", "≈", "kept"
 OTHERS, NO_PICKS, SEPARATION = "Other picks", "no picks", "Separation"
@@ -37,7 +37,9 @@ class FeaturesSheet(RowSheet):
         self._show(narrowing.features)
         self.shows_weights = narrowing.details or not self.picked_by.any()
         self.badge_width = (style.width(SEPARATION) + PAD) * bool(summary.validation)
+        self.lead_width = (style.width(WIDEST_LEAD) + PAD) * bool(summary.pair_rival)
         left = self.titles_width(0.42 * room.width(), self._remark_width) + self.badge_width + PAD
+        left += self.lead_width
         letters = 9 if np.count_nonzero(self.picked_by) < 7 else 4
         self.value_width = style.room_for_name(letters * style.width("m"))
         least = [self._least_width(column) for column in range(len(self.features))]
@@ -59,7 +61,7 @@ class FeaturesSheet(RowSheet):
         level = max(map(len, self._name_lines), default=1) * style.line_height + 2 * PAD
         name_height = max(level, min(max(upright, default=0), most))
         self.header = QSize(left, name_height)
-        self.legend = self.look.separation_legend() + self._legend()
+        self.legend = self.look.separation_legend() + self.look.lead_legend() + self._legend()
         # A last column says why a row looks empty.
         if hides_picks:
             longest = max((self._other_picks(pair) for pair in self.pairs), key=len)
@@ -190,6 +192,8 @@ class FeaturesSheet(RowSheet):
         style.text(painter, rect, text, style.faint if trust == "doubtful" else style.blue)
 
     def paint_row_header(self, painter: QPainter, rect: QRect, row: int) -> None:
+        self.look.lead_cell(painter, self._lead_part(rect), self.pairs[row])
+        rect = rect.adjusted(0, 0, -self.lead_width, 0)
         pair, title = self.pairs[row], rect.adjusted(0, 0, -self.badge_width - PAD, 0)
         if remark := self._remark_width(pair):
             end = title.adjusted(title.width() - remark, 0, -PAD, 0)
@@ -208,8 +212,14 @@ class FeaturesSheet(RowSheet):
             self.style.upright_text(painter, rect.adjusted(0, 0, 0, -PAD), self.column_name(column))
 
     def paint_corner(self, painter: QPainter, rect: QRect) -> None:
+        if self.lead_width:
+            self.style.text(painter, self._foot(self._lead_part(rect), 1), LEAD)
+        rect = rect.adjusted(0, 0, -self.lead_width, 0)
         above_badges = rect.adjusted(rect.width() - self.badge_width - PAD, 0, -PAD, 0)
         self.style.text(painter, self._foot(above_badges, 1), SEPARATION * bool(self.badge_width))
+
+    def _lead_part(self, header: QRect) -> QRect:
+        return header.adjusted(header.width() - self.lead_width - PAD, 0, -PAD, 0)
 
     def _foot(self, rect: QRect, lines: int) -> QRect:
         return rect.adjusted(0, rect.height() - lines * self.style.line_height - PAD, 0, -PAD)

@@ -13,7 +13,7 @@ from ...featuremap.summary import Summary
 from ...tables.phrases import decimal_range, percent
 from ..common.style import PAD
 from ..common.text import tooltip
-from .sheet import Narrowing, RowSheet, badge
+from .sheet import LEAD, WIDEST_LEAD, Narrowing, RowSheet, badge
 
 PAIR, PICKS = 0, 2
 
@@ -63,6 +63,16 @@ def columns_of(summary: Summary) -> list[ListColumn]:
             widest="0.00-0.00 ",
         ),
     ]
+    if rival := summary.pair_rival:
+        scores.append(
+            ListColumn(
+                LEAD,
+                rival.caption,
+                lambda pair: lead.value if (lead := rival.lead(pair)) else 0,
+                rival.cell,
+                WIDEST_LEAD,
+            )
+        )
     each = "for the first class, then the second."
     precision = _shares(
         "Precision",
@@ -113,7 +123,7 @@ class ListSheet(RowSheet):
             style.width("m" * 8), min(style.room_for_name(spare), max(picks, default=0))
         )
         self.column_widths, self.header = widths, QSize(0, 2 * style.line_height + PAD)
-        self.legend = self.look.separation_legend()
+        self.legend = self.look.separation_legend() + self.look.lead_legend()
 
     def text(self, row: int, column: int) -> str:
         return self.columns[column].text(self.pairs[row])
@@ -136,6 +146,8 @@ class ListSheet(RowSheet):
             self.look.title(painter, rect, pair)
         elif self.columns[column].text is badge:
             style.tile(painter, rect, self.look.pair_tint(pair), badge(pair))
+        elif self.columns[column].name == LEAD:
+            self.look.lead_cell(painter, rect, pair)
         elif column == PICKS:
             style.listing(painter, rect, self.text(row, column))
         else:

@@ -28,8 +28,10 @@ def headline_html(summary: Summary, style: Style) -> str:
         summary.difference and coloured(escape(summary.difference), style.orange),
         summary.new_score and f"<b>{escape(summary.new_score)}</b>",
         accuracy and f"{lead} {escape(model_text.test(summary))}",
+        escape(model_text.comparison(summary)),
         escape(model_text.weak_spots(summary)),
         escape(model_text.needs(summary)),
+        escape(model_text.suspects(summary)),
         coloured(escape(" ".join(model_text.cautions(summary))), style.orange),
     ]
     return "<br/>".join(filter(None, lines))

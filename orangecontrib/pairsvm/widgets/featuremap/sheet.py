@@ -1,6 +1,7 @@
 """What the map's views share: a model's colours and signs, and a sheet of cells to paint."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 from math import isnan
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ CHIP = 9
 MOST_CHIPS = 6
 SIDE_MARKS = "●■"
 HEADER_LINES = 3
+LEAD, WIDEST_LEAD = "Lead", "+0.00 * "
 
 
 class MapStyle:
@@ -43,6 +45,27 @@ class MapStyle:
         if pair.too_small or isnan(pair.separation.value):
             return self.style.neutral
         return self.separation_tint(pair.separation.value)
+
+    def lead_tint(self, ahead: bool) -> QColor:
+        return mix(self.style.base, self.style.blue if ahead else self.style.orange, 0.55)
+
+    def lead_cell(self, painter: QPainter, rect: QRect, pair: PairView) -> None:
+        """Coloured only where the difference is clear."""
+        if (rival := self.summary.pair_rival) and (lead := rival.lead(pair)):
+            if rival.is_clear(pair):
+                self.style.tile(painter, rect, self.lead_tint(lead.value > 0), rival.cell(pair))
+            else:
+                self.style.text(painter, rect, rival.cell(pair), self.style.faint)
+
+    def lead_legend(self) -> list[str]:
+        if (rival := self.summary.pair_rival) is None:
+            return []
+        keys = self.style.swatch(self.lead_tint(True), "ahead")
+        keys += self.style.swatch(self.lead_tint(False), "behind")
+        clear = (
+            f"* clearly {keys}" if any(map(rival.is_clear, self.summary.pairs)) else "none clear"
+        )
+        return [f"{LEAD} over {escape(rival.name)}: {clear}"]
 
     def side_colours(self, pair: PairView) -> list[QColor]:
         first, second = (
@@ -172,7 +195,7 @@ class Sheet:
         return tooltip(self.column_name(column))
 
     def pair_tip(self, pair: PairView) -> str:
-        parts = pair_text.mix_ups, pair_text.caution, pair_text.picked
+        parts = pair_text.lead, pair_text.mix_ups, pair_text.caution, pair_text.picked
         return tooltip(
             pair.title, pair_text.score(pair), *(part(self.summary, pair) for part in parts)
         )

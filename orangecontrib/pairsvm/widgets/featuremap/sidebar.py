@@ -34,9 +34,10 @@ class Sidebar:
             placeholderText="Search...", clearButtonEnabled=True,
         )  # fmt: skip
 
-        self.learner_box = NameBox(master, "learner", master.rescore)
-        self.learner_box.setToolTip("Connect Test & Score to choose among its learners.")
-        gui.vBox(area, "Scores From").layout().addWidget(self.learner_box)
+        self.rival_box = NameBox(master, "compare_with", master.rescore)
+        self.rival_box.setToolTip("Another learner in Evaluation Results.")
+        self._compare_box = gui.vBox(area, "Compare With")
+        self._compare_box.layout().addWidget(self.rival_box)
 
         self.stability_button = gui.button(
             gui.vBox(area, "Is It Luck?"), master, "", master.toggle_stability, autoDefault=False,
@@ -47,6 +48,12 @@ class Sidebar:
         image_box = choice_box(master, "image_holds", IMAGES, lambda: None)
         gui.vBox(area, "Save Image Holds").layout().addWidget(image_box)
         gui.rubber(area)
+
+    def offer_rivals(self, names: list[str]) -> str:
+        """Returns the one that is chosen."""
+        self.rival_box.offer(names)
+        self._compare_box.setVisible(bool(names))
+        return self.rival_box.currentData()
 
     def enable_for(self, view: str) -> None:
         self._features_box.setEnabled(view == "features")
