@@ -9,6 +9,7 @@ from Orange.regression import MeanLearner
 from sklearn.metrics import recall_score, roc_auc_score
 
 from orangecontrib.pairsvm.comparison import compare
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
 
 TARGET = DiscreteVariable("y", ("a", "b"))
 KEPT = {"store_data": True, "store_models": True}
@@ -51,7 +52,7 @@ def test_equal_learners_are_seldom_told_apart(size, sampling):
 
 
 def test_a_lead_of_twenty_points_is_found():
-    found = [compare(simulated(seed, 300, (0.92, 0.36)), 0, 1).accuracy for seed in range(200)]
+    found = [compare(simulated(seed, 300, (0.98, 0.36)), 0, 1).accuracy for seed in range(200)]
     assert np.mean([each.value for each in found]) == pytest.approx(0.2, abs=0.01)
     assert np.mean([each.low > 0 for each in found]) >= 0.8
 
@@ -123,3 +124,26 @@ def test_results_that_cannot_be_compared_say_why():
     results.failed = [False, RuntimeError()]
     with pytest.raises(ValueError, match=r"Learner 2.*failed"):
         compare(results, 0, 1)
+
+
+def test_no_class_or_pair_is_named_just_because_there_are_many():
+    named, rng = [], np.random.default_rng(0)
+    for _ in range(100):
+        results = Results()
+        results.domain = Domain([], DiscreteVariable("y", tuple("abcdef")))
+        results.row_indices, results.actual = np.arange(300), np.arange(300) % 6
+        odds = np.exp(rng.normal(size=(2, 300, 6)) + np.eye(6)[results.actual])
+        results.probabilities = odds / odds.sum(axis=2, keepdims=True)
+        results.predicted = odds.argmax(axis=2)
+        found = compare(results, 0, 1)
+        named.append([bool(found.clear_classes), bool(found.clear_pairs)])
+    assert np.mean(named, axis=0).max() <= 0.1
+
+
+def test_two_copies_of_ours_do_not_differ():
+    results = CrossValidation(k=2, **KEPT)(
+        Table("iris")[::3], [PerPairSFSLearner(), PerPairSFSLearner()]
+    )
+    found = compare(results, 0, 1)
+    assert found.accuracy.value == 0
+    assert found.clear_classes == found.clear_pairs == ()
