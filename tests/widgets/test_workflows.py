@@ -12,10 +12,12 @@ import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 from Orange.canvas.config import Config
+from Orange.widgets.evaluate.owtestandscore import results_merge
 from orangecanvas.application.examples import workflows
 from orangecanvas.scheme import Scheme
 from orangecanvas.scheme.readwrite import PickleFallback
 
+from orangecontrib.pairsvm.comparison import compare
 from orangecontrib.pairsvm.featuremap import model_text
 from orangecontrib.pairsvm.featuremap.steadiness import RESAMPLES, STEADY, times
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
@@ -152,6 +154,27 @@ def test_selection_helps_where_the_example_says_so():
         noise = np.random.default_rng(0).normal(size=(214, 20))
         np.testing.assert_allclose(with_noise.X, np.hstack([glass.X, noise.round(2)]))
         assert_tutorial_says(*(f"| {n} | {clean[n]:.3f} | {noisy[n]:.3f} |" for n in names))
+
+
+def test_one_lead_is_real_and_the_other_may_be_luck():
+    with opened(example("9-comparison")) as workflow:
+        assert workflow.errors() == []
+        assert len(workflow[MAP].summary.pairs) == 15
+        scores = workflow["Test and Score"]
+        slots, accuracy = list(scores.learners.values()), accuracies(scores)
+        results = results_merge([slot.results.value for slot in slots])
+        names = [slot.learner.name for slot in slots]
+        leads = {
+            name: compare(results, names.index(LEARNER), names.index(name)).accuracy
+            for name in ("Random Forest", "Logistic Regression")
+        }
+        assert leads["Random Forest"].low < 0 < leads["Random Forest"].high
+        assert leads["Logistic Regression"].low > 0
+        value, low, high = (round(100 * each) for each in leads["Logistic Regression"])
+        # The forest's figures may change with the version of scikit-learn.
+        assert_tutorial_says(
+            f"| {accuracy['Logistic Regression']:.3f} | {value} | {low} to {high} |"
+        )
 
 
 def test_the_spectra_are_simulated_and_their_raised_peak_is_found():
