@@ -170,7 +170,7 @@ def test_one_lead_is_real_and_the_other_may_be_luck():
         }
         assert leads["Random Forest"].low < 0 < leads["Random Forest"].high
         assert leads["Logistic Regression"].low > 0
-        value, low, high = (round(100 * each) for each in leads["Logistic Regression"])
+        value, low, high = (f"{100 * each:+.1f}" for each in leads["Logistic Regression"])
         # The forest's figures may change with the version of scikit-learn.
         assert_tutorial_says(
             f"| {accuracy['Logistic Regression']:.3f} | {value} | {low} to {high} |"
