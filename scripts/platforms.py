@@ -162,7 +162,10 @@ class Arm(_Foreign):
         self._create_python(["qemu-user-static"], "linux-aarch64", "sysroot_linux-aarch64=2.28")
 
     def _target(self) -> list[Any]:
-        return self._wheels_of("aarch64-manylinux_2_28", f"lib/python{PYTHON}/site-packages")
+        excluded = self.home / "excluded.txt"
+        excluded.write_bytes(b"openTSNE\n")  # it has no wheel there, and only t-SNE loads it
+        wheels = self._wheels_of("aarch64-manylinux_2_28", f"lib/python{PYTHON}/site-packages")
+        return [*wheels, "--excludes", excluded]
 
     def _command(self) -> list[Any]:
         python = self.home / "python"

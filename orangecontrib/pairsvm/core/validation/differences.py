@@ -100,7 +100,7 @@ def compare_answers(first: Validation, second: Validation, resampled: bool) -> C
 
 def _placements(answers: Validation, rows: np.ndarray, a: int, b: int) -> np.ndarray:
     """DeLong's: for each row, the share of the other class that it is ranked rightly against."""
-    logs = np.log(answers.probabilities[np.ix_(rows, [a, b])].astype(float).clip(TINY))
+    logs = np.log(answers.probabilities[rows][:, [a, b]].astype(float).clip(TINY))
     ranks = np.unique(logs[:, 0] - logs[:, 1], return_inverse=True)[1]
     is_a, weights = answers.actual[rows] == a, answers.weights[rows]
 
