@@ -247,7 +247,7 @@ class TestEvaluation:
         pair = pair_of(summary, "container", "headlamp")
         assert pair.may_be_chance
         caution = model_text.cautions(summary)[-1]
-        assert re.match("Never predicted: building float.*2 more.*Edit Domain", caution)
+        assert re.match("Never predicted: building float.*2 more.*equal weight", caution)
         assert "non-float" not in caution
         assert not any(pair.too_small for pair in summary.pairs)
 

@@ -1,0 +1,1 @@
+"""A model as one file that answers without Orange; no Qt."""
