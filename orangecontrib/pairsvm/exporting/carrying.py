@@ -1,0 +1,174 @@
+"""From Orange's model to a `Portable`: its preprocessors become steps of plain arithmetic."""
+
+from collections.abc import Iterator, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import Any
+
+import numpy as np
+from Orange.data import Variable
+from Orange.preprocess.impute import ReplaceUnknowns
+from Orange.preprocess.transformation import Identity, Indicator, Indicator1, Lookup, Normalizer
+from sklearn.decomposition import PCA
+
+from ..model import PerPairSFSModel, needed_variables
+from ..predictor.portable import Field, Portable, Step
+from ..tables.columns import is_edited, sources_of, trail
+
+RANGE_DIGITS = 3  # of a range's width
+# As Orange's widgets call them. Any other goes by the name of its class.
+KNOWN_AS = {
+    "Discretizer": "Discretize",
+    "FeatureFunc": "Formula",
+    "ReplaceUnknownsModel": "Impute (model-based)",
+    "ReplaceUnknownsRandom": "Impute (random values)",
+    "IsDefined": "Impute (as a distinct value)",
+}
+
+
+def own_model(model: Any) -> PerPairSFSModel:
+    """Refuses a wrapper, whose answers differ from those of the model inside it."""
+    if not isinstance(model, PerPairSFSModel):
+        raise ValueError(
+            "Only a model of Per-Pair SFS OVO SVM itself can be exported, not one that another "
+            "widget, such as Calibrated Learner, has made or changed.\n"
+            "Connect the model directly. To move its threshold, use Shares and Costs."
+        )
+    model.check_readable()
+    return model
+
+
+def portable(model: PerPairSFSModel) -> Portable:
+    """Raises a ValueError that names a preprocessor which cannot be carried over."""
+    ensemble = own_model(model).ensemble
+    typed = list(dict.fromkeys(each for v in needed_variables(model) for each in _typed_for(v)))
+    columns = [model.all_columns.attributes[column] for column in ensemble.predictor.columns]
+    recipe = _Recipe(typed)
+    inputs = np.array([recipe.place_of(column) for column in columns], np.int32)
+    ranges = dict(_unscaled(column, model.ranges[column.name], typed) for column in columns)
+    return Portable(
+        name=model.name,
+        target=model.domain.class_var.name,
+        classes=tuple(model.class_names),
+        fields=tuple(_field(variable, ranges.get(variable)) for variable in typed),
+        steps=tuple(recipe.steps),
+        inputs=inputs,
+        feature_names=tuple(variable.name for variable in model.features),
+        predictor=ensemble.predictor,
+        limits=ensemble.limits,
+        thresholds=None if model.validation is None else model.promise().thresholds,
+    )
+
+
+def _typed_for(variable: Variable) -> Iterator[Variable]:
+    """What people have for a training column: not its z-score, but what that was made from."""
+    if all(map(_is_meaningful, trail(variable))):
+        yield variable
+        return
+    if (sources := sources_of(variable)) is None:
+        raise _refusal(variable)
+    for source in sources:
+        yield from _typed_for(source)
+
+
+def _is_meaningful(variable: Variable) -> bool:
+    """Whether it comes from a file, Edit Domain or Formula, so that its name says what it holds."""
+    how = variable.compute_value
+    is_formula = hasattr(how, "expression")
+    return how is None or isinstance(how, Identity) or is_edited(variable) or is_formula
+
+
+class _Recipe:
+    """Gives each variable a place among the values, and adds the steps that compute it."""
+
+    def __init__(self, typed: Sequence[Variable]) -> None:
+        self.steps: list[Step] = []
+        self._places = {variable: place for place, variable in enumerate(typed)}
+        self._first = len(typed)
+
+    def place_of(self, variable: Variable) -> int:
+        if variable not in self._places:
+            self._places[variable] = self._computed(variable)
+        return self._places[variable]
+
+    def _computed(self, variable: Variable) -> int:
+        how, sources = variable.compute_value, sources_of(variable)
+        if sources is None:
+            raise _refusal(variable)
+        # A subclass may compute something else.
+        kind, places = type(how), [self.place_of(source) for source in sources]
+        if kind is Identity:
+            return places[0]
+        if kind is ReplaceUnknowns:
+            return self._add(places, [1], unknown=how.value)
+        if kind is Normalizer:  # in Orange's two steps, so that it is rounded alike
+            return self._add([self._add(places, [1], -how.offset)], [how.factor])
+        if kind in (Indicator, Indicator1) and sources[0].is_discrete:
+            return self._add(places, table=how.transform(np.arange(len(sources[0].values) + 0.0)))
+        if kind is Lookup:
+            # A gap gets an entry of its own, since the table's other NaNs stay unknown.
+            filled = self._add(places, [1], unknown=len(how.lookup_table))
+            return self._add([filled], table=np.append(how.lookup_table, how.unknown))
+        if type(pca := _projector(variable)) is PCA:
+            unit = np.sqrt(pca.explained_variance_[how.feature]) if pca.whiten else 1
+            axis = pca.components_[how.feature] / unit
+            return self._add(places, axis, -axis @ pca.mean_)
+        raise _refusal(variable)
+
+    def _add(
+        self,
+        sources: list[int],
+        weights: Any = (),
+        offset: float = 0,
+        table: np.ndarray | None = None,
+        unknown: float = np.nan,
+    ) -> int:
+        step = Step(
+            np.array(sources, np.int32),
+            np.array(weights, float),
+            float(offset),
+            None if table is None else table.astype(float),
+            None if np.isnan(unknown) else float(unknown),
+        )
+        self.steps.append(step)
+        return self._first + len(self.steps) - 1
+
+
+def _projector(variable: Variable) -> Any:
+    shared = getattr(variable.compute_value, "compute_shared", None)
+    return getattr(getattr(shared, "projection", None), "proj", None)
+
+
+def _refusal(variable: Variable) -> ValueError:
+    how = variable.compute_value
+    name = type(_projector(variable) or getattr(how, "compute_shared", how)).__name__
+    return ValueError(
+        f"'{variable.name}' is computed by {KNOWN_AS.get(name, name)}, which cannot be exported.\n"
+        "Train the model without that step. Normalize, Continuize, PCA, imputing a fixed value "
+        "and choosing columns can be exported."
+    )
+
+
+def _unscaled(column: Variable, ends: Any, typed: Sequence[Variable]) -> tuple[Variable, Any]:
+    """The variable that a column is just a rescaling of, and the range in its units."""
+    how = column.compute_value
+    if column in typed or not isinstance(how, Identity | ReplaceUnknowns | Normalizer):
+        return column, ends
+    if isinstance(how, Normalizer):
+        ends = sorted(end / (how.factor or np.nan) + how.offset for end in ends)
+    return _unscaled(how.variable, ends, typed)
+
+
+def _field(variable: Variable, ends: Any) -> Field:
+    if variable.is_time or not variable.is_primitive():
+        raise ValueError(
+            f"The model needs '{variable.name}', but dates and free text cannot be exported.\n"
+            "Train it without that column, or with a number in its place, such as an age."
+        )
+    if variable.is_discrete:
+        return Field(variable.name, tuple(variable.values), None, None)
+    if ends is None or not np.isfinite(ends).all():
+        return Field(variable.name, (), None, None)
+    low, high = (Decimal(f"{end:.12g}") for end in ends)  # without the noise of binary fractions
+    unit = Decimal(1).scaleb(((high - low) or high).adjusted() + 1 - RANGE_DIGITS)
+    low, high = (low / unit).to_integral(ROUND_FLOOR), (high / unit).to_integral(ROUND_CEILING)
+    return Field(variable.name, (), float(low * unit), float(high * unit))
