@@ -170,6 +170,25 @@ def test_a_model_of_format_3_opens_whole(name):
     assert json.loads(json.dumps(found)) == expected
 
 
+@pytest.mark.parametrize("name", ["glass", "car"])
+def test_a_model_of_format_4_opens_whole(name):
+    """Glass's is adjusted to costs."""
+    model = pickle.loads((SAVED / f"format4-{name}.pkcls").read_bytes())
+    expected = json.loads((SAVED / f"format4-{name}.json").read_text(encoding="utf-8"))
+    rows = load(name)[::40].copy()
+    with rows.unlocked():
+        rows.X[1, 2] = np.nan
+    np.testing.assert_allclose(model(rows, 1), expected.pop("probabilities"), atol=1e-3)
+    np.testing.assert_allclose(model.validation.accuracy, expected.pop("accuracy"), atol=1e-3)
+    found = {
+        "costs": model.ensemble.predictor.costs.tolist(),
+        "picks": list(model.picks.values()),
+        "plausible": model.plausible(rows),
+        "flags": [each.flags for each in model.explain(rows)],
+    }
+    assert json.loads(json.dumps(found)) == expected
+
+
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*.pkcls")), ids=lambda path: path.stem)
 def test_every_format_averages_over_gaps_and_notices_only_a_gross_change(path):
     model, data = pickle.loads(path.read_bytes()), load(path.stem.split("-")[1])

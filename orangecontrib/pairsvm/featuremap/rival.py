@@ -79,4 +79,4 @@ class Rival:
 
 
 def _signed(difference: float) -> str:
-    return f"{difference:+z.2f}"
+    return f"{difference:+z.2f}".replace("+0.00", "0.00")
