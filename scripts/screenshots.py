@@ -56,6 +56,7 @@ def confusions(workflow: Workflow) -> None:
 
 def explanations(workflow: Workflow) -> None:
     shoot(workflow["Pairwise Explanation"], "explanation", 1240, 760)
+    shoot(workflow["Export Model"], "export")
 
 
 def panel(workflow: Workflow) -> None:

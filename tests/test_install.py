@@ -141,6 +141,7 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
         "Pairwise Explanation",
         "Feature Panel",
         "Shares and Costs",
+        "Export Model",
     ]
     for name, page in found["help"].items():
         html = Path(page).read_text(encoding="utf-8")
@@ -162,5 +163,5 @@ def test_the_add_on_dialog_has_a_description_that_it_can_show(built):
         metadata = email.message_from_bytes(wheel.read(name))
     html = render_as_rich_text(metadata.get_payload(), metadata["Description-Content-Type"])
     assert metadata["Author"]
-    assert html.count("<li>") == 5
+    assert html.count("<li>") == 6
     assert not any(mark in html for mark in ("<img", "href", "|"))

@@ -24,6 +24,7 @@ from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from scripts.headless import example, opened, registry
 from scripts.spectra import simulate
 from tests.helpers.data import ROOT
+from tests.helpers.rows import accounts, story
 
 MAP, LEARNER = "Pairwise Feature Map", "Per-Pair SFS OVO SVM"
 EXAMPLES = sorted(example("1-glass").parent.glob("*.ows"))
@@ -50,7 +51,8 @@ def accuracies(test_and_score):
 
 def test_orange_lists_the_widgets_and_the_examples():
     names = [widget.name for widget in registry().widgets("PairSVM")]
-    assert names == [LEARNER, MAP, "Pairwise Explanation", "Feature Panel", "Shares and Costs"]
+    later = ["Pairwise Explanation", "Feature Panel", "Shares and Costs", "Export Model"]
+    assert names == [LEARNER, MAP, *later]
     listed = {Path(each.abspath()).stem for each in workflows(Config())}
     assert {"1-glass", "2-confusions", "3-baselines", *(each.stem for each in EXAMPLES)} <= listed
 
@@ -174,6 +176,26 @@ def test_one_lead_is_real_and_the_other_may_be_luck():
         # The forest's figures may change with the version of scikit-learn.
         assert_tutorial_says(
             f"| {accuracy['Logistic Regression']:.3f} | {value} | {low} to {high} |"
+        )
+
+
+def test_the_tutorial_explains_rows_and_then_exports(tmp_path):
+    with opened(example("4-explanations")) as workflow:
+        export, data = workflow["Export Model"], workflow["Pairwise Explanation"].rows.data
+        assert (export.filename, export.auto_save, export.exact) == ("", False, 0)
+        export.filename = str(tmp_path / "glass.html")
+        export.save_file()
+        assert workflow.errors() == []
+        assert "headlamp" in (tmp_path / "glass.html").read_text(encoding="utf-8")
+
+        told = [story(each).splitlines() for each in accounts(export.data, data)]
+        assert_tutorial_says(
+            f"The other {len(data)} stand in",
+            f"Click row 40: {told[39][1]}",
+            f'Click row 3. Its verdict names two kinds: "{told[2][0]}"',
+            told[16][1],
+            f"row 1 is called {told[0][0].partition(' (')[0].lower()} with confidence, "
+            f"and is {data[0].get_class()}.",
         )
 
 
