@@ -2,22 +2,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+NODE_READY := node_modules/ready
 PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile
 # With it, every process would compile Orange anew.
 unexport PYTHONDONTWRITEBYTECODE
+# Where the browser can be installed, its tests must not be skipped.
+ifneq ($(shell command -v apt-get),)
+export CI_BROWSER := 1
+endif
 
-.PHONY: demo test lint dist test-stacks release screenshots
+.PHONY: browser demo test lint dist test-stacks release screenshots
 
 demo: $(READY)
 	$(BIN)/python -m scripts.demo
 
-test: $(READY)
+test: $(READY) browser
 	$(PYTEST) -m 'not release'
 
-lint: $(READY)
+lint: $(READY) $(NODE_READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	node_modules/.bin/eslint orangecontrib/pairsvm/exporting/page
+	node_modules/.bin/tsc
 
 dist: $(READY)
 	rm -rf dist
@@ -27,13 +34,21 @@ dist: $(READY)
 test-stacks: dist
 	$(BIN)/python -m scripts.stacks windows installers newest
 
-release: lint dist
+release: lint dist browser
 	$(PYTEST)
 	$(BIN)/python -m scripts.stacks --whole windows installers qt6.5 qt6.8 oldest-numba \
 		intel-mac-numba arm newest
 
 screenshots: $(READY)
 	$(BIN)/python -m scripts.screenshots
+
+browser:
+	sh scripts/system-libraries.sh $(PYTHON) chromium chromium-driver
+
+$(NODE_READY): package.json package-lock.json
+	command -v npm >/dev/null || sh scripts/system-libraries.sh $(PYTHON) nodejs npm
+	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
 
 # Installing also rebuilds the offline help from doc/.
 $(READY): pyproject.toml setup.py $(wildcard doc/*.md doc/images/*)

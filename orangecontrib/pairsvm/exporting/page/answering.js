@@ -1,0 +1,124 @@
+// From a row to class probabilities.
+
+/**
+ * @typedef {object} Answered
+ * @property {number[]} probabilities
+ * @property {number[]} chances the same, without the lean of class weights
+ * @property {number} predicted
+ * @property {number[]} hopeful what each probability could well be, were the gaps known
+ * @property {number} unsettled the chance that knowing them would change the class
+ * @property {Completions | null} drawn if there are gaps
+ */
+
+/** @type {(model: Predictor, svm: Svm) => Float32Array} */
+function supportPoints({ vectors }, svm) {
+  return (svm.points ??= Float32Array.from(
+    svm.support.flatMap((vector) => svm.dims.map((dim, at) => vectors[dim][vector] * svm.scales[at])),
+  ));
+}
+
+/**
+ * Positive for the first side. Nearly all the time is spent here, hence the bare loops.
+ * @type {(model: Predictor, svm: Svm, scaled: number[]) => number}
+ */
+function svmDecision(model, svm, scaled) {
+  const { gamma, coefficients, dims, scales } = svm;
+  const [isLinear, isRbf] = [svm.kernel === "linear", svm.kernel === "rbf"];
+  const points = supportPoints(model, svm);
+  const row = dims.map((dim, at) => Math.fround(scaled[dim] * scales[at]));
+  let total = svm.bias;
+  for (let vector = 0, next = 0; vector < coefficients.length; vector++) {
+    let sum = 0;
+    for (let at = 0; at < row.length; at++, next++) {
+      const apart = row[at] - points[next];
+      if (isLinear) sum += row[at] * points[next];
+      else sum += isRbf ? apart * apart : Math.abs(apart);
+    }
+    total += coefficients[vector] * (isLinear ? sum : Math.exp(-gamma * sum));
+  }
+  return total;
+}
+
+/**
+ * The classes' shares for a row that is taken as complete.
+ * @type {(model: Predictor, row: number[]) => number[]}
+ */
+function decoded(model, row) {
+  const { scaling, code } = model;
+  const scaled = scaledValues(scaling, row);
+  // A bound that is itself a code marks a class, and is left to the SVMs.
+  const unknown = unknownValues(scaling, row).map(
+    (gap, at) => gap || row[at] === scaling.known_from[at] || row[at] === scaling.known_to[at],
+  );
+  const z = zScoresOf(model.z_scores, row, unknown);
+  /** @param {number} pair */
+  const decide = (pair) =>
+    sumOf(model.svms[pair].map((svm) => svmDecision(model, svm, scaled))) /
+    (model.svms[pair].length || 1);
+  /** @type {(decision: number, pair: number) => number} */
+  const logOdds = (decision, pair) =>
+    model.slopes[pair] * decision + dot(model.coefficients[pair], z) + model.intercepts[pair];
+
+  if (model.decoding === "dag") {
+    return knockOut(code, model.class_order, (pair) => logOdds(decide(pair), pair));
+  }
+  const decisions = code.map((_, pair) => decide(pair));
+  const odds = decisions.map(logOdds);
+  const shares = (isPairwise(code) ? couple : likelihood)(code, odds);
+  if (model.decoding === "coupling") return shares;
+  return putFirst(shares, vote(code, model.decoding === "vote" ? odds : decisions));
+}
+
+/** @type {(model: Predictor, row: number[]) => number[]} */
+function chancesOf(model, row) {
+  return asShares(decoded(model, row).map((share, at) => share / model.class_weights[at]));
+}
+
+/** @type {(model: Predictor, chances: number[]) => Omit<Answered, "drawn">} */
+function settledAnswer(model, chances) {
+  const probabilities = asShares(times(chances, leanOf(model)));
+  return {
+    probabilities,
+    chances: model.share_factors ? probabilities : chances,
+    predicted: argmax(times(probabilities, model.costs)),
+    hopeful: probabilities,
+    unsettled: 0,
+  };
+}
+
+/**
+ * `row` has the model's columns, with NaN where a value is unknown.
+ * @type {(model: Predictor, row: number[]) => Answered}
+ */
+function answerOf(model, row) {
+  const gaps = openGaps(model, row);
+  if (!gaps.includes(true)) return { ...settledAnswer(model, chancesOf(model, row)), drawn: null };
+  const drawn = completions(model, row);
+  if (!gaps.includes(false)) {
+    const hopeful = model.costs.map(() => 1);
+    return { ...settledAnswer(model, model.spread.shares), hopeful, unsettled: 1, drawn };
+  }
+  const each = drawn.rows.map((complete) => chancesOf(model, complete));
+  const mean = weightedSum(drawn.weights, each, model.costs.length);
+  const whole = settledAnswer(
+    model,
+    mean.map((chance, at) => chance + drawn.undrawn[at]),
+  );
+  const answers = each.map((chances) => settledAnswer(model, chances));
+  const hopeful = whole.probabilities.map((own, at) =>
+    Math.max(own, Number(drawn.fitting[at]), ...answers.map((one) => one.probabilities[at])),
+  );
+  const agreeing = drawn.weights.filter((_, draw) => answers[draw].predicted === whole.predicted);
+  return { ...whole, hopeful, unsettled: 1 - sumOf(agreeing), drawn };
+}
+
+/**
+ * The predicted class and those that reach their thresholds, the most probable first.
+ * @type {(answered: Answered, thresholds: number[] | null) => number[]}
+ */
+function plausibleClasses({ probabilities, predicted, hopeful }, thresholds) {
+  // As precise as the thresholds, so that a tie with one stays a tie.
+  return largestFirst(probabilities).filter(
+    (at) => at === predicted || (thresholds !== null && Math.fround(hopeful[at]) >= thresholds[at]),
+  );
+}

@@ -1,0 +1,36 @@
+// How far a new row is from the training rows.
+
+/**
+ * @typedef {object} Novelty
+ * @property {number[]} origin
+ * @property {number[]} spread
+ * @property {number[][]} axes
+ * @property {number[][]} whitener
+ * @property {number[][]} centres
+ * @property {number} noise
+ * @property {number} ridge
+ * @property {number[][]} class_means
+ * @property {number[]} centre_limits
+ * @property {number} mean_limit
+ * @property {number[][]} [whiteCentres] once it was asked
+ */
+
+/**
+ * From the nearest centre or the nearest class mean. Above 1, the row is unlike the training rows.
+ * @type {(novelty: Novelty, scaled: number[]) => number}
+ */
+function noveltyScore(novelty, scaled) {
+  /** @param {number[]} point */
+  const whitened = (point) => weightedSum(point, novelty.whitener, point.length);
+  novelty.whiteCentres ??= novelty.centres.map(whitened);
+
+  const row = scaled.map((value, at) => (value - novelty.origin[at]) / novelty.spread[at]);
+  const along = novelty.axes.map((axis) => dot(axis, row));
+  const offAxes = Math.max(dot(row, row) - dot(along, along), 0) / (novelty.noise + novelty.ridge);
+  const white = whitened(along);
+  const toCentres = novelty.whiteCentres.map(
+    (centre, at) => (squaredDistance(centre, white) + offAxes) / novelty.centre_limits[at],
+  );
+  const toMeans = novelty.class_means.map((mean) => squaredDistance(mean, white));
+  return Math.max(smallestOf(toCentres), smallestOf(toMeans) / novelty.mean_limit);
+}
