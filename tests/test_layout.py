@@ -44,7 +44,7 @@ RULES = {
     (".core.ensemble", ".core.attribution", ".core.validation"): TRAINING,
     (".tables", ".saving"): (*ABOVE_ORANGE, ".learner", ".panel"),
     (".learner", ".model", ".panel"): ABOVE_ORANGE,
-    (*SHOWN, *SCRIPTED): (*QT, ".widgets"),
+    (*SHOWN, *SCRIPTED, ".exporting"): (*QT, ".widgets"),
     (".widgets",): (".predictor", ".core.svm", ".core.data", *TRAINING),
 }
 

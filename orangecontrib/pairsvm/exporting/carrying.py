@@ -14,6 +14,7 @@ from ..model import PerPairSFSModel, needed_variables
 from ..predictor.portable import Field, Portable, Step
 from ..tables.columns import is_edited, sources_of, trail
 
+COVERAGE = 0.9  # of the promise that `plausible` keeps
 RANGE_DIGITS = 3  # of a range's width
 # As Orange's widgets call them. Any other goes by the name of its class.
 KNOWN_AS = {
@@ -55,7 +56,7 @@ def portable(model: PerPairSFSModel) -> Portable:
         feature_names=tuple(variable.name for variable in model.features),
         predictor=ensemble.predictor,
         limits=ensemble.limits,
-        thresholds=None if model.validation is None else model.promise().thresholds,
+        thresholds=None if model.validation is None else model.promise(COVERAGE).thresholds,
     )
 
 
