@@ -3,13 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 NODE_READY := node_modules/ready
-PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile
+# Where the browser can be installed, its tests must not be skipped.
+NEEDS_BROWSER := $(if $(shell command -v apt-get),CI_BROWSER=1)
+PYTEST := $(NEEDS_BROWSER) $(BIN)/python -m pytest -n 2 --dist loadfile
 # With it, every process would compile Orange anew.
 unexport PYTHONDONTWRITEBYTECODE
-# Where the browser can be installed, its tests must not be skipped.
-ifneq ($(shell command -v apt-get),)
-export CI_BROWSER := 1
-endif
 
 .PHONY: browser demo test lint dist test-stacks release screenshots
 

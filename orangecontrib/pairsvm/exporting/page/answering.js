@@ -13,7 +13,7 @@
 /** @type {(model: Predictor, svm: Svm) => Float32Array} */
 function supportPoints({ vectors }, svm) {
   return (svm.points ??= Float32Array.from(
-    svm.support.flatMap((vector) => svm.dims.map((dim, at) => vectors[dim][vector] * svm.scales[at])),
+    svm.support.flatMap((own) => svm.dims.map((dim, at) => vectors[dim][own] * svm.scales[at])),
   ));
 }
 

@@ -42,14 +42,37 @@ function fieldValue({ name, categories }, row) {
   }
   const value = row[name];
   if (value === null || value === undefined) return NaN;
-  if (categories.length) {
-    const place = categories.indexOf(String(value));
-    return place < 0 ? NaN : place;
-  }
-  if (typeof value !== "number") {
+  if (Number.isNaN(value)) return NaN;
+  if (categories.length) return categoryPlace(name, categories, value);
+  if (typeof value !== "number" || !Number.isFinite(value)) {
     throw new Error(`The column “${name}” needs a number, but holds “${value}”.`);
   }
   return value;
+}
+
+/** @type {(column: string, categories: string[], value: unknown) => number} */
+function categoryPlace(column, categories, value) {
+  if (typeof value === "string" && categories.includes(value)) return categories.indexOf(value);
+  const isNumber = typeof value !== "string";
+  const meant = categoryMeaning(String(value), isNumber);
+  const alike = categories.filter((label) => categoryMeaning(label, isNumber) === meant);
+  if (alike.length > 1) {
+    throw new Error(
+      `In the column “${column}”, “${value}” could mean “${alike[0]}” or “${alike[1]}”. ` +
+        "Give the exact spelling.",
+    );
+  }
+  return alike.length ? categories.indexOf(alike[0]) : NaN;
+}
+
+/**
+ * 2 and 2.0 are one category. Codes such as 1.1 and 1.10 are two, unless given as numbers.
+ * @type {(label: string, isNumber: boolean) => string | number}
+ */
+function categoryMeaning(label, isNumber) {
+  const number = /^[\s\d.e+-]+$/i.test(label) && /\d/.test(label) ? Number(label) : NaN;
+  const counts = isNumber ? !Number.isNaN(number) : Number.isInteger(number);
+  return counts ? number : label.trim().toLowerCase();
 }
 
 /** @type {(step: Step, values: number[]) => number} */
@@ -111,7 +134,8 @@ function loadModel(plain) {
     /** @param {NamedRow[]} rows */
     checkBatch(rows) {
       const batch = rows.map((row) => predictorRow(portable, row));
-      const columns = movedColumns(predictor, limits.held_out, batch, batch.length);
+      const distinct = new Set(batch.map((row) => row.map(Math.fround).join())).size;
+      const columns = movedColumns(predictor, limits.held_out, batch, distinct);
       const features = [...new Set(columns.map((at) => feature_names[predictor.features[at]]))];
       return { differs: features.length > 0, features };
     },
