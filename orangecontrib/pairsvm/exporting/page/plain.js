@@ -11,9 +11,20 @@ const NUMBER_READERS = {
   u2: (bytes, at) => bytes.getUint16(at, true),
   u4: (bytes, at) => bytes.getUint32(at, true),
   u8: (bytes, at) => Number(bytes.getBigUint64(at, true)),
+  f2: (bytes, at) => halfPrecision(bytes.getUint16(at, true)),
   f4: (bytes, at) => bytes.getFloat32(at, true),
   f8: (bytes, at) => bytes.getFloat64(at, true),
 };
+
+/**
+ * Only the newest browsers can read float16 themselves.
+ * @param {number} bits
+ */
+function halfPrecision(bits) {
+  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, (bits & 1023) / 1024];
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
+}
 
 /**
  * Nested arrays of numbers; true and false become 1 and 0.
