@@ -8,12 +8,13 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from Orange.classification import NaiveBayesLearner, ThresholdClassifier
+from Orange.data import Table
 from Orange.preprocess import Discretize
 
 from orangecontrib.pairsvm.exporting import hidden, python_file, web_page
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.phrases import percent
-from orangecontrib.pairsvm.widgets.owexportmodel import EXACT, PAGE, PYTHON, OWExportModel
+from orangecontrib.pairsvm.widgets.owexportmodel import PAGE, PYTHON, OWExportModel
 from tests.helpers import widget_case
 from tests.helpers.data import load
 from tests.helpers.saved import from_a_newer_release
@@ -124,7 +125,7 @@ class TestExport(widget_case.WidgetCase):
             self.widget = self.create_widget(OWExportModel, stored_settings=stored)
         self.connect(trained())
         saved = self.page.read_bytes()
-        self.connect(trained().adjusted(costs={"Iris-virginica": 9}))
+        self.connect(trained().adjusted(costs={"virginica": 9}))
         assert "Expected accuracy" in self.widget.summary.text()
         assert self.page.read_bytes() != saved
         self.connect(None)
@@ -132,7 +133,7 @@ class TestExport(widget_case.WidgetCase):
         assert self.widget.Information.empty_input.is_shown()
 
     def test_a_refusal_names_the_cause_and_leaves_the_file(self):
-        data = load("heart_disease")[:60]
+        data = Table("heart_disease")[:60]
         self.page.write_text("earlier", encoding="utf-8")
         self.widget.filename, self.widget.auto_save = str(self.page), True
         binned = PerPairSFSLearner(preprocessors=[Discretize()], n_jobs=1)(load("iris")[::3])
@@ -141,7 +142,7 @@ class TestExport(widget_case.WidgetCase):
             (ThresholdClassifier(PerPairSFSLearner(n_jobs=1)(data), 0.3), "Calibrated"),
             (binned, "Discretize"),
             (pickle.loads(from_a_newer_release()), "newer"),
-            (pickle.loads(pickle.dumps(trained())), EXACT),
+            (pickle.loads(pickle.dumps(trained())), "exact model"),
         ):
             self.connect(model)
             self.widget.save_file()

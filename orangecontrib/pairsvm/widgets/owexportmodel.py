@@ -16,21 +16,15 @@ from ..exporting import carrying, hidden, python_file, web_page
 from ..featuremap import model_text
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel
-from .common.background import BackgroundMixin, progress_of
+from .common.background import NonBlockingMixin, progress_of
 from .common.text import text_message
 
 PAGE, PYTHON = "Web page (*.html)", "Python file (*.py)"
 HIDE, EXACT = "Hide the training rows", "Export the exact model"
-CANNOT_HIDE = (
-    "The training rows of a loaded model cannot be hidden, as it cannot be tested anew.\n"
-    f"Train it again, or choose '{EXACT}' if its readers may see those rows."
-)
 
 
 def prepared(model: Model, exact: bool, state: TaskState) -> PerPairSFSModel:
     carrying.portable(model)  # refuses at once what no file could hold
-    if not exact and not hidden.can_hide(model):
-        raise ValueError(CANNOT_HIDE)
     return hidden.as_exported(model, exact, progress_of(state))
 
 
@@ -40,7 +34,7 @@ def accuracy_of(model: PerPairSFSModel) -> str:
     return "This model was never tested, so the file states no accuracy."
 
 
-class OWExportModel(BackgroundMixin, owsavebase.OWSaveBase):
+class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
     name = "Export Model"
     description = "Save a model as a web page or a Python file that works without Orange."
     icon = "icons/ExportModel.svg"
@@ -67,7 +61,7 @@ class OWExportModel(BackgroundMixin, owsavebase.OWSaveBase):
     exact = Setting(0, schema_only=True)  # a new widget must never start by giving rows away
 
     def __init__(self) -> None:
-        BackgroundMixin.__init__(self)
+        NonBlockingMixin.__init__(self)
         owsavebase.OWSaveBase.__init__(self, start_row=3)
         self.exported: PerPairSFSModel | None = None
         self._save_when_ready = False
@@ -80,6 +74,7 @@ class OWExportModel(BackgroundMixin, owsavebase.OWSaveBase):
             self.grid.addWidget(part, row, 0, 1, 2)
         self.grid.setVerticalSpacing(12)
         self.controls.auto_save.setText("Autosave when receiving a new model")
+        self.watch_canvas()
         self._prepare()
 
     @Inputs.model
