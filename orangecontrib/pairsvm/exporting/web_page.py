@@ -9,10 +9,15 @@ from string import Template
 from ..explanation.hand_over import TILTED, HandOver
 from ..model import PerPairSFSModel
 from ..predictor.plain import to_json
-from .carrying import COVERAGE, portable
+from .carrying import portable
 from .hidden import holds
 
 SOURCES = files(__package__) / "page"
+COVERAGE = 0.9  # of the promise whose thresholds `portable` carries
+LEANING = (
+    "Training gave some classes more weight, so the probabilities on this page lean towards "
+    "them and are not the true chances."
+)
 NO_PROMISE = (
     "This model was not tested on held-out rows, so it promises nothing, and each verdict names "
     "one class. For a promise, ask its author for a tested model."
@@ -36,7 +41,7 @@ def page_text(model: PerPairSFSModel, exact: bool) -> str:
         model=to_json(carried).replace("<", "\\u003c"),
         name=escape(carried.name),
         target=escape(carried.target),
-        about=_paragraphs([text for text in sheet.about() if text != TILTED]),
+        about=_paragraphs([LEANING if text == TILTED else text for text in sheet.about()]),
         promise=_paragraphs(sheet.promise_text() if sheet.promise else [NO_PROMISE]),
         classes=_table(sheet.class_table()),
         class_note=_paragraphs([CLASS_NOTE] if sheet.promise else []),

@@ -1,5 +1,4 @@
 // The form, the paste box and their answers. Users' names enter the page only as text nodes.
-/* global loadModel, readTyped, readPasted, cellsText */
 
 const pageModel = loadModel(JSON.parse(byId("model").textContent ?? ""));
 /** @typedef {ReturnType<typeof pageModel.predict>[number]} ShownAnswer */
@@ -83,8 +82,11 @@ function chanceBars({ probabilities, plausible }) {
 /** @param {ReadRow} row @param {ShownAnswer} answer */
 function nextStepNotes(row, answer) {
   if (!Object.values(row).includes(null)) return [];
-  const next = answer.flags.includes("unknown") ? pageModel.nextToMeasure(row) : null;
-  if (!next) return [element("p", "quiet", "The empty fields are unlikely to change the class.")];
+  if (!answer.flags.includes("unknown")) {
+    return [element("p", "quiet", "The empty fields are unlikely to change the class.")];
+  }
+  const next = pageModel.nextToMeasure(row);
+  if (!next) return [];
   const classes = [...new Set(next.outcomes.map(({ predicted }) => predicted))];
   const range = classes.length > 1 ? ` Its value could point to ${classes.join(" or ")}.` : "";
   const advice = element("strong", "", `Measure next: ${next.feature}.`);
@@ -176,7 +178,10 @@ function batchNotes(rows, answers) {
   return [element("p", "", count), ...warnings.map((text) => element("p", "warning", text))];
 }
 
-/** Fills the table and the box to copy from, and gives the notes on the whole. @param {string} text */
+/**
+ * Fills the table and the box to copy from, and gives the notes on the whole.
+ * @param {string} text
+ */
 function answerPasted(text) {
   const { rows, heading, mark } = readPasted(text, pageModel.fields, LOCAL_MARK);
   const filled = rows.filter((row) => row !== null);

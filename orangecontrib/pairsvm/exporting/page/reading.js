@@ -1,5 +1,4 @@
 // Cells as people type and paste them, and cells that go back to a spreadsheet.
-/* exported readTyped, readPasted, cellsText */
 
 /** @typedef {{name: string, categories: readonly string[]}} NeededColumn */
 /** @typedef {Record<string, number | string | null>} ReadRow */
@@ -51,21 +50,35 @@ function readNumber(text, mark, place, cure) {
   throw new Error(`${place}: '${text.trim()}' could mean ${readings.join(" or ")}. ${cure}`);
 }
 
-/** A number from the form, whose ranges have decimal points. @param {string} text @param {string} name */
+/**
+ * A number from the form, whose ranges have decimal points.
+ * @param {string} text
+ * @param {string} name
+ */
 function readTyped(text, name) {
   return readNumber(text, text.includes(",") ? null : ".", name, "Type the one that you mean.");
 }
 
-/** A category that the model does not know stays as it is. @param {string} text @param {NeededColumn} field */
+/**
+ * A category that the model does not know stays as it is.
+ * @param {string} text
+ * @param {NeededColumn} field
+ */
 function readCategory(text, { categories }) {
   if (categories.includes(text)) return text;
   const [key, number] = [folded(text), numberWith(text, markProvedBy(text) ?? ".")];
-  const alike = categories.filter((own) => folded(own) === key || numberWith(own, ".") === number);
+  // 2 and 2.0 are one category, but codes such as 1.1 and 1.10 are two.
+  const alike = categories.filter(
+    (own) => folded(own) === key || (Number.isInteger(number) && numberWith(own, ".") === number),
+  );
   if (alike.length === 1) return alike[0];
   return GAP_WORDS.has(key) ? null : text.trim();
 }
 
-/** Tab-separated lines, in which a quoted cell may hold tabs and line breaks. @param {string} text */
+/**
+ * Tab-separated lines, in which a quoted cell may hold tabs and line breaks.
+ * @param {string} text
+ */
 function splitCells(text) {
   const whole = text.replace(/\r\n?/g, "\n").replace(/\n?$/, "\n");
   /** @type {string[][]} */
@@ -77,7 +90,11 @@ function splitCells(text) {
   return lines.slice(0, -1);
 }
 
-/** For each field, its place among the headings. @param {string[]} headings @param {readonly NeededColumn[]} fields */
+/**
+ * For each field, its place among the headings.
+ * @param {string[]} headings
+ * @param {readonly NeededColumn[]} fields
+ */
 function placesOfColumns(headings, fields) {
   const [names, keys] = [fields.map(({ name }) => name.trim()), headings.map(folded)];
   const trimmed = headings.map((heading) => heading.trim());
@@ -99,8 +116,8 @@ function placesOfColumns(headings, fields) {
   const named = missing.slice(0, MOST_MISSING_NAMED).join(", ");
   const cure =
     missing.length === names.length
-      ? "Open the table in a spreadsheet and copy its cells, with the column names as the first row."
-      : "Check the names in the first row. For what was not measured, add an empty column of that name.";
+      ? "Copy the cells from a spreadsheet, with the column names as the first row."
+      : "Check the names in the first row. For what was not measured, add an empty column so named.";
   throw new Error(`No column is named ${named}${more > 0 ? ` (and ${more} more)` : ""}. ${cure}`);
 }
 

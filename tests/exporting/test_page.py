@@ -1,0 +1,196 @@
+"""The exported page in Chromium, through its form and its paste box."""
+
+import numpy as np
+import pytest
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+
+from orangecontrib.pairsvm.explanation.explained import FLAGS
+from orangecontrib.pairsvm.exporting.web_page import page_text
+from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from tests.helpers.browser import open_browser
+
+MARKUP = "</script><img src=x>$name"
+NAMES = ["Mass", "Wall depth", MARKUP, "Site"]
+SITES = ("north", "NA", "<b>south</b>")
+CLASSES = ("=1+1", "two\tparts\nhere", "<i>plain</i>")
+COPIED_CLASSES = ("'=1+1", "two parts here", "<i>plain</i>")
+
+
+@pytest.fixture(scope="module")
+def data():
+    random = np.random.default_rng(0)
+    y = np.arange(120) % 3
+    sites = np.where(random.random(120) < 0.7, y, random.integers(3, size=120))
+    X = np.column_stack([random.normal(5, 1, (120, 3)) + 2 * np.eye(3)[y], sites]).round(2)
+    columns = [*map(ContinuousVariable, NAMES[:3]), DiscreteVariable("Site", SITES)]
+    return Table.from_numpy(Domain(columns, DiscreteVariable("<u>kind</u>", CLASSES)), X, y)
+
+
+@pytest.fixture(scope="module")
+def model(data):
+    model = PerPairSFSLearner(n_jobs=1, fixed_features=NAMES).validated(data)
+    model.name = "</title><img src=x>"
+    return model
+
+
+@pytest.fixture(scope="module")
+def page(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "model.html"
+    path.write_text(page_text(model, exact=True), encoding="utf-8")
+    with open_browser() as driver:
+        driver.get(path.as_uri())
+        yield driver
+
+
+def find(page, selector):
+    return page.find_element("css selector", selector)
+
+
+def paste(page, lines):
+    """The cells to copy back; None if the page gives none."""
+    text = lines if isinstance(lines, str) else "".join("\t".join(c) + "\r\n" for c in lines)
+    page.execute_script("arguments[0].focus(); arguments[0].select()", find(page, "#paste"))
+    page.execute_cdp_cmd("Input.insertText", {"text": text})
+    if not find(page, "#results").is_displayed():
+        return None
+    return [line.split("\t") for line in find(page, "#copy").get_property("value").split("\n")]
+
+
+def cells_of(X):
+    def cells(row):
+        numbers = ["" if np.isnan(value) else f"{value:g}" for value in row[:3]]
+        return [*numbers, "" if np.isnan(row[3]) else SITES[int(row[3])]]
+
+    return [NAMES, *map(cells, X)]
+
+
+def probabilities(lines):
+    return np.array([[float(cell.replace(",", ".")) for cell in line[4:]] for line in lines])
+
+
+def table_of(model, X):
+    return Table.from_numpy(Domain(model.original_domain.attributes), np.array(X, float))
+
+
+def expected(model, X):
+    return pytest.approx(model(table_of(model, X), model.Probs), abs=1e-4)
+
+
+def test_pasted_rows_get_the_models_answers(page, model, data):
+    X = data.X[:30].copy()
+    X[:8, 0], X[5:12, 1], X[10:14, 3], X[15, 0], X[16, 2] = np.nan, np.nan, np.nan, -999, 1e9
+    answers = paste(page, cells_of(X))[1:]
+    assert probabilities(answers) == expected(model, X)
+    rows = table_of(model, X)
+    assert [line[1] for line in answers] == [COPIED_CLASSES[int(k)] for k in model(rows)]
+    flags = [", ".join(FLAGS[flag] for flag in own.flags) for own in model.explain(rows)]
+    assert [line[2] for line in answers] == flags
+    assert {line[3] for line in answers if FLAGS["unknown"] in line[2]} <= set(NAMES)
+    assert any(line[3] for line in answers)
+    assert len(page.find_elements("css selector", "#rows tr")) == len(X)
+
+
+def test_cells_are_read_as_people_have_them(page, model):
+    answers = paste(page, [
+        [""],
+        ["Note", " SITE", "wall_depth ", MARKUP, "mass"],
+        ['"two\nlines,\t""quoted"""', "North ", "5,125", "4,5", "7"],
+        ["", "", "", "", ""],
+        ['5" pipe', "NA", "?", "n/a", "\N{MINUS SIGN}1,5E+00"],
+        ["short", "east", "6"],
+    ])  # fmt: skip
+    assert [bool(line[0]) for line in answers] == [False, True, True, False, True, True]
+    X = [[7, 5.125, 4.5, 0], [-1.5, np.nan, np.nan, 1], [np.nan, 6, np.nan, np.nan]]
+    assert probabilities([answers[2], *answers[4:]]) == expected(model, X)
+    assert "," in answers[2][4]
+    assert "'east'" in find(page, "#messages").text
+
+
+@pytest.mark.parametrize(
+    ("cell", "beside", "value"),
+    [
+        ("5,125", "4.5", 5125),
+        ("5,125", "4,5", 5.125),
+        ("5.125", "4,5", 5125),
+        ("0,125", "4", 0.125),
+    ],
+)
+def test_other_cells_settle_a_separator(page, model, cell, beside, value):
+    answers = paste(page, [NAMES, [cell, beside, "5", "north"]])
+    row = [value, float(beside.replace(",", ".")), 5, 0]
+    assert probabilities(answers[1:]) == expected(model, [row])
+
+
+@pytest.mark.parametrize(
+    ("lines", "facts"),
+    [
+        ([NAMES, ["1,234", "5", "5", "north"]], ["Row 2", "Mass", "1234 or 1.234"]),
+        ([NAMES, ["1,234", "5.5", "5,5", "north"]], ["1234 or 1.234"]),
+        ([NAMES, ["5", "5 mm", "5", "north"]], ["Wall depth", "'5 mm'", "not a number"]),
+        ([NAMES, ["0x10", "5", "5", "north"]], ["'0x10'"]),
+        ([NAMES[1:], ["5", "5", "north"]], ["'Mass'", "empty column"]),
+        ([[*NAMES, "Mass"], ["5", "5", "5", "north", "6"]], ["2 columns", "'Mass'"]),
+        ([["5", "5", "5", "north"]], ["first row"]),
+        ([NAMES], ["only the column names"]),
+    ],
+)
+def test_unreadable_cells_get_a_message_and_no_answer(page, lines, facts):
+    assert paste(page, lines) is None
+    message = find(page, "#messages .fault").text
+    assert [fact for fact in facts if fact not in message] == []
+
+
+def test_rows_in_other_units_get_the_warning(page, data):
+    paste(page, cells_of(data.X[:60]))
+    assert "promise" not in find(page, "#messages").text
+    paste(page, cells_of(data.X[:60] * [1, 10, 1, 1]))
+    warning = find(page, "#messages .warning").text
+    assert "Wall depth" in warning and "promise does not hold" in warning
+
+
+def test_the_form_answers_as_one_types(page, model):
+    def check(row):
+        chances = model(table_of(model, [row]), model.Probs)[0]
+        widths = page.execute_script(
+            "return [...document.querySelectorAll('.bar')].map(b => parseFloat(b.style.width))"
+        )
+        assert widths == pytest.approx(100 * np.sort(chances)[::-1], abs=0.01)
+        verdict = find(page, ".verdict").get_property("textContent")
+        assert verdict.startswith(CLASSES[chances.argmax()])
+
+    mass = find(page, "#field-0")
+    mass.send_keys("5,5")
+    check([5.5, np.nan, np.nan, np.nan])
+    assert "Measure next" in find(page, "#answer").text
+    mass.send_keys("\t7.125\t4\tnorth")  # by keyboard alone
+    check([5.5, 7.125, 4, 0])
+    mass.send_keys("kg")
+    assert "Mass" in find(page, "#answer .fault").text
+    assert not page.find_elements("css selector", ".verdict")
+    assert "usually" in find(page, "#range-0").text
+
+
+def test_names_stay_text(page, model, data):
+    answers = paste(page, cells_of(data.X[:9]))
+    assert {len(line) for line in answers} == {4 + len(CLASSES)} and len(answers) == 10
+    assert not any(cell.startswith("=") for line in answers for cell in line)
+    assert not page.find_elements("css selector", "img, b, i, u")
+    assert model.name in page.title
+    assert find(page, "label[for=field-2]").text == MARKUP
+    assert CLASSES[2] in find(page, "#sheet table").text
+
+
+def test_it_fits_a_phone(page, data):
+    paste(page, cells_of(data.X[:9]))
+    phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": True}
+    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    width = page.execute_script("return document.documentElement.scrollWidth")
+    page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    assert width == 360
+
+
+def test_it_asks_for_nothing_and_logs_no_error(page):
+    policy = find(page, "meta[http-equiv]").get_attribute("content")
+    assert "default-src 'none'" in policy and "unsafe" not in policy
+    assert page.execute_script("return performance.getEntriesByType('resource')") == []
+    assert page.get_log("browser") == []
