@@ -15,6 +15,7 @@ from orangecontrib.pairsvm.exporting import hidden, python_file, web_page
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.phrases import percent
 from orangecontrib.pairsvm.widgets.owexportmodel import PAGE, PYTHON, OWExportModel
+from orangecontrib.pairsvm.widgets.owfeaturepanel import OWFeaturePanel
 from tests.helpers import widget_case
 from tests.helpers.data import load
 from tests.helpers.saved import from_a_newer_release
@@ -83,6 +84,17 @@ class TestExport(widget_case.WidgetCase):
             text = (self.folder / name).read_text(encoding="utf-8")
             assert text == python_file.python_text(exported, False)
         assert "predict" in runpy.run_path(str(self.folder / "typed.py"))
+
+    def test_a_panel_needs_only_its_own_columns(self):
+        panel, data = self.create_widget(OWFeaturePanel), load("iris")[:100:3]
+        self.feed(panel.Inputs.data, data)
+        model = self.result(panel.Outputs.model)
+        self.connect(model)
+        self.save_as(self.folder / "panel.py", PYTHON)
+        (needed,) = model.features
+        predict = runpy.run_path(str(self.folder / "panel.py"))["predict"]
+        answers = predict([{needed.name: value} for value in data.get_column(needed.name)])
+        assert [each["predicted"] for each in answers] == [str(row.get_class()) for row in data]
 
     def test_the_exact_model_is_a_choice_that_only_its_workflow_keeps(self):
         self.choose_exact()
