@@ -38,12 +38,12 @@ def answers_of(path, rows):
     return json.loads(done.stdout)
 
 
-def awkward(data, extremes):
+def awkward(data):
     """Ordinary rows, and rows with gaps, codes, extreme values and new categories."""
     random = np.random.default_rng(0)
     X, columns = data.X[random.choice(len(data), 80)], list(data.domain.attributes)
     for place, variable in enumerate(columns):
-        odd = [np.nan, np.nan, np.nan, 0, *extremes]
+        odd = [np.nan, np.nan, np.nan, 0, -999, 9999, 1e12, -1e30]
         if variable.is_discrete:
             odd = [np.nan, len(variable.values)]
             columns[place] = DiscreteVariable(variable.name, (*variable.values, "brand new"))
@@ -53,8 +53,8 @@ def awkward(data, extremes):
     return Table.from_numpy(Domain(columns), X)
 
 
-def assert_answers_alike(model, path, data, extremes=(-999, 9999, 1e12, -1e30)):
-    data = awkward(data, extremes)
+def assert_answers_alike(model, path, data):
+    data = awkward(data)
     answers, records = answers_of(path, rows_of(data)), model.explain(data)
     assert [list(each["probabilities"]) for each in answers] == [model.class_names] * len(data)
     expected = model(data, model.Probs)[:, model.classes]
@@ -101,9 +101,8 @@ def test_every_coding_and_decoding(path, keyword, value):
 
 
 def test_with_the_linear_kernel(path):
-    """The model sums it in float32, which itself strays by over 1e-4 on wilder values."""
     model = export_python(quick(kernel="linear")(load("glass")), path, True)
-    assert_answers_alike(model, path, load("glass"), extremes=(-20, 100))
+    assert_answers_alike(model, path, load("glass"))
 
 
 def test_a_panel_needs_only_its_own_columns(path):
