@@ -273,3 +273,16 @@ def test_a_workflow_of_format_3_opens_whole(tmp_path):
         assert (panel.prices, panel.forced, panel.excluded) == ({"Ba": "40"}, ["Mg"], ["Fe"])
         assert [each.cost for each in panel.panels] == [10, 20, 30]
         assert panel.review.panel is panel.panels[1]
+
+
+def test_a_workflow_of_format_4_opens_whole(tmp_path):
+    with opened(saved("format4.ows", tmp_path)) as workflow:
+        assert workflow.errors() == []
+        assert "counts" in workflow[LEARNER].learner.params["no_guess"]
+        assert (workflow[MAP].compare_with, workflow[MAP].view) == ("Random Forest", "list")
+        export = workflow["Export Model"]
+        assert (export.exact, export.stored_name) == (1, "glass.py")
+        assert export.filter == "Python file (*.py)"
+        model, place = export.data, export.data.class_names.index("headlamp")
+        assert model.shares[place] == pytest.approx(0.5)
+        assert model.ensemble.predictor.costs[place] == 3

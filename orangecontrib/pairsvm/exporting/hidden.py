@@ -49,7 +49,7 @@ def without_rows(
     changed = model.with_predictor(
         own.predictor, novelty=own.novelty, profiles=own.profiles, row_hashes=None
     )
-    vars(changed).pop("ranges", None)  # the exact ones, if they were cached
+    changed.__dict__.pop("ranges", None)  # the exact ones, if they were cached
     changed.validation = None
     return changed
 

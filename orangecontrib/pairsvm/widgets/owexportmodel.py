@@ -138,6 +138,6 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
 
     def send_report(self) -> None:
         if self.exported is not None:
-            self.report_items([("Model", escape(self.data.name))])
+            self.report_items([("Model", escape(self.exported.name))])
             for text in (*self.summary.text().split("\n\n"), self.saved.text()):
                 self.report_raw(f"<p>{escape(text)}</p>")
