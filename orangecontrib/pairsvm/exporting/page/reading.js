@@ -117,7 +117,7 @@ function placesOfColumns(headings, fields) {
   const cure =
     missing.length === names.length
       ? "Copy the cells from a spreadsheet, with the column names as the first row."
-      : "Check the names in the first row. For what was not measured, add an empty column so named.";
+      : "Check the first row. If it was not measured, add an empty column with that name.";
   throw new Error(`No column is named ${named}${more > 0 ? ` (and ${more} more)` : ""}. ${cure}`);
 }
 
