@@ -81,11 +81,7 @@ function chanceBars({ probabilities, plausible }) {
 
 /** @param {ReadRow} row @param {ShownAnswer} answer */
 function nextStepNotes(row, answer) {
-  if (!Object.values(row).includes(null)) return [];
-  if (!answer.flags.includes("unknown")) {
-    return [element("p", "quiet", "The empty fields are unlikely to change the class.")];
-  }
-  const next = pageModel.nextToMeasure(row);
+  const next = answer.flags.includes("unknown") ? pageModel.nextToMeasure(row) : null;
   if (!next) return [];
   const classes = [...new Set(next.outcomes.map(({ predicted }) => predicted))];
   const range = classes.length > 1 ? ` Its value could point to ${classes.join(" or ")}.` : "";
