@@ -87,6 +87,7 @@ def test_it_answers_as_the_returned_model(path, exact):
     assert all(repr(name) in said for name in ("a", "colour", *COLOURS))
 
 
+@pytest.mark.short
 def test_with_default_settings(path):
     assert_answers_alike(export_python(fitted("glass"), path, True), path, load("glass"))
 

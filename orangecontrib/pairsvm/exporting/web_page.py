@@ -9,11 +9,10 @@ from string import Template
 from ..explanation.hand_over import TILTED, HandOver
 from ..model import PerPairSFSModel
 from ..predictor.plain import to_json
-from .carrying import portable
+from .carrying import COVERAGE, portable
 from .hidden import holds
 
 SOURCES = files(__package__) / "page"
-COVERAGE = 0.9  # of the promise whose thresholds `portable` carries
 LEANING = (
     "Training gave some classes more weight, so the probabilities on this page lean towards "
     "them and are not the true chances."
