@@ -15,7 +15,7 @@ from orangecontrib.pairsvm.core.data.rows import Rows
 from orangecontrib.pairsvm.exporting import hidden
 from orangecontrib.pairsvm.exporting.carrying import portable
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.panels.curve import PanelLearner
+from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner
 from orangecontrib.pairsvm.predictor.plain import from_json, to_json
 from orangecontrib.pairsvm.predictor.portable import Portable
 
@@ -119,6 +119,22 @@ def test_an_adjusted_panel_keeps_its_costs():
     exported = hidden.as_exported(panel.adjusted(costs={panel.class_names[0]: 1000}))
     assert exported.validation.tested_rows == 40
     assert (exported.validation.predicted == 0).mean() > 0.7
+
+
+def test_a_suggested_panel_keeps_its_allowance_for_being_suggested(monkeypatch):
+    monkeypatch.setattr(hidden, "without_rows", lambda model, _: model.adjusted())
+    for seed in range(30):
+        data = clouds((15, 15), seed)
+        with data.unlocked():
+            data.X[:, :2] = np.random.default_rng([seed, 1]).normal(size=(30, 2))
+        curve = PanelCurve(PanelLearner(PerPairSFSLearner(n_jobs=1), 3), data)
+        list(curve.panels())
+        model = curve.model(curve.suggested)
+        if model.validation is not curve.suggested.validation:
+            break
+    lower, flattering = model.validation.accuracy.value, curve.suggested.validation.accuracy.value
+    assert lower < flattering
+    assert hidden.as_exported(model).validation.accuracy.value == pytest.approx(lower)
 
 
 def test_a_class_of_two_rows_is_named():

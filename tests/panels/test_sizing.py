@@ -3,7 +3,7 @@ import numpy as np
 from orangecontrib.pairsvm.core.data.rows import Rows
 from orangecontrib.pairsvm.core.validation.figures import Validation
 from orangecontrib.pairsvm.core.validation.outer import OuterFolds
-from orangecontrib.pairsvm.panels.curve import at_points_chosen_by_others, gaining
+from orangecontrib.pairsvm.panels.curve import gaining, points_chosen_by_others
 
 CLASSES = "a", "b"
 
@@ -43,7 +43,8 @@ def test_choosing_among_points_that_guess_flatters_unless_the_other_folds_choose
         curve = [[random.dirichlet([1, 1], len(f.test)) for f in folds] for _ in range(12)]
         points = [folds.validation(CLASSES, answers) for answers in curve]
         plain.append(points[gaining(points)[-1]].balanced_accuracy.value)
-        answers = at_points_chosen_by_others(folds, CLASSES, curve)
+        points = points_chosen_by_others(folds, CLASSES, curve)
+        answers = [curve[point][fold] for fold, point in enumerate(points)]
         nested.append(folds.validation(CLASSES, answers).balanced_accuracy.value)
     assert np.mean(plain) > 0.55
     assert abs(np.mean(nested) - 0.5) < 0.03

@@ -1,6 +1,7 @@
 """A model as it is exported: without its training rows, and validated as such."""
 
 from copy import copy
+from itertools import cycle
 
 import numpy as np
 from Orange.data import Table
@@ -91,11 +92,12 @@ def _validated(model: PerPairSFSModel, callback: ProgressCallback | None) -> Val
     """On the folds of the model's own validation. A panel is chosen anew in each."""
     is_panel = isinstance(model.learner, PanelLearner)
     learner = model.learner.learner if is_panel else model.learner
+    choosers = cycle(model.learner.fold_choosers or [model.learner] if is_panel else [])
 
     def fit(data: Table, rows: np.ndarray, callback: ProgressCallback | None) -> PerPairSFSModel:
         of_fold = learner.for_fold(model.group_by, rows)
         if is_panel:
-            of_fold, inner = copy(model.learner), of_fold
+            of_fold, inner = copy(next(choosers)), of_fold
             of_fold.learner = inner
         return without_rows(of_fold(data[rows], callback), callback)
 

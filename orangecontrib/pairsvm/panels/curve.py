@@ -50,18 +50,17 @@ def gaining(curve: Sequence[Validation]) -> list[int]:
     return places
 
 
-def at_points_chosen_by_others(
+def points_chosen_by_others(
     folds: OuterFolds, classes: Sequence[str], curve: Sequence[FoldAnswers]
-) -> FoldAnswers:
-    """Each fold's answers, at the point that the other folds' answers choose.
+) -> list[int]:
+    """For each fold, the point that the other folds' answers choose.
 
     A point that is chosen for being high is partly high by luck: on 50 rows of noise, by 6 points.
     """
     chosen = []
     for fold in range(len(folds)):
         others = [[*answers[:fold], None, *answers[fold + 1 :]] for answers in curve]
-        point = gaining([folds.validation(classes, answers) for answers in others])[-1]
-        chosen.append(curve[point][fold])
+        chosen.append(gaining([folds.validation(classes, answers) for answers in others])[-1])
     return chosen
 
 
@@ -146,6 +145,8 @@ class PanelLearner(RefusesArrays, Learner):
         self.costs = costs
         self.forced, self.excluded = tuple(forced), tuple(excluded)
         self.name = "Feature Panel"
+        # For a suggested size: what each fold of a new validation must use in its place.
+        self.fold_choosers: list[PanelLearner] = []
 
     def limited_to(self, panel: Panel) -> Self:
         """The learner that `panel` was tested with."""
@@ -260,14 +261,23 @@ class PanelCurve:
         own = self.suggested.validation
         if len(self.folds) < 2:
             return own
-        tested = [each for panel, each in self._answers.items() if panel.validation.tested_rows]
-        nested = self._validation(at_points_chosen_by_others(self.folds, own.classes, tested))
-        return min(own, nested, key=lambda each: each.balanced_accuracy.value)
+        answers = [
+            self._answers[panel][fold] for fold, panel in enumerate(self._suggested_by_others)
+        ]
+        return min(own, self._validation(answers), key=lambda each: each.balanced_accuracy.value)
+
+    @cached_property
+    def _suggested_by_others(self) -> list[Panel]:
+        tested = [panel for panel in self._answers if panel.validation.tested_rows]
+        curve, classes = [self._answers[panel] for panel in tested], self.all_features.classes
+        return [tested[point] for point in points_chosen_by_others(self.folds, classes, curve)]
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
         model = self.fitter.model(panel.features, self.chooser.limited_to(panel), callback)
         model.validation = self.expected(panel)
+        if model.validation is not panel.validation:
+            model.learner.fold_choosers = [*map(self.chooser.limited_to, self._suggested_by_others)]
         return model
 
     def _start_search(self, fold: int, train: np.ndarray) -> Model:
