@@ -4,11 +4,13 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from .exporting.carrying import portable
 from .exporting.hidden import as_exported
 from .exporting.python_file import python_text
 from .exporting.web_page import page_text
 from .model import PerPairSFSModel
+
+__all__ = ["export_page", "export_python"]
+TextOf = Callable[[PerPairSFSModel, bool], str]
 
 
 def export_page(
@@ -26,12 +28,14 @@ def export_python(
 
 
 def _export(
-    model: PerPairSFSModel,
-    path: str | PathLike[str],
-    exact: bool,
-    text_of: Callable[[PerPairSFSModel, bool], str],
+    model: PerPairSFSModel, path: str | PathLike[str], exact: bool, text_of: TextOf
 ) -> PerPairSFSModel:
-    portable(model)  # refuses before the long wait for validation
-    exported = as_exported(model, exact)
-    Path(path).write_bytes(text_of(exported, exact).encode("utf-8"))
+    write(exported := as_exported(model, exact), path, exact, text_of)
     return exported
+
+
+def write(
+    exported: PerPairSFSModel, path: str | PathLike[str], exact: bool, text_of: TextOf
+) -> None:
+    """`exported` is what `as_exported` returned."""
+    Path(path).write_bytes(text_of(exported, exact).encode("utf-8"))

@@ -78,8 +78,12 @@ CARRIED = {
 
 
 def assert_same_columns(model, data):
-    expected = model.ensemble.narrowed(model.data_to_model_domain(data).X)
-    np.testing.assert_allclose(columns_of(portable(model), rows_of(data)), expected, atol=1e-9)
+    """In the units that each predictor scales them to."""
+    carried, X = portable(model), model.ensemble.narrowed(model.data_to_model_domain(data).X)
+    given = columns_of(carried, rows_of(data))
+    assert np.array_equal(np.isnan(given), np.isnan(X))
+    expected = model.ensemble.predictor.scaling.apply(X)
+    np.testing.assert_allclose(carried.predictor.scaling.apply(given), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("step", [*CARRIED.values(), merged], ids=[*CARRIED, "lookup"])
@@ -92,6 +96,12 @@ def test_a_learners_preprocessor_is_carried_over(step):
 @pytest.mark.parametrize("step", CARRIED)
 def test_after_a_widget_that_preprocessed_the_table_the_raw_columns_are_asked_for(step):
     assert_same_columns(quick()(CARRIED[step](mixed())), mixed(1))
+
+
+def test_a_model_that_knows_codes_by_their_value_gets_the_rescaled_values():
+    model, data = PerPairSFSLearner([CARRIED["span"]], n_jobs=1)(mixed()), mixed(1)
+    expected = model.ensemble.narrowed(model.data_to_model_domain(data).X)
+    np.testing.assert_allclose(columns_of(portable(model), rows_of(data)), expected, atol=1e-9)
 
 
 def test_a_renamed_column_is_asked_for_by_its_new_name():

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from Orange.classification import Model
 from Orange.data import DiscreteVariable, Domain, Table
+from Orange.preprocess import Impute, Normalize, PreprocessorList, Scale
 from scipy.spatial.distance import cdist
 
 from orangecontrib.pairsvm.core import hiding
@@ -17,7 +18,9 @@ from orangecontrib.pairsvm.exporting.carrying import portable
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner
 from orangecontrib.pairsvm.predictor.plain import from_json, to_json
-from orangecontrib.pairsvm.predictor.portable import Portable
+from orangecontrib.pairsvm.predictor.portable import Portable, answer_rows
+from tests.exporting.test_carrying import components, rows_of
+from tests.exporting.test_python_file import awkward
 
 
 def clouds(sizes=(30, 30, 30), seed=0):
@@ -67,6 +70,36 @@ def test_ranges_are_rounded_outwards():
     assert not np.isin([scaling.clip_from, scaling.clip_to], X).any()
 
 
+SPAN = Normalize(norm_type=Normalize.NormalizeBySpan)
+INTERVALS = {
+    "0 to 1": SPAN,
+    "-1 to 1": Normalize(norm_type=Normalize.NormalizeBySpan, zero_based=False),
+    "imputed": PreprocessorList([SPAN, Impute()]),
+    "by median": Scale(center=Scale.Median, scale=Scale.Span),
+    "pca": lambda data: components(SPAN(data)),
+}
+
+
+@pytest.mark.parametrize("is_upstream", [False, True])
+@pytest.mark.parametrize("name", INTERVALS)
+def test_scaling_to_an_interval_gives_away_no_columns_ends(name, is_upstream):
+    data, step = clouds(), INTERVALS[name]
+    learner = PerPairSFSLearner(None if is_upstream else [step], n_jobs=1)
+    exported = hidden.without_rows(learner(step(data) if is_upstream else data))
+    carried = portable(exported)
+    low, high = data.X.min(axis=0), data.X.max(axis=0)
+    numbers = [n for s in carried.steps for n in (s.offset, *s.weights, *1 / s.weights)]
+    numbers += [end for field in carried.fields for end in (field.low or 0, field.high or 0)]
+    numbers += [*carried.limits.lowest, *carried.limits.highest]
+    numbers += [*carried.predictor.scaling.clip_from, *carried.predictor.scaling.clip_to]
+    secrets = np.r_[low, high, high - low, (low + high) / 2]
+    assert not np.isclose(np.abs(numbers)[:, None], secrets, rtol=1e-7).any()
+
+    new = awkward(data)
+    given = [list(each["probabilities"].values()) for each in answer_rows(carried, rows_of(new))]
+    np.testing.assert_allclose(given, exported(new, Model.Probs), atol=1e-4)
+
+
 def test_it_answers_and_doubts_much_as_the_model_does():
     new = clouds((200, 200, 200), seed=1)
     exact, exported = (each(new, Model.Probs) for each in models())
@@ -88,7 +121,9 @@ def test_the_same_codes_are_unknown():
     assert len(set(exported.known_to)) < len(set(exact.known_to))
 
 
-@pytest.mark.parametrize(("kernel", "error"), [("linear", 1e-5), ("rbf", 0.03)])
+@pytest.mark.parametrize(
+    ("kernel", "error"), [("linear", 1e-5), ("rbf", 0.03), ("laplacian", 0.05)]
+)
 def test_each_kernel_is_followed(kernel, error):
     model = PerPairSFSLearner(n_jobs=1, kernel=kernel)(data := clouds())
     exported = hidden.without_rows(model)

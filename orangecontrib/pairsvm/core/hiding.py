@@ -24,16 +24,21 @@ FEWEST_PROBES, OTHER_CLASSES = 400, 0.1  # the weight of rows that are not the p
 METRICS = {"rbf": "sqeuclidean", "laplacian": "cityblock"}
 
 
-def hidden(ensemble: Ensemble, given: Rows, check: Callable[[], object]) -> Ensemble:
-    """The ensemble that was fitted on `given`, with means of them. `check` cancels by raising."""
+def hidden(
+    ensemble: Ensemble, given: Rows, units: np.ndarray, check: Callable[[], object]
+) -> Ensemble:
+    """The ensemble that was fitted on `given`, with means of them. `check` cancels by raising.
+
+    `units` has each column's offset and factor: it is (the user's value - offset) * factor.
+    """
     model = ensemble.predictor
     with one_blas_thread:
         rows = distinct_rows(ensemble, given)
         means = _means(rows, _column_weights(model))
         vectors, svms = _imitated(model, rows, means, check)
         novelty = ensemble.novelty and _recentred(ensemble.novelty, rows, means)
-    profiles = _rounded_profiles(ensemble.profiles, model)
-    scaling = _rounded_scaling(model, ensemble.profiles, profiles)
+    profiles = _rounded_profiles(ensemble.profiles, model, *units.T)
+    scaling = _rounded_scaling(model, ensemble.profiles, profiles, (units != (0, 1)).any(axis=1))
     return replace(
         ensemble,
         predictor=replace(model, vectors=vectors, svms=svms, scaling=scaling),
@@ -210,19 +215,21 @@ def _recentred(novelty: Novelty, rows: Rows, means: np.ndarray) -> Novelty:
     return replace(moved, centre_limits=(limits * factor).astype(np.float32))
 
 
-def _rounded_profiles(profiles: Profiles, model: Predictor) -> Profiles:
+def _rounded_profiles(
+    profiles: Profiles, model: Predictor, offsets: np.ndarray, factors: np.ndarray
+) -> Profiles:
     width = np.zeros(len(profiles.centres))
     width[model.columns] = np.nan_to_num(model.scaling.width, posinf=0)
 
     def rounded(values: np.ndarray, way: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """To a round step, which grows with the distance from the usual values."""
+        """To a round step in the user's units, which grows away from the usual values."""
         with np.errstate(all="ignore"):
-            most = np.maximum(width / 4, np.abs(values - profiles.centres) / 5)
+            most = np.maximum(width / 4, np.abs(values - profiles.centres) / 5) / factors
             power = 10 ** np.floor(np.log10(most))
             step = power * np.select([most >= 5 * power, most >= 2 * power], [5, 2], 1)
-            found = way(np.round(values / step, 9)) * step
+            found = way(np.round((values / factors + offsets) / step, 9)) * step
         found = np.char.mod("%.15g", found).astype(float) + 0.0  # 0.3, not 3 * 0.1; nor -0
-        return np.where(np.isfinite(found), found, values)
+        return np.where(np.isfinite(found), (found - offsets) * factors, values)
 
     ways = [np.floor if q < 0.5 else np.ceil if q > 0.5 else np.round for q in QUANTILES]
     quantiles = [rounded(profiles.quantiles[:, place], way) for place, way in enumerate(ways)]
@@ -233,17 +240,20 @@ def _rounded_profiles(profiles: Profiles, model: Predictor) -> Profiles:
     )
 
 
-def _rounded_scaling(model: Predictor, exact: Profiles, rounded: Profiles) -> Scaling:
+def _rounded_scaling(
+    model: Predictor, exact: Profiles, rounded: Profiles, is_rescaled: np.ndarray
+) -> Scaling:
     scaling, columns = model.scaling, model.columns
     # A bound that is no row's value is the place of a code, which the SVMs know it by.
     is_lowest = scaling.clip_from == exact.lowest[columns]
     is_highest = scaling.clip_to == exact.highest[columns]
+    no_codes = is_rescaled[columns]  # nobody types a code in those units
     return replace(
         scaling,
         clip_from=np.where(is_lowest, rounded.lowest[columns], scaling.clip_from),
         clip_to=np.where(is_highest, rounded.highest[columns], scaling.clip_to),
-        known_from=-_up_to_next_code(-scaling.known_from),
-        known_to=_up_to_next_code(scaling.known_to),
+        known_from=np.where(no_codes, -np.inf, -_up_to_next_code(-scaling.known_from)),
+        known_to=np.where(no_codes, np.inf, _up_to_next_code(scaling.known_to)),
     )
 
 

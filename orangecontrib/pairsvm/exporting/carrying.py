@@ -13,6 +13,7 @@ from sklearn.decomposition import PCA
 from ..model import PerPairSFSModel, needed_variables
 from ..predictor.portable import Field, Portable, Step
 from ..tables.columns import is_edited, sources_of, trail
+from .rescaling import only_rescales, reads_any_units, rescaling, unscaled
 
 COVERAGE = 0.9  # of the promise that `plausible` keeps
 RANGE_DIGITS = 3  # of a range's width
@@ -43,9 +44,15 @@ def portable(model: PerPairSFSModel) -> Portable:
     ensemble = own_model(model).ensemble
     typed = list(dict.fromkeys(each for v in needed_variables(model) for each in _typed_for(v)))
     columns = [model.all_columns.attributes[column] for column in ensemble.predictor.columns]
-    recipe = _Recipe(typed)
-    inputs = np.array([recipe.place_of(column) for column in columns], np.int32)
-    ranges = dict(_unscaled(column, model.ranges[column.name], typed) for column in columns)
+    recipe, is_free = _Recipe(typed), reads_any_units(ensemble.predictor)
+    inputs, units = np.zeros(len(columns), np.int32), np.tile([0.0, 1.0], (len(columns), 1))
+    for at, column in enumerate(columns):
+        if is_free[at]:
+            inputs[at], units[at] = recipe.place_of(column), rescaling(column)
+        else:
+            inputs[at] = recipe.place_of_rescaled(column)
+    predictor, limits = unscaled(ensemble.predictor, ensemble.limits, *units.T)
+    ranges = dict(_users_range(column, model.ranges[column.name], typed) for column in columns)
     return Portable(
         name=model.name,
         target=model.domain.class_var.name,
@@ -54,8 +61,8 @@ def portable(model: PerPairSFSModel) -> Portable:
         steps=tuple(recipe.steps),
         inputs=inputs,
         feature_names=tuple(variable.name for variable in model.features),
-        predictor=ensemble.predictor,
-        limits=ensemble.limits,
+        predictor=predictor,
+        limits=limits,
         thresholds=None if model.validation is None else model.promise(COVERAGE).thresholds,
     )
 
@@ -87,9 +94,17 @@ class _Recipe:
         self._first = len(typed)
 
     def place_of(self, variable: Variable) -> int:
+        """Of its value before any `rescaling`."""
         if variable not in self._places:
             self._places[variable] = self._computed(variable)
         return self._places[variable]
+
+    def place_of_rescaled(self, variable: Variable) -> int:
+        place, (offset, factor) = self.place_of(variable), rescaling(variable)
+        if (offset, factor) == (0, 1):
+            return place
+        # In Orange's two steps, so that it is rounded alike.
+        return self._add([self._add([place], [1], -offset)], [factor])
 
     def _computed(self, variable: Variable) -> int:
         how, sources = variable.compute_value, sources_of(variable)
@@ -97,12 +112,14 @@ class _Recipe:
             raise _refusal(variable)
         # A subclass may compute something else.
         kind, places = type(how), [self.place_of(source) for source in sources]
-        if kind is Identity:
-            return places[0]
+        offsets, factors = np.array([rescaling(source) for source in sources]).reshape(-1, 2).T
         if kind is ReplaceUnknowns:
-            return self._add(places, [1], unknown=how.value)
-        if kind is Normalizer:  # in Orange's two steps, so that it is rounded alike
-            return self._add([self._add(places, [1], -how.offset)], [how.factor])
+            return self._add(places, [1], unknown=how.value / factors[0] + offsets[0])
+        if only_rescales(variable):
+            return places[0]
+        if kind is Normalizer:  # of an empty column, say
+            own = self.place_of_rescaled(sources[0])
+            return self._add([own], [how.factor], -how.offset * how.factor)
         if kind in (Indicator, Indicator1) and sources[0].is_discrete:
             return self._add(places, table=how.transform(np.arange(len(sources[0].values) + 0.0)))
         if kind is Lookup:
@@ -112,7 +129,7 @@ class _Recipe:
         if type(pca := _projector(variable)) is PCA:
             unit = np.sqrt(pca.explained_variance_[how.feature]) if pca.whiten else 1
             axis = pca.components_[how.feature] / unit
-            return self._add(places, axis, -axis @ pca.mean_)
+            return self._add(places, axis * factors, -axis @ (pca.mean_ + offsets * factors))
         raise _refusal(variable)
 
     def _add(
@@ -149,14 +166,12 @@ def _refusal(variable: Variable) -> ValueError:
     )
 
 
-def _unscaled(column: Variable, ends: Any, typed: Sequence[Variable]) -> tuple[Variable, Any]:
+def _users_range(column: Variable, ends: Any, typed: Sequence[Variable]) -> tuple[Variable, Any]:
     """The variable that a column is just a rescaling of, and the range in its units."""
-    how = column.compute_value
-    if column in typed or not isinstance(how, Identity | ReplaceUnknowns | Normalizer):
-        return column, ends
-    if isinstance(how, Normalizer):
-        ends = sorted(end / (how.factor or np.nan) + how.offset for end in ends)
-    return _unscaled(how.variable, ends, typed)
+    offset, factor = rescaling(column)
+    while column not in typed and only_rescales(column):
+        column = column.compute_value.variable
+    return column, np.array(ends) / factor + offset
 
 
 def _field(variable: Variable, ends: Any) -> Field:

@@ -14,6 +14,8 @@ from ..model import PerPairSFSModel
 from ..panels.curve import PanelLearner
 from ..tables.phrases import quoted
 from ..tables.testing import cross_validate, progress_between
+from .carrying import portable
+from .rescaling import rescaling
 
 CANNOT_HIDE = (
     "This model was loaded from a file, so it cannot be tested without its training rows.\n"
@@ -30,7 +32,7 @@ def as_exported(
     model: PerPairSFSModel, exact: bool = False, callback: ProgressCallback | None = None
 ) -> PerPairSFSModel:
     """Without its training rows, and with a validation of fitting and then hiding them."""
-    model.check_readable()
+    portable(model)  # refuses what no file could hold, before the long wait for validation
     if exact:
         return model
     if not can_hide(model):
@@ -46,7 +48,10 @@ def without_rows(
     model: PerPairSFSModel, callback: ProgressCallback | None = None
 ) -> PerPairSFSModel:
     """It has no validation: the exact model's figures are not its own."""
-    own = hiding.hidden(model.ensemble, _rows(model), lambda: callback and callback(1, HIDING))
+    units = np.array([rescaling(column) for column in model.all_columns.attributes]).reshape(-1, 2)
+    own = hiding.hidden(
+        model.ensemble, _rows(model), units, lambda: callback and callback(1, HIDING)
+    )
     changed = model.with_predictor(
         own.predictor, novelty=own.novelty, profiles=own.profiles, row_hashes=None
     )

@@ -12,7 +12,8 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.save import owsavebase
 from Orange.widgets.widget import Input
 
-from ..exporting import carrying, hidden, python_file, web_page
+from ..export import write
+from ..exporting import hidden, python_file, web_page
 from ..featuremap import model_text
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel
@@ -23,9 +24,9 @@ PAGE, PYTHON = "Web page (*.html)", "Python file (*.py)"
 HIDE, EXACT = "Hide the training rows", "Export the exact model"
 
 
-def prepared(model: Model, exact: bool, state: TaskState) -> PerPairSFSModel:
-    carrying.portable(model)  # refuses at once what no file could hold
-    return hidden.as_exported(model, exact, progress_of(state))
+def prepared(model: Model, exact: bool, state: TaskState) -> tuple[PerPairSFSModel, str]:
+    exported = hidden.as_exported(model, exact, progress_of(state))
+    return exported, f"{hidden.holds(exported, exact)}\n\n{accuracy_of(exported)}"
 
 
 def accuracy_of(model: PerPairSFSModel) -> str:
@@ -102,10 +103,9 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         super().update_messages()
         self.Warning.exact(shown=bool(self.exact))
 
-    def on_done(self, exported: PerPairSFSModel) -> None:
-        self.exported = exported
-        holds = hidden.holds(exported, bool(self.exact))
-        self.summary.setText(f"{holds}\n\n{accuracy_of(exported)}")
+    def on_done(self, result: tuple[PerPairSFSModel, str]) -> None:
+        self.exported, summary = result
+        self.summary.setText(summary)
         if self._save_when_ready:
             self.do_save()
 
@@ -127,7 +127,7 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         kind = {".html": PAGE, ".py": PYTHON}.get(path.suffix.lower(), self.filter)
         text_of = python_file.python_text if kind == PYTHON else web_page.page_text
         try:
-            path.write_bytes(text_of(self.exported, bool(self.exact)).encode("utf-8"))
+            write(self.exported, path, bool(self.exact), text_of)
         except OSError as fault:
             self.Error.cannot_write(fault.strerror)
             self.saved.setText("Nothing was saved.")
