@@ -15,15 +15,10 @@ from ..predictor.novelty import Novelty
 from .data.cleaning import Guesses
 from .data.features import feature_of_columns
 from .options import Options
-from .svm import sums
+from .svm.sums import kernel_sums
 
 FEWEST_ROWS_TO_VALIDATE = 5  # on each side: one for each of the usual folds
 QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
-
-
-def kernel_sums(kernel: str, *arguments: Any) -> np.ndarray:
-    """Linear terms are unbounded, and would not cancel in the compiled single precision."""
-    return (answering if kernel == "linear" else sums).kernel_sums(kernel, *arguments)
 
 
 class SvmConfig(NamedTuple):

@@ -94,17 +94,17 @@ def test_a_change_in_another_compiled_file_takes_effect(tmp_path):
     code = """
 import numpy as np
 from svm.sums import kernel_sums
-print(kernel_sums("linear", 1.0, np.float32([[2]]), np.float32([[3]]), np.ones(1))[0])
+print(-np.log(kernel_sums("laplacian", 1.0, np.float32([[2]]), np.float32([[3]]), np.ones(1))[0]))
 """
 
     def run():
         return float(subprocess.check_output([sys.executable, "-B", "-c", code], cwd=tmp_path))
 
-    assert run() == 6
+    assert run() == pytest.approx(1, abs=1e-4)
     source = (copy / "kernels.py").read_text(encoding="utf-8")
     (copy / "kernels.py").write_text(
-        source.replace("return first * second", "return first + second"), encoding="utf-8"
+        source.replace("absolute(first - second)", "absolute(first + second)"), encoding="utf-8"
     )
-    assert run() == 5
+    assert run() == pytest.approx(5, abs=1e-4)
     assert len(list(code_cache.root().iterdir())) == 1
     assert not list(copy.rglob("*.nb?"))

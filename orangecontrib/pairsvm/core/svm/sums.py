@@ -63,8 +63,10 @@ def kernel_sums(
 ) -> np.ndarray:
     """For each of `rows`, the sum of weight times kernel over `vectors` (dimensions by vectors)."""
     check_shape(vectors, rows.shape[1], len(weights))
-    sums = np.zeros(len(rows))
     weights = weights.astype(float)
+    if kernel == "linear":  # its terms are unbounded, and would not cancel in single precision
+        return rows @ (vectors @ weights)
+    sums = np.zeros(len(rows))
     # An array from a file or from another process may be read-only, which numba takes for a type.
     arrays = [np.require(each, requirements=["C", "W"]) for each in (rows, vectors, weights)]
     with workspace(len(weights), len(vectors)) as buffer:
