@@ -1,11 +1,14 @@
 """The difference between two learners, against known truths."""
 
+import pickle
+
 import numpy as np
 import pytest
 from Orange.classification import MajorityLearner, NaiveBayesLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.evaluation import CrossValidation, LeaveOneOut, Results, ShuffleSplit, testing
 from Orange.regression import MeanLearner
+from scipy.stats import norm
 from sklearn.metrics import recall_score, roc_auc_score
 
 from orangecontrib.pairsvm.comparison import compare
@@ -27,6 +30,8 @@ def simulated(seed, size, shifts=(0.5, 0.5), sampling="folds"):
     tests = np.array_split(order, 5)
     if sampling == "random":
         tests = [rng.permutation(size)[: size // 3] for _ in range(10)]
+    elif sampling == "one out":
+        tests = np.array_split(order, size)
     results = Results()
     results.domain, results.row_indices = Domain([], TARGET), np.concatenate(tests)
     results.folds = [slice(k * len(t), (k + 1) * len(t)) for k, t in enumerate(tests)]
@@ -42,13 +47,52 @@ def is_clear(figure):
     return figure.low > 0 or figure.high < 0
 
 
-@pytest.mark.parametrize("sampling", ["folds", "random"])
-@pytest.mark.parametrize("size", [60, 300])
+@pytest.mark.parametrize(
+    ("size", "sampling"),
+    [(60, "folds"), (300, "folds"), (60, "random"), (300, "random"), (60, "one out")],
+)
 def test_equal_learners_are_seldom_told_apart(size, sampling):
     found = [compare(simulated(seed, size, sampling=sampling), 0, 1) for seed in range(300)]
     figures = [(c.accuracy, c.recall["a"], c.separation["a", "b"]) for c in found]
     rates = np.mean([[is_clear(each) for each in three] for three in figures], axis=0)
     assert rates.max() <= 0.06
+
+
+def test_on_test_data_the_interval_holds_the_true_difference_of_the_two_models():
+    """With the true class means, a model's accuracy is known: the normal curve at its shift."""
+    shifts, held = (0.6, 0.3), []
+    for seed in range(400):
+        rng, y, results = np.random.default_rng(seed), np.arange(100) % 2, Results()
+        odds = [
+            s * (rng.normal(size=(100, 4)) + s * (y[:, None] - 0.5)).sum(axis=1) for s in shifts
+        ]
+        p = 1 / (1 + np.exp(-np.array(odds)))
+        results.domain, results.row_indices, results.actual = Domain([], TARGET), np.arange(100), y
+        results.folds, results.probabilities = [Ellipsis], np.stack([1 - p, p], axis=2)
+        results.predicted = results.probabilities.argmax(axis=2)
+        found = compare(results, 0, 1).accuracy
+        held.append(found.low <= norm.cdf(shifts[0]) - norm.cdf(shifts[1]) <= found.high)
+    assert np.mean(held) >= 0.92
+
+
+def test_subjects_with_many_similar_rows_raise_no_more_false_alarms():
+    rates = []
+    for seed in range(200):
+        rng, who = np.random.default_rng(seed), np.arange(200) % 40
+        y, tests = who % 2, [np.flatnonzero(who // 8 == fold) for fold in range(5)]
+        results = Results()
+        results.domain, results.row_indices = Domain([], TARGET), np.concatenate(tests)
+        results.folds = [slice(40 * fold, 40 * fold + 40) for fold in range(5)]
+        views = rng.normal(size=(2, 40, 4))[:, who] + rng.normal(y[:, None] / 2, 0.3, (2, 200, 4))
+        splits = [(np.delete(np.arange(200), test), test) for test in tests]
+        p = np.array([np.concatenate([nearest_mean(X, y, *s) for s in splits]) for X in views])
+        results.actual, results.probabilities = y[results.row_indices], np.stack([1 - p, p], axis=2)
+        results.predicted = results.probabilities.argmax(axis=2)
+        by_rows = compare(results, 0, 1)
+        by_subjects = compare(with_table(results, views[0], subjects=who), 0, 1, "who")
+        rates.append([is_clear(by_rows.accuracy), is_clear(by_subjects.accuracy)])
+    ungrouped, grouped = np.mean(rates, axis=0)
+    assert grouped <= 0.06 < ungrouped
 
 
 def test_a_lead_of_twenty_points_is_found():
@@ -110,6 +154,26 @@ def test_oranges_samplings(sampling):
     assert lead.clear_classes and lead.clear_pairs
     assert same.accuracy.value == 0
     assert same.clear_classes == same.clear_pairs == ()
+
+
+def test_cross_validation_by_feature():
+    iris, site = Table("iris"), DiscreteVariable("site", tuple("pqrst"))
+    data = iris.add_column(site, np.arange(150) % 5, to_metas=True)
+    sampling = testing.CrossValidationFeature(feature=site, **KEPT)
+    lead = compare(sampling(data, [NaiveBayesLearner(), MajorityLearner()]), 0, 1)
+    assert lead.accuracy.low > 0
+
+
+def test_a_loaded_model_is_not_compared_on_its_training_rows():
+    iris = Table("iris")
+    loaded = pickle.loads(pickle.dumps(PerPairSFSLearner()(iris[::2])))
+    results = testing.TestOnTestData(**KEPT)(
+        data=iris[1::2], test_data=iris[::2], learners=[MajorityLearner()] * 2
+    )
+    compare(results, 0, 1)
+    results.models[0, 0] = loaded
+    with pytest.raises(ValueError, match="learnt from"):
+        compare(results, 0, 1)
 
 
 def test_results_that_cannot_be_compared_say_why():

@@ -1,6 +1,5 @@
 """Read what Test & Score, Predictions and Confusion Matrix send."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,9 @@ from Orange.data import Table
 from Orange.evaluation import Results
 
 from ..core.validation.figures import Validation
-from ..model import PerPairSFSModel, unwrap
-from ..tables.subjects import find_grouping, group_names
+from ..model import PerPairSFSModel
+from ..tables.results import grouping, is_resampled, learnt_rows
+from ..tables.subjects import group_names
 from ..tables.testing import units_of
 
 
@@ -42,24 +42,21 @@ def learner_names(results: Results) -> list[str]:
 def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluation:
     actual, predicted = _answers(model, results, learner)
     data, rows = results.data, np.asarray(results.row_indices)
-    group_by = None if data is None else _grouping(model, data)
+    group_by = None if data is None else grouping(data, [model])
     units = np.arange(rows.max() + 1)
     if data is not None:
         units = units_of(data, group_by, copies=model.counts_copies_once)
     weights = data.W.ravel()[rows] if data is not None and data.has_weights() else None
     probabilities = _probabilities(model, results, learner)
     seen: int | None
-    if results.folds is not None and results.folds[0] is not Ellipsis:
+    if is_resampled(results):
         tests = [rows[fold] for fold in results.folds]
         rounds, seen, splits = len(tests), 0, _splits(units, tests)
     else:
         # Test & Score sends the model that it trained; Predictions is taken to use ours.
         trained = model if results.models is None else results.models[0, learner]
-        rounds, (seen, splits) = 1, _overlap(trained.original_data, data, group_by)
-        with suppress(ValueError):  # another learner's model, or other columns
-            # A loaded model has no training table, and a file that is opened again has new ids.
-            if data is not None and (learnt := unwrap(trained).learnt_from(data)) is not None:
-                seen = max(seen or 0, int(learnt[np.unique(rows)].sum()))
+        rounds, seen = 1, learnt_rows(trained, data, rows)
+        splits = _shares_a_group(trained.original_data, data, group_by)
     return Evaluation(
         learner=learner_names(results)[learner],
         validation=Validation.of(
@@ -105,13 +102,6 @@ def _probabilities(model: PerPairSFSModel, results: Results, learner: int) -> np
     return given @ np.array([[value == name for name in model.class_names] for value in values])
 
 
-def _grouping(model: PerPairSFSModel, data: Table) -> str | None:
-    """Split subjects raise the scores, also for a model that did not keep them together."""
-    if model.group_by is not None and model.group_by in data.domain:
-        return model.group_by
-    return find_grouping(data)
-
-
 def _splits(units: np.ndarray, tests: list[np.ndarray]) -> bool:
     """Each round learns from the rows that it does not test."""
     sizes = np.bincount(units)
@@ -119,18 +109,10 @@ def _splits(units: np.ndarray, tests: list[np.ndarray]) -> bool:
     return any((counts < sizes[labels]).any() for labels, counts in tested)
 
 
-def _overlap(
-    train: Table | None, test: Table | None, group_by: str | None
-) -> tuple[int | None, bool]:
-    """How many test rows are training rows, and whether the two tables share a group."""
+def _shares_a_group(train: Table | None, test: Table | None, group_by: str | None) -> bool:
     if train is None or test is None:
-        return None, False
-    shared = bool(group_names(train, group_by) & group_names(test, group_by))
-    if train.X.shape == test.X.shape and np.array_equal(
-        train.to_dense().X, test.to_dense().X, equal_nan=True
-    ):
-        return len(test), shared  # one file, opened twice, has new ids
-    return int(np.isin(test.ids, train.ids).sum()), shared
+        return False
+    return bool(group_names(train, group_by) & group_names(test, group_by))
 
 
 def confusions(model: PerPairSFSModel, data: Table) -> tuple[str, set[tuple[int, int]]]:

@@ -1,4 +1,4 @@
-"""Compare two learners in the Results that Test & Score sends."""
+"""The Results that Test & Score sends: how their rows were tested, and which learner is better."""
 
 from contextlib import suppress
 from typing import Any
@@ -26,8 +26,8 @@ def compare(results: Results, first: int, second: int, group_by: str | None = No
     _check(results, places)
     data, rows = results.data, np.asarray(results.row_indices)
     models = [] if results.models is None else list(results.models[0, places])
-    resampled = results.folds is not None and results.folds[0] is not Ellipsis
-    if not resampled and data is not None and any(_learnt(model, data) for model in models):
+    resampled = is_resampled(results)
+    if not resampled and any(learnt_rows(model, data, rows) for model in models):
         raise ValueError(
             "The learners were tested on rows that they had learnt from, which favours the one "
             "that memorises.\nChoose Cross validation in Test & Score."
@@ -88,17 +88,32 @@ def _units(data: Table | None, group_by: str | None, models: list[Any]) -> np.nd
     if data is None:
         return None
     ours = _ours(models)
-    used = [m.group_by for m in ours if m.group_by is not None and m.group_by in data.domain]
-    group_by = group_by or (used[0] if used else find_grouping(data))
-    return units_of(data, group_by, copies=not ours or any(m.counts_copies_once for m in ours))
+    copies = not ours or any(model.counts_copies_once for model in ours)
+    return units_of(data, group_by or grouping(data, ours), copies=copies)
 
 
-def _learnt(model: Any, data: Table) -> bool:
-    train = getattr(model, "original_data", None)
-    if train is None:
-        return False
-    # One file, opened twice, has new ids.
-    return bool(np.isin(data.ids, train.ids).any()) or (
-        train.X.shape == data.X.shape
-        and np.array_equal(train.to_dense().X, data.to_dense().X, equal_nan=True)
-    )
+def is_resampled(results: Results) -> bool:
+    return results.folds is not None and results.folds[0] is not Ellipsis
+
+
+def grouping(data: Table, models: list[PerPairSFSModel]) -> str | None:
+    """Split subjects raise the scores, also for a model that did not keep them together."""
+    used = (m.group_by for m in models if m.group_by is not None and m.group_by in data.domain)
+    return next(used, None) or find_grouping(data)
+
+
+def learnt_rows(model: Any, data: Table | None, rows: np.ndarray) -> int | None:
+    """How many of the tested `rows` a model of any learner learnt from; None if it cannot tell."""
+    if data is None:
+        return None
+    marks: list[np.ndarray | None] = []
+    if (train := getattr(model, "original_data", None)) is not None:
+        # One file, opened twice, has new ids.
+        is_same = train.X.shape == data.X.shape and np.array_equal(
+            train.to_dense().X, data.to_dense().X, equal_nan=True
+        )
+        marks.append(np.isin(data.ids, train.ids) | is_same)
+    with suppress(ValueError):  # another learner's model, or other columns
+        marks.append(unwrap(model).learnt_from(data))  # a loaded one has no training table
+    counts = [int(each[np.unique(rows)].sum()) for each in marks if each is not None]
+    return max(counts, default=None)
