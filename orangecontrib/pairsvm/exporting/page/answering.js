@@ -10,40 +10,11 @@
  * @property {Completions | null} drawn if there are gaps
  */
 
-/** @type {(model: Predictor, svm: Svm) => Float32Array} */
-function supportPoints({ vectors }, svm) {
-  return (svm.points ??= Float32Array.from(
-    svm.support.flatMap((own) => svm.dims.map((dim, at) => vectors[dim][own] * svm.scales[at])),
-  ));
-}
-
 /**
- * Positive for the first side. Nearly all the time is spent here, hence the bare loops.
- * @type {(model: Predictor, svm: Svm, scaled: number[]) => number}
+ * The classes' shares for a row whose `gaps` have been filled.
+ * @type {(model: Predictor, row: number[], gaps: boolean[]) => number[]}
  */
-function svmDecision(model, svm, scaled) {
-  const { gamma, coefficients, dims, scales } = svm;
-  const [isLinear, isRbf] = [svm.kernel === "linear", svm.kernel === "rbf"];
-  const points = supportPoints(model, svm);
-  const row = dims.map((dim, at) => Math.fround(scaled[dim] * scales[at]));
-  let total = svm.bias;
-  for (let vector = 0, next = 0; vector < coefficients.length; vector++) {
-    let sum = 0;
-    for (let at = 0; at < row.length; at++, next++) {
-      const apart = row[at] - points[next];
-      if (isLinear) sum += row[at] * points[next];
-      else sum += isRbf ? apart * apart : Math.abs(apart);
-    }
-    total += coefficients[vector] * (isLinear ? sum : Math.exp(-gamma * sum));
-  }
-  return total;
-}
-
-/**
- * The classes' shares for a row that is taken as complete.
- * @type {(model: Predictor, row: number[]) => number[]}
- */
-function decoded(model, row) {
+function decoded(model, row, gaps) {
   const { scaling, code } = model;
   const scaled = scaledValues(scaling, row);
   // A bound that is itself a code marks a class, and is left to the SVMs.
@@ -52,9 +23,7 @@ function decoded(model, row) {
   );
   const z = zScoresOf(model.z_scores, row, unknown);
   /** @param {number} pair */
-  const decide = (pair) =>
-    sumOf(model.svms[pair].map((svm) => svmDecision(model, svm, scaled))) /
-    (model.svms[pair].length || 1);
+  const decide = (pair) => pairDecision(model, pair, scaled, gaps);
   /** @type {(decision: number, pair: number) => number} */
   const logOdds = (decision, pair) =>
     model.slopes[pair] * decision + dot(model.coefficients[pair], z) + model.intercepts[pair];
@@ -69,9 +38,9 @@ function decoded(model, row) {
   return putFirst(shares, vote(code, model.decoding === "vote" ? odds : decisions));
 }
 
-/** @type {(model: Predictor, row: number[]) => number[]} */
-function chancesOf(model, row) {
-  return asShares(decoded(model, row).map((share, at) => share / model.class_weights[at]));
+/** @type {(model: Predictor, row: number[], gaps: boolean[]) => number[]} */
+function chancesOf(model, row, gaps) {
+  return asShares(decoded(model, row, gaps).map((share, at) => share / model.class_weights[at]));
 }
 
 /** @type {(model: Predictor, chances: number[]) => Omit<Answered, "drawn">} */
@@ -92,13 +61,15 @@ function settledAnswer(model, chances) {
  */
 function answerOf(model, row) {
   const gaps = openGaps(model, row);
-  if (!gaps.includes(true)) return { ...settledAnswer(model, chancesOf(model, row)), drawn: null };
+  if (!gaps.includes(true)) {
+    return { ...settledAnswer(model, chancesOf(model, row, gaps)), drawn: null };
+  }
   const drawn = completions(model, row);
   if (!gaps.includes(false)) {
     const hopeful = model.costs.map(() => 1);
     return { ...settledAnswer(model, model.spread.shares), hopeful, unsettled: 1, drawn };
   }
-  const each = drawn.rows.map((complete) => chancesOf(model, complete));
+  const each = drawn.rows.map((complete) => chancesOf(model, complete, gaps));
   const mean = weightedSum(drawn.weights, each, model.costs.length);
   const whole = settledAnswer(
     model,

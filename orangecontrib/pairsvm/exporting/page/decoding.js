@@ -22,13 +22,16 @@ function couple(code, logOdds) {
   const ones = code[0].map(() => 1);
   // Starting from ones leaves the constrained minimum in place and makes the system regular.
   const system = ones.map(() => ones.slice());
-  code.forEach((sides, pair) => {
-    const [first, second] = [sides.indexOf(1), sides.indexOf(-1)];
+  for (let pair = 0; pair < code.length; pair++) {
+    let first = 0;
+    let second = 0;
+    while (code[pair][first] <= 0) first++;
+    while (code[pair][second] >= 0) second++;
     const wins = 1 / (1 + Math.exp(-clip(logOdds[pair], -SUREST, SUREST)));
-    system[first][first] += (1 - wins) ** 2;
-    system[second][second] += wins ** 2;
+    system[first][first] += (1 - wins) * (1 - wins);
+    system[second][second] += wins * wins;
     system[first][second] = system[second][first] = 1 - wins * (1 - wins);
-  });
+  }
   return asShares(solverOf(system)(ones).map((share) => Math.max(share, 1e-15)));
 }
 

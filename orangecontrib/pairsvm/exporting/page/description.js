@@ -1,5 +1,5 @@
 // A fitted model as plain numbers. predictor/description.py says what each of them means.
-// Every script here follows the Python file of its name, for one row at a time.
+// A script here follows the Python file of its name, if any, for one row at a time.
 
 /**
  * @typedef {Record<"centre" | "width" | "squashed" | "mean" | "spread" | "clip_from" | "clip_to"
@@ -22,7 +22,6 @@
  * @property {number[]} support
  * @property {number[]} coefficients
  * @property {number} bias
- * @property {Float32Array} [points] its scaled support vectors, end to end, once it was asked
  *
  * @typedef {object} Predictor
  * @property {number[]} features
@@ -42,6 +41,7 @@
  * @property {Spread} spread
  * @property {number[]} learnt_gaps
  * @property {boolean} learnt_blanks
+ * @property {Machine[][]} [machines] once it was asked
  */
 
 const WILD = 8;
