@@ -184,6 +184,13 @@ def test_check_batch(browser, show):
     assert not found[0]["differs"] and found[-1]["differs"]
 
 
+@pytest.mark.parametrize(("kind", "names"), [("PCA", []), ("normalized", ["toString"])])
+def test_only_the_forms_columns_are_named(browser, show, kind, names):
+    show(MODELS[kind]())
+    rows = [row | {"toString": row["toString"] + 12} for row in named(sample(3, 60))]
+    assert ask(browser, "pairsvm.checkBatch(rows)", rows) == {"differs": True, "features": names}
+
+
 def test_bad_rows_are_refused_by_their_column(browser, show):
     show(quick(coding="ova"))
     (row,) = named(sample(1, 8)[1:2])

@@ -17,7 +17,6 @@
  * @property {Field[]} fields
  * @property {Step[]} steps
  * @property {number[]} inputs
- * @property {string[]} feature_names
  * @property {Predictor} predictor
  * @property {Limits} limits
  * @property {number[] | null} thresholds
@@ -103,11 +102,23 @@ function namedAnswer(portable, named) {
   };
 }
 
+/**
+ * For each feature, the one field that it is computed from. A principal component has none.
+ * @type {(portable: Portable) => Map<number, string | null>}
+ */
+function fieldsOfFeatures({ fields, steps, inputs, predictor }) {
+  /** @type {(string | null)[]} */
+  const names = fields.map(({ name }) => name);
+  for (const { sources } of steps) names.push(sources.length === 1 ? names[sources[0]] : null);
+  return new Map(predictor.features.map((feature, at) => [feature, names[inputs[at]]]));
+}
+
 /** @param {unknown} plain the parsed JSON of a Portable */
 function loadModel(plain) {
   /** @type {Portable} */
   const portable = fromPlain(plain);
-  const { name, target, classes, fields, feature_names, predictor, limits } = portable;
+  const { name, target, classes, fields, predictor, limits } = portable;
+  const fieldOf = fieldsOfFeatures(portable);
   return {
     name,
     target,
@@ -123,12 +134,13 @@ function loadModel(plain) {
      */
     nextToMeasure(row) {
       const turn = bestTurn(predictor, limits, predictorRow(portable, row));
-      if (!turn) return null;
+      const feature = turn && fieldOf.get(turn.feature);
+      if (!feature) return null;
       const outcomes = turn.answers.map(({ predicted, probabilities }) => ({
         predicted: classes[predicted],
         probability: probabilities[predicted],
       }));
-      return { feature: feature_names[turn.feature], outcomes };
+      return { feature, outcomes };
     },
 
     /** @param {NamedRow[]} rows */
@@ -136,8 +148,8 @@ function loadModel(plain) {
       const batch = rows.map((row) => predictorRow(portable, row));
       const distinct = new Set(batch.map((row) => row.map(Math.fround).join())).size;
       const columns = movedColumns(predictor, limits.held_out, batch, distinct);
-      const features = [...new Set(columns.map((at) => feature_names[predictor.features[at]]))];
-      return { differs: features.length > 0, features };
+      const moved = new Set(columns.map((at) => fieldOf.get(predictor.features[at]) ?? null));
+      return { differs: moved.size > 0, features: [...moved].filter((own) => own !== null) };
     },
   };
 }
