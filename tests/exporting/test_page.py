@@ -1,5 +1,7 @@
 """The exported page in Chromium, through its form and its paste box."""
 
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
@@ -106,6 +108,30 @@ def test_cells_are_read_as_people_have_them(page, model):
     assert "'east'" in find(page, "#messages").text
 
 
+def test_titles_notes_and_repeated_names_get_no_answer(page, model):
+    first, second = ["5.5", "7", "4", "north"], ["7", "5", "4", "NA"]
+    lines = [["Mass", "of the samples"], [""], ["", *NAMES], ["", *first], ["", *NAMES]]
+    answers = paste(page, [*lines, ["", *second], ["Measured in May", "-", "-"]])
+    assert answers[2][0] == "Verdict"
+    assert [at for at, line in enumerate(answers) if line[0]] == [2, 3, 5]
+    assert probabilities([answers[3], answers[5]]) == expected(
+        model, [[5.5, 7, 4, 0], [7, 5, 4, 1]]
+    )
+
+
+@pytest.mark.parametrize("suffix", ["tab", "csv"])
+def test_a_file_that_orange_saved_is_read(page, model, data, tmp_path, suffix):
+    data[:5].save(str(path := tmp_path / f"rows.{suffix}"))
+    answers = paste(page, path.read_text(encoding="utf-8"))
+    assert probabilities(answers[-5:]) == expected(model, data.X[:5])
+    assert sum(bool(line[0]) for line in answers) == 6
+
+
+def test_semicolons_go_with_decimal_commas(page, model):
+    answers = paste(page, ";".join(NAMES) + '\n5,5;7;"4,25";north')
+    assert probabilities(answers[1:]) == expected(model, [[5.5, 7, 4.25, 0]])
+
+
 @pytest.mark.parametrize(
     ("cell", "beside", "value"),
     [
@@ -130,8 +156,11 @@ def test_other_cells_settle_a_separator(page, model, cell, beside, value):
         ([NAMES, ["0x10", "5", "5", "north"]], ["'0x10'"]),
         ([NAMES[1:], ["5", "5", "north"]], ["'Mass'", "empty column"]),
         ([[*NAMES, "Mass"], ["5", "5", "5", "north", "6"]], ["2 columns", "'Mass'"]),
-        ([["5", "5", "5", "north"]], ["first row"]),
-        ([NAMES], ["only the column names"]),
+        ([["5", "5", "5", "north"]], ["column names"]),
+        ([NAMES, ["5%", "5", "5", "north"]], ["Mass", "'5%'", "per cent"]),
+        ([NAMES, ["first", "5", "5", "5", "north"]], ["Row 2", "more cells"]),
+        (",".join(NAMES) + "\n5,5,5,5,north", ["Row 2", "more cells"]),
+        ([NAMES], ["no values"]),
     ],
 )
 def test_unreadable_cells_get_a_message_and_no_answer(page, lines, facts):
@@ -167,7 +196,12 @@ def test_the_form_answers_as_one_types(page, model):
     mass.send_keys("kg")
     assert "Mass" in find(page, "#answer .fault").text
     assert not page.find_elements("css selector", ".verdict")
-    assert "usually" in find(page, "#range-0").text
+
+
+def test_the_form_shows_the_training_range(page, data):
+    low, high = map(float, find(page, "#range-0").text.split(" to "))
+    assert low <= data.X[:, 0].min() < low + 1 and high - 1 < data.X[:, 0].max() <= high
+    assert "Training range" in find(page, "#ranges").text
 
 
 def test_names_stay_text(page, model, data):
@@ -178,6 +212,38 @@ def test_names_stay_text(page, model, data):
     assert model.name in page.title
     assert find(page, "label[for=field-2]").text == MARKUP
     assert CLASSES[2] in find(page, "#sheet table").text
+
+
+@contextmanager
+def other_page(page, tmp_path, data):
+    model = PerPairSFSLearner(n_jobs=1, selection="none")(data)
+    (path := tmp_path / "other.html").write_text(page_text(model, exact=True), encoding="utf-8")
+    page.get(path.as_uri())
+    try:
+        yield
+    finally:
+        page.back()
+
+
+def test_a_spreadsheet_cannot_turn_a_name_into_a_value(page, tmp_path):
+    changed = ["007", "1-2", "1/2", "1e5", "1.10", "10%", "SEPT2", "3 pm", "12345678901234567"]
+    kept = ["1", "-1", "stage 2", "T2", "May"]
+    names = [*changed, *kept, "2.5"]
+    y = np.repeat(np.arange(len(names)), 4)
+    domain = Domain([ContinuousVariable("x")], DiscreteVariable("class", names))
+    data = Table.from_numpy(domain, (y + np.resize([-0.1, 0, 0.05, 0.1], len(y)))[:, None], y)
+    with other_page(page, tmp_path, data):
+        for mark, last in ((".", "2.5"), (",", "'2.5")):  # with commas, it is the 2nd of May
+            answers = paste(page, [["x"], *([f"{x}{mark}0"] for x in range(len(names)))])[1:]
+            assert [line[1] for line in answers] == [*(f"'{n}" for n in changed), *kept, last]
+            assert probabilities(answers).sum(axis=1) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_category_may_be_named_as_its_column(page, tmp_path):
+    domain = Domain([DiscreteVariable("c", ("c", "d"))], DiscreteVariable("class", ("a", "b")))
+    y = np.arange(20) % 2
+    with other_page(page, tmp_path, Table.from_numpy(domain, y[:, None], y)):
+        assert [line[1] for line in paste(page, "c\nd\nc\nd")] == ["Predicted", "b", "a", "b"]
 
 
 def test_it_fits_a_phone(page, data):

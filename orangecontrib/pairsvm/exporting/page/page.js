@@ -6,6 +6,7 @@ const pageModel = loadModel(JSON.parse(byId("model").textContent ?? ""));
 const MOST_OPEN_FIELDS = 40;
 const MOST_SHOWN_ROWS = 1000;
 const MOST_NAMED = 5;
+const FEWEST_BARS = 8;
 const LOCAL_MARK = (1.5).toLocaleString().includes(",") ? "," : ".";
 /** Each flag's name, and its cause and cure. @type {Record<string, string[]>} */
 const FLAG_WORDS = {
@@ -70,13 +71,22 @@ function faultNote(error) {
 /** @param {ShownAnswer} answer */
 function chanceBars({ probabilities, plausible }) {
   const order = [...pageModel.classes].sort((a, b) => probabilities[b] - probabilities[a]);
-  return order.map((name) => {
+  const shown = order.filter(
+    (name, at) => at < FEWEST_BARS || probabilities[name] >= 0.01 || plausible.includes(name),
+  );
+  const notes = [];
+  if (shown.length < order.length) notes.push("Every other class is under 1%.");
+  if (plausible.length > 1) {
+    notes.push("A class that is hard to find counts as plausible even at a low probability.");
+  }
+  const bars = shown.map((name) => {
     const bar = element("span", "bar");
     bar.style.width = `${100 * probabilities[name]}%`;
     const parts = [element("span", "", name), bar];
     parts.push(element("span", "", percentText(probabilities[name])));
     return element("div", plausible.includes(name) ? "chance plausible" : "chance", ...parts);
   });
+  return [...bars, element("p", "quiet", notes.join(" "))];
 }
 
 /** @param {ReadRow} row @param {ShownAnswer} answer */
@@ -115,9 +125,9 @@ function caseNotes(controls) {
   return [
     element("p", "kind", "Verdict: the plausible classes"),
     element("p", "verdict", verdictText(answer)),
-    ...chanceBars(answer),
     ...answer.flags.map(flagNote),
     ...nextStepNotes(row, answer),
+    ...chanceBars(answer),
   ];
 }
 
@@ -131,9 +141,10 @@ function setUpForm() {
     const label = element("label", "", name);
     label.setAttribute("for", control.id);
     const hasRange = !categories.length && low !== null && high !== null;
-    const range = element("span", "quiet", hasRange ? `usually ${low} to ${high}` : "");
+    const range = element("span", "quiet", hasRange ? `${low} to ${high}` : "");
     range.id = `range-${k}`;
-    control.setAttribute("aria-describedby", range.id);
+    control.setAttribute("aria-describedby", hasRange ? `ranges ${range.id}` : "");
+    if (hasRange) byId("ranges").hidden = false;
     byId("fields").append(element("div", "field", label, control, range));
     return control;
   });
@@ -198,15 +209,14 @@ function answerPasted(text) {
       const cells = [`${line + 1}`, verdict, percentText(probabilities[predicted]), flags, next];
       shown.push(element("tr", "", ...cells.map((cell) => element("td", "", cell))));
     }
-    const chances = pageModel.classes.map((name) => probabilities[name].toFixed(5));
-    return [verdict, predicted, flags, next, ...chances.map((own) => own.replace(".", mark))];
+    return [verdict, predicted, flags, next, ...pageModel.classes.map((own) => probabilities[own])];
   });
   const raised = Object.keys(FLAG_WORDS).filter((flag) =>
     answers.some(({ flags }) => flags.includes(flag)),
   );
   byId("rows").replaceChildren(...shown);
   byId("legend").replaceChildren(...raised.map(flagNote));
-  /** @type {HTMLTextAreaElement} */ (byId("copy")).value = cellsText(lines);
+  /** @type {HTMLTextAreaElement} */ (byId("copy")).value = cellsText(lines, mark);
   return batchNotes(filled, answers);
 }
 

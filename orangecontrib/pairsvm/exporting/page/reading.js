@@ -10,10 +10,20 @@ const NUMBER_FORMS = {
   ",": /^[+-]?(?=,?\d)([1-9]\d{0,2}([. '’]\d{3})+|\d*)(,\d*)?(e[+-]?\d+)?$/i,
 };
 const MOST_MISSING_NAMED = 8;
+const SEPARATORS = ["\t", ";", ","];
+// What Orange writes in the two lines below the column names.
+const ORANGE_TYPE = /^(c|continuous|d|discrete)$/;
+const ORANGE_ROLE = /^(class|meta|ignore|\S+=.*|)$/;
+// The letters in what a spreadsheet takes for a date, a time or a number.
+const VALUE_WORDS = new RegExp(
+  "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember|t)?|" +
+    "oct(ober)?|nov(ember)?|dec(ember)?|\\d ?([ap]m?|[et])",
+  "gi",
+);
 
 /** Without what people vary freely: capitals, spaces and underscores. @param {string} text */
 function folded(text) {
-  return text.normalize("NFKC").toLowerCase().replace(/[\s_]/g, "");
+  return text.normalize("NFKC").toUpperCase().toLowerCase().replace(/[\s_]/g, "");
 }
 
 /** NaN if the text is no number with this mark. @param {string} text @param {DecimalMark} mark */
@@ -39,6 +49,12 @@ function readNumber(text, mark, place, cure) {
   if (GAP_WORDS.has(folded(text))) return null;
   const [point, comma] = [numberWith(text, "."), numberWith(text, ",")];
   const readings = [...new Set([point, comma].filter(Number.isFinite))];
+  if (/^[^%]*\d\s*%\s*$/.test(text)) {
+    throw new Error(
+      `${place}: '${text.trim()}' has a per cent sign, and 5% could mean 5 or 0.05. ` +
+        "Give plain numbers, on the scale of the training range in the form.",
+    );
+  }
   if (readings.length === 0) {
     throw new Error(
       `${place}: '${text.trim()}' is not a number. Give a number without its unit, ` +
@@ -76,18 +92,69 @@ function readCategory(text, { categories }) {
 }
 
 /**
- * Tab-separated lines, in which a quoted cell may hold tabs and line breaks.
+ * A quoted cell may hold separators and line breaks.
  * @param {string} text
+ * @param {string} separator
  */
-function splitCells(text) {
+function splitCells(text, separator) {
+  const cell = new RegExp(`(?:"((?:[^"]|"")*)"|([^${separator}\\n]*))([${separator}\\n])`, "gy");
   const whole = text.replace(/\r\n?/g, "\n").replace(/\n?$/, "\n");
   /** @type {string[][]} */
   const lines = [[]];
-  for (const [, quoted, bare, end] of whole.matchAll(/(?:"((?:[^"]|"")*)"|([^\t\n]*))([\t\n])/gy)) {
+  for (const [, quoted, bare, end] of whole.matchAll(cell)) {
     lines[lines.length - 1].push(quoted?.replace(/""/g, '"') ?? bare);
     if (end === "\n") lines.push([]);
   }
   return lines.slice(0, -1);
+}
+
+/**
+ * The cells, and the line that names most of the fields: a title may stand above it.
+ * Text from a CSV file is split by the separator that reveals most names.
+ * @param {string} text
+ * @param {readonly NeededColumn[]} fields
+ */
+function tableIn(text, fields) {
+  const keys = new Set(fields.map(({ name }) => folded(name)));
+  let best = { lines: [[""]], heading: 0, named: 0 };
+  for (const separator of SEPARATORS) {
+    const lines = splitCells(text, separator);
+    for (const [heading, cells] of lines.entries()) {
+      const named = new Set(cells.map(folded).filter((key) => keys.has(key))).size;
+      if (named > best.named) best = { lines, heading, named };
+      if (named === keys.size) return best;
+    }
+  }
+  return best;
+}
+
+/**
+ * Whether each line holds a case, and not a title, a note or more headings.
+ * @param {string[][]} lines of the fields' own cells
+ * @param {number} heading
+ * @param {readonly NeededColumn[]} fields
+ */
+function holdsCases(lines, heading, fields) {
+  /**
+   * A line of known categories is a case, whatever else it looks like.
+   * @type {(line: number, fits: (cell: string, field: number) => boolean) => boolean}
+   */
+  const isAll = (line, fits) =>
+    lines[line]?.every(fits) && lines[line].some((cell, k) => !isCategory(cell, k));
+  /** @type {(cell: string, field: number) => boolean} */
+  const isCategory = (cell, k) => fields[k].categories.some((own) => folded(own) === folded(cell));
+  /** For a column of categories, Orange may list them. @type {typeof isCategory} */
+  const isType = (cell, k) =>
+    ORANGE_TYPE.test(cell) ||
+    fields[k].categories.filter((own) => cell.includes(own.replace(/ /g, "\\ "))).length > 1;
+  let last = heading;
+  if (isAll(last + 1, isType)) last += isAll(last + 2, (cell) => ORANGE_ROLE.test(cell)) ? 2 : 1;
+  return lines.map(
+    (cells, line) =>
+      line > last &&
+      cells.some((cell, k) => !GAP_WORDS.has(folded(cell)) || isCategory(cell, k)) &&
+      !isAll(line, (cell, k) => cell === lines[heading][k]),
+  );
 }
 
 /**
@@ -116,28 +183,29 @@ function placesOfColumns(headings, fields) {
   const named = missing.slice(0, MOST_MISSING_NAMED).join(", ");
   const cure =
     missing.length === names.length
-      ? "Copy the cells from a spreadsheet, with the column names as the first row."
-      : "Check the first row. If it was not measured, add an empty column with that name.";
+      ? "Copy the cells from a spreadsheet, with the row of column names."
+      : "Check the spelling. If it was not measured, add an empty column with that name.";
   throw new Error(`No column is named ${named}${more > 0 ? ` (and ${more} more)` : ""}. ${cure}`);
 }
 
 /**
- * `rows` has an entry for each pasted line: null for an empty one, and for the `heading` line.
+ * `rows` has an entry for each pasted line: null for one that holds no case.
  * @param {string} text
  * @param {readonly NeededColumn[]} fields
  * @param {DecimalMark} localMark the reader's own
  * @returns {{rows: (ReadRow | null)[], heading: number, mark: DecimalMark}}
  */
 function readPasted(text, fields, localMark) {
-  const lines = splitCells(text);
-  const isFilled = lines.map((cells) => cells.some((cell) => cell.trim()));
-  const heading = isFilled.indexOf(true);
-  const places = placesOfColumns(lines[heading] ?? [], fields);
-  if (isFilled.lastIndexOf(true) === heading) {
-    throw new Error("These are only the column names. Copy them together with the rows below.");
+  const { lines, heading } = tableIn(text, fields);
+  const places = placesOfColumns(lines[heading], fields);
+  const needed = lines.map((cells) => places.map((at) => cells[at] ?? ""));
+  const isCase = holdsCases(needed, heading, fields);
+  if (!isCase.includes(true)) {
+    throw new Error("There are no values below the column names. Copy the rows with them.");
   }
-  const numeric = places.filter((_, field) => !fields[field].categories.length);
-  const numbers = lines.slice(heading + 1).flatMap((cells) => numeric.map((at) => cells[at] ?? ""));
+  const numbers = needed.flatMap((cells, line) =>
+    cells.filter((_, k) => isCase[line] && !fields[k].categories.length),
+  );
   const proved = new Set(numbers.map(markProvedBy).filter((mark) => mark !== null));
   /** @type {DecimalMark | null} */
   let mark = proved.size === 1 ? [...proved][0] : null;
@@ -146,9 +214,15 @@ function readPasted(text, fields, localMark) {
   const cure =
     "In the spreadsheet, turn off thousands separators or show one more decimal, and copy again.";
   const rows = lines.map((cells, line) => {
-    if (line === heading || !isFilled[line]) return null;
+    if (!isCase[line]) return null;
+    if (cells.slice(lines[heading].length).some((cell) => cell.trim())) {
+      throw new Error(
+        `Row ${line + 1} has more cells than there are column names, so its values may be ` +
+          "in the wrong columns. Line them up in a spreadsheet, and copy the cells from there.",
+      );
+    }
     const entries = fields.map((field, k) => {
-      const [cell, place] = [cells[places[k]] ?? "", `Row ${line + 1}, column '${field.name}'`];
+      const [cell, place] = [needed[line][k], `Row ${line + 1}, column '${field.name}'`];
       const isCategory = field.categories.length > 0;
       const value = isCategory ? readCategory(cell, field) : readNumber(cell, mark, place, cure);
       return [field.name, value];
@@ -158,9 +232,24 @@ function readPasted(text, fields, localMark) {
   return { rows, heading, mark: mark ?? localMark };
 }
 
-/** No cell can start a formula or a quotation, or break its row. @param {string[][]} lines */
-function cellsText(lines) {
-  /** @param {string} cell */
-  const inert = (cell) => cell.replace(/[\s\u0085]+/g, " ").trim().replace(/^[=+\-@"]/, "'$&");
-  return lines.map((cells) => cells.map(inert).join("\t")).join("\n");
+/**
+ * With an apostrophe where a spreadsheet would change it: into a formula, a quotation, a date or
+ * another number. A plain number comes back as itself.
+ * @param {string} name
+ * @param {DecimalMark} mark
+ */
+function textCell(name, mark) {
+  const cell = name.replace(/[\s\u0085]+/g, " ").trim();
+  const number = numberWith(cell, mark);
+  if (/^-?[\d.,]{1,11}$/.test(cell) && `${number}`.replace(".", mark) === cell) return cell;
+  const isValue = /\d/.test(cell) && !/\p{L}/u.test(cell.replace(VALUE_WORDS, ""));
+  return isValue || /^[=+\-@"']/.test(cell) ? `'${cell}` : cell;
+}
+
+/** @type {(lines: (string | number)[][], mark: DecimalMark) => string} */
+function cellsText(lines, mark) {
+  /** @param {string | number} cell */
+  const written = (cell) =>
+    typeof cell === "number" ? cell.toFixed(5).replace(".", mark) : textCell(cell, mark);
+  return lines.map((cells) => cells.map(written).join("\t")).join("\n");
 }
