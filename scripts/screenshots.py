@@ -1,10 +1,12 @@
-"""Retake the pictures of widgets and workflows in doc/images/.
+"""Retake the pictures of widgets, workflows and the exported page in doc/images/.
 
 `python -m scripts.screenshots 2-confusions` retakes only those of one example workflow.
 """
 
 import sys
+from base64 import b64decode
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from .headless import Workflow, application, example, isolate, opened, registry
@@ -40,6 +42,32 @@ def shoot_canvas(scheme: Any, name: str) -> None:
     scene.clear_scene()
 
 
+def shoot_page(model: Any, data: Any) -> None:
+    """One case with two gaps, and a few pasted rows."""
+    from orangecontrib.pairsvm.export import export_page
+    from tests.helpers.browser import open_browser
+
+    columns = data.domain.attributes
+    lines = [[column.name for column in columns]]
+    lines += [[str(row[column]) for column in columns] for row in data[::45]]
+    with TemporaryDirectory() as folder, open_browser() as browser:
+        export_page(model, path := Path(folder, "glass.html"))
+        browser.get(path.as_uri())
+        for label in browser.find_elements("css selector", "#fields label"):
+            if label.text not in ("Mg", "Ca"):
+                field = browser.find_element("id", label.get_attribute("for"))
+                field.send_keys(str(data[3][label.text]))
+        browser.find_element("id", "paste").click()
+        browser.execute_cdp_cmd("Input.insertText", {"text": "\n".join(map("\t".join, lines))})
+        screen = {"width": 1040, "height": 3000, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        browser.execute_script("document.activeElement.blur(); paste.scrollTop = 0")
+        height = browser.find_element("id", "legend").location["y"]
+        clip = {"x": 0, "y": 0, "width": screen["width"], "height": height, "scale": 1}
+        picture = browser.execute_cdp_cmd("Page.captureScreenshot", {"clip": clip})
+    (IMAGES / "page.png").write_bytes(b64decode(picture["data"]))
+
+
 def glass(workflow: Workflow) -> None:
     shoot(workflow["Test and Score"], "test-and-score", 820, 370)
     shoot(workflow["Confusion Matrix"], "confusion-matrix", 1040, 390)
@@ -57,6 +85,7 @@ def confusions(workflow: Workflow) -> None:
 def explanations(workflow: Workflow) -> None:
     shoot(workflow["Pairwise Explanation"], "explanation", 1240, 760)
     shoot(workflow["Export Model"], "export")
+    shoot_page(workflow["Pairwise Explanation"].model, workflow["File"].data)
 
 
 def panel(workflow: Workflow) -> None:
