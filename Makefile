@@ -37,7 +37,7 @@ release: lint dist browser
 	$(BIN)/python -m scripts.stacks --whole windows installers qt6.5 qt6.8 oldest-numba \
 		intel-mac-numba arm newest
 
-screenshots: $(READY)
+screenshots: $(READY) browser
 	$(BIN)/python -m scripts.screenshots
 
 browser:

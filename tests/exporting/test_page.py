@@ -108,15 +108,21 @@ def test_cells_are_read_as_people_have_them(page, model):
     assert "'east'" in find(page, "#messages").text
 
 
-def test_titles_notes_and_repeated_names_get_no_answer(page, model):
+def test_titles_and_repeated_names_get_no_answer(page, model):
     first, second = ["5.5", "7", "4", "north"], ["7", "5", "4", "NA"]
     lines = [["Mass", "of the samples"], [""], ["", *NAMES], ["", *first], ["", *NAMES]]
-    answers = paste(page, [*lines, ["", *second], ["Measured in May", "-", "-"]])
+    answers = paste(page, [*lines, ["", *second]])
     assert answers[2][0] == "Verdict"
     assert [at for at, line in enumerate(answers) if line[0]] == [2, 3, 5]
     assert probabilities([answers[3], answers[5]]) == expected(
         model, [[5.5, 7, 4, 0], [7, 5, 4, 1]]
     )
+
+
+def test_a_case_without_values_is_answered_and_flagged(page, model):
+    answers = paste(page, [["Sample", *NAMES], ["first"], ["", "?", "?", "?", "?"]])[1:]
+    assert probabilities(answers) == expected(model, np.full((2, 4), np.nan))
+    assert all(FLAGS["unknown"] in line[2] for line in answers)
 
 
 @pytest.mark.parametrize("suffix", ["tab", "csv"])

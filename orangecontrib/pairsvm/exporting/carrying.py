@@ -1,6 +1,6 @@
 """From Orange's model to a `Portable`: its preprocessors become steps of plain arithmetic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
@@ -42,7 +42,7 @@ def own_model(model: Any) -> PerPairSFSModel:
 def portable(model: PerPairSFSModel) -> Portable:
     """Raises a ValueError that names a preprocessor which cannot be carried over."""
     ensemble = own_model(model).ensemble
-    typed = list(dict.fromkeys(each for v in needed_variables(model) for each in _typed_for(v)))
+    typed = dict.fromkeys(each for v in needed_variables(model) for each in _typed_for(v))
     columns = [model.all_columns.attributes[column] for column in ensemble.predictor.columns]
     recipe, is_free = _Recipe(typed), reads_any_units(ensemble.predictor)
     inputs, units = np.zeros(len(columns), np.int32), np.tile([0.0, 1.0], (len(columns), 1))
@@ -60,7 +60,6 @@ def portable(model: PerPairSFSModel) -> Portable:
         fields=tuple(_field(variable, ranges.get(variable)) for variable in typed),
         steps=tuple(recipe.steps),
         inputs=inputs,
-        feature_names=tuple(variable.name for variable in model.features),
         predictor=predictor,
         limits=limits,
         thresholds=None if model.validation is None else model.promise(COVERAGE).thresholds,
@@ -88,7 +87,7 @@ def _is_meaningful(variable: Variable) -> bool:
 class _Recipe:
     """Gives each variable a place among the values, and adds the steps that compute it."""
 
-    def __init__(self, typed: Sequence[Variable]) -> None:
+    def __init__(self, typed: Collection[Variable]) -> None:
         self.steps: list[Step] = []
         self._places = {variable: place for place, variable in enumerate(typed)}
         self._first = len(typed)
@@ -166,7 +165,7 @@ def _refusal(variable: Variable) -> ValueError:
     )
 
 
-def _users_range(column: Variable, ends: Any, typed: Sequence[Variable]) -> tuple[Variable, Any]:
+def _users_range(column: Variable, ends: Any, typed: Collection[Variable]) -> tuple[Variable, Any]:
     """The variable that a column is just a rescaling of, and the range in its units."""
     offset, factor = rescaling(column)
     while column not in typed and only_rescales(column):

@@ -64,7 +64,7 @@ def predictor_sources() -> list[str]:
 def _docstring(carried: Portable, held: str) -> str:
     columns = [
         f"    {field.name!r}: {', '.join(map(repr, field.categories)) or 'a number'}"
-        + ("" if field.low is None else f", usually {field.low:.12g} to {field.high:.12g}")
+        + ("" if field.low is None else f", trained on {field.low:.12g} to {field.high:.12g}")
         for field in carried.fields
     ]
     # The model's name stays off the first two lines, where Python looks for an encoding.

@@ -19,7 +19,7 @@ class Field(NamedTuple):
 
     name: str
     categories: tuple[str, ...]  # empty for a number
-    low: float | None  # the usual range, rounded outwards
+    low: float | None  # the training range, rounded outwards
     high: float | None
 
 
@@ -44,7 +44,6 @@ class Portable:
     fields: tuple[Field, ...]
     steps: tuple[Step, ...]
     inputs: np.ndarray  # for each of the predictor's columns, the value that it is
-    feature_names: tuple[str, ...]  # indexed by `predictor.features`
     predictor: Predictor
     limits: Limits
     thresholds: np.ndarray | None  # of the 90% promise; without, only one class is plausible

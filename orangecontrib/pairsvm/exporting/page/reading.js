@@ -129,12 +129,12 @@ function tableIn(text, fields) {
 }
 
 /**
- * Whether each line holds a case, and not a title, a note or more headings.
+ * Whether each line lies below the headings, and does not repeat them.
  * @param {string[][]} lines of the fields' own cells
  * @param {number} heading
  * @param {readonly NeededColumn[]} fields
  */
-function holdsCases(lines, heading, fields) {
+function belowHeadings(lines, heading, fields) {
   /**
    * A line of known categories is a case, whatever else it looks like.
    * @type {(line: number, fits: (cell: string, field: number) => boolean) => boolean}
@@ -150,10 +150,7 @@ function holdsCases(lines, heading, fields) {
   let last = heading;
   if (isAll(last + 1, isType)) last += isAll(last + 2, (cell) => ORANGE_ROLE.test(cell)) ? 2 : 1;
   return lines.map(
-    (cells, line) =>
-      line > last &&
-      cells.some((cell, k) => !GAP_WORDS.has(folded(cell)) || isCategory(cell, k)) &&
-      !isAll(line, (cell, k) => cell === lines[heading][k]),
+    (_, line) => line > last && !isAll(line, (cell, k) => cell === lines[heading][k]),
   );
 }
 
@@ -199,7 +196,10 @@ function readPasted(text, fields, localMark) {
   const { lines, heading } = tableIn(text, fields);
   const places = placesOfColumns(lines[heading], fields);
   const needed = lines.map((cells) => places.map((at) => cells[at] ?? ""));
-  const isCase = holdsCases(needed, heading, fields);
+  // A name beside empty cells is a case too: of tick boxes, empty cells are the values.
+  const isCase = belowHeadings(needed, heading, fields).map(
+    (isBelow, line) => isBelow && lines[line].some((cell) => cell.trim()),
+  );
   if (!isCase.includes(true)) {
     throw new Error("There are no values below the column names. Copy the rows with them.");
   }
