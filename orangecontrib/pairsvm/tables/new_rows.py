@@ -40,7 +40,7 @@ class NewRows:
             f"{with_interval(test.accuracy)}"
         )
         if validation and validation.tested_rows:
-            text += f"; its validation promised {with_interval(validation.accuracy)}"
+            text += f"; its validation expected {with_interval(validation.accuracy)}"
             text += " at the shares that were set" * is_adjusted(self._model)
         if unknown := test.table_rows - test.tested_rows:
             text += f". Left out: {counted(unknown, 'row')} of classes that it does not know"

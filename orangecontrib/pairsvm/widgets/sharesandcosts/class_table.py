@@ -13,7 +13,7 @@ from .expectations import HEADINGS, Expectations, in_percent
 SHARE, COST, FIRST_FIGURE = 1, 2, 3
 HIGHEST_COST = 1e6
 WIDEST_COLUMN = 220
-PADDING = 16
+COLUMN_PADDING, ROW_PADDING = 6, 16
 MEANINGS = (
     "",
     "How common the class will be: its prevalence. Those that you do not type divide the rest.",
@@ -89,9 +89,13 @@ class ClassTable(QTableWidget):
                 item.setTextAlignment(Qt.AlignCenter)
         self.resizeColumnsToContents()
         for column in range(len(HEADINGS)):
-            self.setColumnWidth(column, min(self.columnWidth(column) + PADDING, WIDEST_COLUMN))
+            self.setColumnWidth(
+                column, min(self.columnWidth(column) + COLUMN_PADDING, WIDEST_COLUMN)
+            )
         lines = 2 if expected.positive else 1
-        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + PADDING)
+        self.verticalHeader().setDefaultSectionSize(
+            lines * self.fontMetrics().height() + ROW_PADDING
+        )
 
     def texts(self) -> list[list[str]]:
         """The headings and the rows, as they are shown."""
