@@ -164,6 +164,18 @@ def test_cross_validation_by_feature():
     assert lead.accuracy.low > 0
 
 
+def test_a_few_test_rows_that_repeat_training_rows_are_left_out():
+    iris, learners = Table("iris"), [PerPairSFSLearner(), MajorityLearner()]
+    new = iris[1:100:2]
+    again = Table.from_numpy(iris.domain, iris.X[:6:2], iris.Y[:6:2])  # with ids of their own
+    clean, mixed = (
+        compare(testing.TestOnTestData(**KEPT)(iris[:100:2], test, learners), 0, 1)
+        for test in (new, Table.concatenate([new, again]))
+    )
+    assert mixed.rows == clean.rows
+    assert mixed.accuracy == pytest.approx(clean.accuracy)
+
+
 def test_a_loaded_model_is_not_compared_on_its_training_rows():
     iris = Table("iris")
     loaded = pickle.loads(pickle.dumps(PerPairSFSLearner()(iris[::2])))

@@ -394,7 +394,7 @@ class TestMap(widget_case.WidgetCase):
         self.feed(self.inputs.model, model)
         self.feed(self.inputs.data, cohort)
         right, promised = np.mean(model(cohort) == cohort.Y), model.validation.accuracy.value
-        facts = f"differ.*'Al'.*72 new rows.*{right:.0%}.*promised {promised:.0%}.*Accuracy"
+        facts = f"differ.*'Al'.*72 new rows.*{right:.0%}.*expected {promised:.0%}.*Accuracy"
         assert re.search(facts, self.headline(), re.DOTALL)
         self.widget.create_report_html()
         assert "differ from the training rows" in self.widget.report_html

@@ -55,7 +55,8 @@ def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluati
     else:
         # Test & Score sends the model that it trained; Predictions is taken to use ours.
         trained = model if results.models is None else results.models[0, learner]
-        rounds, seen = 1, learnt_rows(trained, data, rows)
+        learnt = learnt_rows(trained, data)
+        rounds, seen = 1, None if learnt is None else int(learnt[np.unique(rows)].sum())
         splits = _shares_a_group(trained.original_data, data, group_by)
     return Evaluation(
         learner=learner_names(results)[learner],

@@ -20,14 +20,19 @@ def compare(results: Results, first: int, second: int, group_by: str | None = No
     """The figures of the learner at place `first`, less those of the one at `second`.
 
     Rows that share a value of the column `group_by` count once. By default that is the column
-    that our model kept together, or else the one that plainly names subjects.
+    that our model kept together, or else the one that plainly names subjects. Test rows that
+    either model learnt from are left out.
     """
     places = [first, second]
     _check(results, places)
     data, rows = results.data, np.asarray(results.row_indices)
     models = [] if results.models is None else list(results.models[0, places])
     resampled = is_resampled(results)
-    if not resampled and any(learnt_rows(model, data, rows) for model in models):
+    is_new = np.ones(len(rows), bool)
+    for model in [] if resampled else models:
+        if (learnt := learnt_rows(model, data)) is not None:
+            is_new &= ~learnt[rows]
+    if not is_new.any():
         raise ValueError(
             "The learners were tested on rows that they had learnt from, which favours the one "
             "that memorises.\nChoose Cross validation in Test & Score."
@@ -38,7 +43,7 @@ def compare(results: Results, first: int, second: int, group_by: str | None = No
     given = results.probabilities
     probabilities = np.eye(len(classes))[predicted] if given is None else given[places]
     answered = np.isfinite(probabilities).all(axis=(0, 2)) & np.isfinite(results.actual)
-    actual = np.where(answered, results.actual, -1)
+    actual = np.where(answered & is_new, results.actual, -1)
     weights = data.W.ravel()[rows] if data is not None and data.has_weights() else None
     one, other = (
         Validation.of(classes, actual, *answers, rows if units is None else units[rows], weights)
@@ -102,8 +107,8 @@ def grouping(data: Table, models: list[PerPairSFSModel]) -> str | None:
     return next(used, None) or find_grouping(data)
 
 
-def learnt_rows(model: Any, data: Table | None, rows: np.ndarray) -> int | None:
-    """How many of the tested `rows` a model of any learner learnt from; None if it cannot tell."""
+def learnt_rows(model: Any, data: Table | None) -> np.ndarray | None:
+    """For each row, whether a model of any learner learnt from it; None if it cannot tell."""
     if data is None:
         return None
     marks: list[np.ndarray | None] = []
@@ -115,5 +120,5 @@ def learnt_rows(model: Any, data: Table | None, rows: np.ndarray) -> int | None:
         marks.append(np.isin(data.ids, train.ids) | is_same)
     with suppress(ValueError):  # another learner's model, or other columns
         marks.append(unwrap(model).learnt_from(data))  # a loaded one has no training table
-    counts = [int(each[np.unique(rows)].sum()) for each in marks if each is not None]
-    return max(counts, default=None)
+    known = [each for each in marks if each is not None]
+    return np.any(known, axis=0) if known else None
