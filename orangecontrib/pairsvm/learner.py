@@ -23,7 +23,7 @@ from .tables.checks import check_reading, check_table, domain_fault, usable_rows
 from .tables.columns import EncodeCategories, group_by_source
 from .tables.phrases import quoted
 from .tables.subjects import AUTO, group_labels, grouping_name
-from .tables.testing import counted_out, cross_validate, outer_folds, progress_between
+from .tables.testing import FoldFitter, counted_out, cross_validate, outer_folds, progress_between
 
 __all__ = [
     "PAPER",
@@ -164,12 +164,19 @@ class PerPairSFSLearner(RefusesArrays, Learner, LearnerScorer):
         return model
 
     def validate(
-        self, model: PerPairSFSModel, data: Table, callback: ProgressCallback | None = None
+        self,
+        model: PerPairSFSModel,
+        data: Table,
+        callback: ProgressCallback | None = None,
+        fit: FoldFitter | None = None,
     ) -> Validation:
-        """Cross-validate the recipe that made `model` of `data`."""
+        """Cross-validate the recipe that made `model` of `data`, or `fit` on the same folds."""
         data = self.counted_out(data, model.group_by)
         folds = self.outer_folds(data, model.group_by, model.ensemble.options.seed)
-        return cross_validate(model, data, folds, partial(self.fit_fold, model.group_by), callback)
+        return cross_validate(model, data, folds, fit or self.fold_fitter(model.group_by), callback)
+
+    def fold_fitter(self, group_by: str | None) -> FoldFitter:
+        return partial(self.fit_fold, group_by)
 
     @property
     def no_guess(self) -> tuple[str, ...]:

@@ -26,6 +26,7 @@ from .core.selection.stability import (
 from .core.validation.figures import Validation
 from .core.validation.promise import Promise
 from .core.workers import ProgressCallback, Workers
+from .predictor.answering import Answered
 from .predictor.batches import moved_columns
 from .predictor.description import Predictor
 from .saving.state import Saved, read, write
@@ -183,20 +184,23 @@ class PerPairSFSModel(Model):
         for start in range(0, len(data) or 1, ROWS_BETWEEN_REPORTS):
             if callback:
                 callback(start / (len(data) or 1), "Predicting")
-            rows = X[start : start + ROWS_BETWEEN_REPORTS]
-            own = self.ensemble.answer(self.ensemble.narrowed(rows))
-            if wrapper is not None and wrapper is not self:
-                values, of_all_values = wrapper(rows, Model.ValueProbs)
-                named = self.places_of(self.domain.class_var.values, values)
-                own = own._replace(
-                    probabilities=of_all_values[:, self.classes],
-                    predicted=np.where(named < 0, own.predicted, named),
-                )
-            parts.append(own)
+            parts.append(self.answered(X[start : start + ROWS_BETWEEN_REPORTS], wrapper))
         probabilities, _, predicted, hopeful, unsettled = map(
             np.concatenate, zip(*parts, strict=True)
         )
         return Answers(self.ensemble, X, probabilities, predicted, hopeful, unsettled)
+
+    def answered(self, X: Any, wrapper: Model | None) -> Answered:
+        """`X` has the columns of `domain`. A `wrapper` replaces probabilities and classes."""
+        own = self.ensemble.answer(self.ensemble.narrowed(X))
+        if wrapper is None or wrapper is self:
+            return own
+        values, of_all_values = wrapper(X, Model.ValueProbs)
+        named = self.places_of(self.domain.class_var.values, values)
+        return own._replace(
+            probabilities=of_all_values[:, self.classes],
+            predicted=np.where(named < 0, own.predicted, named),
+        )
 
     def explain(self, data: Table | Instance, rival: str | None = None) -> list[Explanation]:
         """For each row, why it gets its class rather than `rival`.
@@ -256,6 +260,14 @@ class PerPairSFSModel(Model):
             data.ids, [] if self.original_data is None else self.original_data.ids
         )
 
+    def knows_subjects(self, data: Table) -> np.ndarray:
+        """For each row, whether training had its subject. A loaded model knows none."""
+        name = self.group_by
+        if self.original_data is None or not name or name not in data.domain:
+            return np.zeros(len(data), bool)
+        known = list(group_names(self.original_data, name))
+        return np.isin(names_of(data, data.domain[name])[0], known)
+
     def check_batch(self, data: Table) -> BatchCheck:
         """Whether the rows, taken together, differ from the training rows."""
         ensemble, groups = self.ensemble, group_labels(data, self.group_by)
@@ -273,10 +285,7 @@ class PerPairSFSModel(Model):
         if (learnt := self.learnt_from(data)) is None:
             raise ValueError(CANNOT_TELL)
         actual, target = self.classes_in(data), self.domain.class_var.name
-        if self.original_data is not None and (name := self.group_by) and name in data.domain:
-            known = list(group_names(self.original_data, name))
-            learnt = learnt | np.isin(names_of(data, data.domain[name])[0], known)
-        labelled = ~np.isnan(data.get_column(target)) & ~learnt
+        labelled = ~np.isnan(data.get_column(target)) & ~learnt & ~self.knows_subjects(data)
         if not len(rows := np.flatnonzero(labelled & (actual >= 0))):
             raise ValueError(
                 f"No row has a known '{target}' and is new to the model, so none can test it.\n"
@@ -322,6 +331,7 @@ class PerPairSFSModel(Model):
         changed.__dict__.update(
             vars(self), _ensemble=replace(self.ensemble, predictor=predictor, **records)
         )
+        changed.__dict__.pop("ranges", None)  # cached from the old records
         return changed
 
     def classes_in(self, data: Table) -> np.ndarray:

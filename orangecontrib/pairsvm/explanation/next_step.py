@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from Orange.base import Model
 
 from .explained import ExplainedRows
 
@@ -29,12 +28,8 @@ def next_step(rows: ExplainedRows, row: int) -> NextStep | None:
     wide = np.full((len(turn.rows), len(ensemble.feature_of)), np.nan)
     wide[:, columns] = turn.rows
     texts, wide = gauge.trials(wide)
-    answered = ensemble.answer(wide[:, columns])
+    answered = model.answered(wide[:, ensemble.read_columns], rows.given)
     probabilities, named = answered.probabilities, answered.predicted
-    if rows.given is not model:
-        values, of_all_values = rows.given(wide[:, ensemble.read_columns], Model.ValueProbs)
-        theirs = model.places_of(rows.target.values, values)
-        probabilities, named = of_all_values[:, model.classes], np.where(theirs < 0, named, theirs)
     chances = replace(rows.answers, probabilities=probabilities).chances[:, rows.predicted[row]]
     outcomes = [
         Outcome(text, rows.class_names[place], float(chance))

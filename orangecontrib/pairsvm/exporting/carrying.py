@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 
 from ..model import PerPairSFSModel, needed_variables
 from ..predictor.portable import Field, Portable, Step
-from ..tables.columns import is_edited, sources_of, trail
+from ..tables.columns import is_edited, projection_of, sources_of, trail
 from .rescaling import only_rescales, reads_any_units, rescaling, unscaled
 
 COVERAGE = 0.9  # of the promise that `plausible` keeps
@@ -151,8 +151,7 @@ class _Recipe:
 
 
 def _projector(variable: Variable) -> Any:
-    shared = getattr(variable.compute_value, "compute_shared", None)
-    return getattr(getattr(shared, "projection", None), "proj", None)
+    return getattr(projection_of(variable), "proj", None)
 
 
 def _refusal(variable: Variable) -> ValueError:

@@ -1,8 +1,5 @@
 """A model as it is exported: without its training rows, and validated as such."""
 
-from copy import copy
-from itertools import cycle
-
 import numpy as np
 from Orange.data import Table
 
@@ -11,9 +8,8 @@ from ..core.data.rows import Rows
 from ..core.validation.figures import Validation
 from ..core.workers import ProgressCallback
 from ..model import PerPairSFSModel
-from ..panels.curve import PanelLearner
 from ..tables.phrases import quoted
-from ..tables.testing import cross_validate, progress_between
+from ..tables.testing import progress_between
 from .carrying import portable
 from .rescaling import rescaling
 
@@ -55,7 +51,6 @@ def without_rows(
     changed = model.with_predictor(
         own.predictor, novelty=own.novelty, profiles=own.profiles, row_hashes=None
     )
-    changed.__dict__.pop("ranges", None)  # the exact ones, if they were cached
     changed.validation = None
     return changed
 
@@ -94,18 +89,12 @@ def _rows(model: PerPairSFSModel) -> Rows:
 
 
 def _validated(model: PerPairSFSModel, callback: ProgressCallback | None) -> Validation:
-    """On the folds of the model's own validation. A panel is chosen anew in each."""
-    is_panel = isinstance(model.learner, PanelLearner)
-    learner = model.learner.learner if is_panel else model.learner
-    choosers = cycle(model.learner.fold_choosers or [model.learner] if is_panel else [])
+    """On the folds of the model's own validation."""
+    fit = model.learner.fold_fitter(model.group_by)
 
-    def fit(data: Table, rows: np.ndarray, callback: ProgressCallback | None) -> PerPairSFSModel:
-        of_fold = learner.for_fold(model.group_by, rows)
-        if is_panel:
-            of_fold, inner = copy(next(choosers)), of_fold
-            of_fold.learner = inner
-        return without_rows(of_fold(data[rows], callback), callback)
+    def fit_and_hide(
+        data: Table, rows: np.ndarray, callback: ProgressCallback | None
+    ) -> PerPairSFSModel:
+        return without_rows(fit(data, rows, callback), callback)
 
-    data = learner.counted_out(model.original_data, model.group_by)
-    folds = learner.outer_folds(data, model.group_by, model.ensemble.options.seed)
-    return cross_validate(model, data, folds, fit, callback)
+    return model.learner.validate(model, model.original_data, callback, fit_and_hide)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import cycle
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -16,7 +17,7 @@ from ..core.validation.intervals import Figure
 from ..core.validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
 from ..core.workers import Workers
 from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback, RefusesArrays
-from ..tables.testing import answers_of, cross_validate, progress_between
+from ..tables.testing import FoldFitter, answers_of, progress_between
 from .choosing import Limits, PanelSearch
 from .offer import MOST_FEATURES, NOTHING_VARIES, PanelFitter
 
@@ -186,16 +187,24 @@ class PanelLearner(RefusesArrays, Learner):
         return model
 
     def validate(
-        self, model: PerPairSFSModel, data: Table, callback: ProgressCallback | None = None
+        self,
+        model: PerPairSFSModel,
+        data: Table,
+        callback: ProgressCallback | None = None,
+        fit: FoldFitter | None = None,
     ) -> Validation:
+        return self.learner.validate(model, data, callback, fit or self.fold_fitter(model.group_by))
+
+    def fold_fitter(self, group_by: str | None) -> FoldFitter:
+        """For one validation: it chooses a panel anew in each fold, in their order."""
+        choosers = cycle(self.fold_choosers or [self])
+
         def fit(data: Table, rows: np.ndarray, callback: ProgressCallback | None) -> Model:
-            of_fold = copy(self)
-            of_fold.learner = self.learner.for_fold(model.group_by, rows)
+            of_fold = copy(next(choosers))
+            of_fold.learner = self.learner.for_fold(group_by, rows)
             return of_fold(data[rows], callback)
 
-        data = self.learner.counted_out(data, model.group_by)
-        folds = self.learner.outer_folds(data, model.group_by, model.ensemble.options.seed)
-        return cross_validate(model, data, folds, fit, callback)
+        return fit
 
 
 class PanelCurve:

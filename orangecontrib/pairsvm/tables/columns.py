@@ -34,14 +34,14 @@ def sources_of(variable: Variable) -> Sequence[Variable] | None:
     how = variable.compute_value
     if isinstance(source := getattr(how, "variable", None), Variable):
         return [source]
-    if projection := _projection(variable):
+    if projection := projection_of(variable):
         return projection.pre_domain.attributes
     if hasattr(how, "expression"):  # Formula
         return [source for _name, source in how.args]
     return None
 
 
-def _projection(variable: Variable) -> Any:
+def projection_of(variable: Variable) -> Any:
     """The fitted PCA that it is a component of, or None."""
     return getattr(getattr(variable.compute_value, "compute_shared", None), "projection", None)
 
@@ -51,8 +51,8 @@ def are_computed_alike(first: Variable, second: Variable) -> bool:
     one, other = first.compute_value, second.compute_value
     if hasattr(one, "expression") and hasattr(other, "expression"):
         are_alike = ast.dump(ast.parse(one.expression)) == ast.dump(ast.parse(other.expression))
-    elif _projection(first) and _projection(second):
-        axes = [_projection(v).components_[v.compute_value.feature] for v in (first, second)]
+    elif projection_of(first) and projection_of(second):
+        axes = [projection_of(v).components_[v.compute_value.feature] for v in (first, second)]
         are_alike = axes[0].shape == axes[1].shape and np.allclose(*axes)
     else:
         return False

@@ -9,7 +9,6 @@ from Orange.data import Table
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel, axis_of
 from .phrases import counted, listed, percent, quoted, with_interval
-from .subjects import group_names, names_of
 
 MOST_NAMED, MOST_BANDS = 4, 3
 BAND_SKIP = 0.02  # of the axis: columns that moved within this of each other are one band
@@ -52,10 +51,7 @@ class NewRows:
             return ""
         model, data = self._model, self._data
         actual = model.classes_in(data)
-        tested = (actual >= 0) & ~self.learnt
-        if model.original_data is not None and (name := model.group_by) and name in data.domain:
-            known = list(group_names(model.original_data, name))
-            tested &= ~np.isin(names_of(data, data.domain[name])[0], known)
+        tested = (actual >= 0) & ~self.learnt & ~model.knows_subjects(data)
         weights = data.W.ravel()[tested] if data.has_weights() else None
         share = float(np.average(plausible[tested, actual[tested]], weights=weights))
         return f"The true class was among the plausible ones for {percent(share)}."
