@@ -12,6 +12,7 @@ from Orange.preprocess.transformation import Identity, Lookup, Normalizer
 from Orange.projection import PCA
 
 from orangecontrib.pairsvm.exporting.carrying import portable
+from orangecontrib.pairsvm.exporting.rescaling import reads_any_units, rescaling
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.model import needed_variables
 from orangecontrib.pairsvm.predictor.portable import answer_rows, columns_of
@@ -78,9 +79,13 @@ CARRIED = {
 
 
 def assert_same_columns(model, data):
-    """In the units that each predictor scales them to."""
+    """In Orange's units, and in those that each predictor scales them to."""
     carried, X = portable(model), model.ensemble.narrowed(model.data_to_model_domain(data).X)
     given = columns_of(carried, rows_of(data))
+    columns = [model.all_columns.attributes[each] for each in carried.predictor.columns]
+    offsets, factors = np.transpose([rescaling(column) for column in columns])
+    is_free = reads_any_units(model.ensemble.predictor)
+    np.testing.assert_allclose(np.where(is_free, (given - offsets) * factors, given), X, atol=1e-9)
     assert np.array_equal(np.isnan(given), np.isnan(X))
     expected = model.ensemble.predictor.scaling.apply(X)
     np.testing.assert_allclose(carried.predictor.scaling.apply(given), expected, atol=1e-6)

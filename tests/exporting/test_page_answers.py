@@ -12,6 +12,7 @@ from Orange.projection import PCA
 
 from orangecontrib.pairsvm.export import export_page
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from tests.exporting.test_carrying import rows_of
 from tests.helpers.browser import open_browser
 
 # Every JavaScript object has keys of some of these names.
@@ -112,19 +113,9 @@ def ask(browser, expression, rows):
     return json.loads(browser.execute_script(script, json.dumps(rows)))
 
 
-def named(data):
-    def cell(variable, value):
-        if np.isnan(value):
-            return None
-        return variable.values[int(value)] if variable.is_discrete else float(value)
-
-    columns = data.domain.attributes
-    return [{v.name: cell(v, x) for v, x in zip(columns, row, strict=True)} for row in data.X]
-
-
 def assert_same_answers(browser, model):
     data = awkward_rows()
-    answers = ask(browser, "pairsvm.predict(rows)", named(data))
+    answers = ask(browser, "pairsvm.predict(rows)", rows_of(data))
     values, probabilities = model(data, Model.ValueProbs)
     found = [[answer["probabilities"][name] for name in CLASSES] for answer in answers]
     np.testing.assert_allclose(found, probabilities, atol=1e-4, rtol=0)
@@ -153,7 +144,7 @@ def test_the_page_answers_as_the_model_without_its_rows(browser, show):
 
 def test_next_to_measure(browser, show):
     model, data = show(quick(coding="ova")), awkward_rows()[20:110]
-    found = ask(browser, "rows.map((row) => pairsvm.nextToMeasure(row))", named(data))
+    found = ask(browser, "rows.map((row) => pairsvm.nextToMeasure(row))", rows_of(data))
     ensemble = model.ensemble
     rows = ensemble.narrowed(model.data_to_model_domain(data).X)
     for own, turn in zip(found, map(ensemble.next_to_measure, rows), strict=True):
@@ -178,22 +169,22 @@ def test_check_batch(browser, show):
             with moved.unlocked():
                 moved.X[:, :2] += [shift, -shift]
                 moved.X[::4, 2] = np.nan
-    found = ask(browser, "rows.map((own) => pairsvm.checkBatch(own))", list(map(named, batches)))
+    found = ask(browser, "rows.map((own) => pairsvm.checkBatch(own))", list(map(rows_of, batches)))
     expected = [tuple(model.check_batch(batch)) for batch in batches]
     assert [(own["differs"], tuple(own["features"])) for own in found] == expected
     assert not found[0]["differs"] and found[-1]["differs"]
 
 
 @pytest.mark.parametrize(("kind", "names"), [("PCA", []), ("normalized", ["toString"])])
-def test_only_the_forms_columns_are_named(browser, show, kind, names):
+def test_only_the_forms_columns_are_rows_of(browser, show, kind, names):
     show(MODELS[kind]())
-    rows = [row | {"toString": row["toString"] + 12} for row in named(sample(3, 60))]
+    rows = [row | {"toString": row["toString"] + 12} for row in rows_of(sample(3, 60))]
     assert ask(browser, "pairsvm.checkBatch(rows)", rows) == {"differs": True, "features": names}
 
 
 def test_bad_rows_are_refused_by_their_column(browser, show):
     show(quick(coding="ova"))
-    (row,) = named(sample(1, 8)[1:2])
+    (row,) = rows_of(sample(1, 8)[1:2])
     rows = [row | {"skewed": "much"}]
     rows += [{key: row[key] for key in row if key != name} for name in ("constructor", "__proto__")]
     attempt = "try { pairsvm.predict([row]); } catch (error) { return error.message; }"
