@@ -286,9 +286,8 @@ class TestEvaluation:
 
     def test_predictions_of_a_loaded_model_are_not_taken_as_held_out(self):
         iris, model = load("iris"), loaded(fitted("iris"))
-        results = Results(
-            iris, row_indices=np.arange(150), actual=iris.Y, predicted=model(iris)[None]
-        )
+        results = Results(iris, row_indices=np.arange(150), actual=iris.Y)
+        results.predicted, results.probabilities = (x[None] for x in model(iris, model.ValueProbs))
         assert "learnt from 150" in source(summary_of(model, results=results))
 
     @pytest.mark.parametrize("group_by", ["auto", None])

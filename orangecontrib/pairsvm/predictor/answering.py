@@ -56,7 +56,9 @@ def decide(model: Predictor, pair: int, scaled: np.ndarray, sums: Sums) -> np.nd
 
 def log_odds(model: Predictor, pair: int, decisions: np.ndarray, inputs: Inputs) -> np.ndarray:
     """Of a pair's first side against its second."""
-    linear = np.einsum("rc,c->r", inputs.z_scores, model.coefficients[pair].astype(float))
+    own = model.coefficients[pair].astype(float)
+    # Over an empty axis, einsum multiplies 0 by stray memory, which may be NaN.
+    linear = np.einsum("rc,c->r", inputs.z_scores, own) if own.size else 0
     return model.slopes[pair] * decisions + linear + model.intercepts[pair]
 
 

@@ -43,7 +43,7 @@ def conditioned(
     pulls = (Z @ loadings.T)[:, :, None] - own[:, :, len(loadings) :]
     factors = np.linalg.solve(gram, pulls)
     squares = np.square(Z).sum(axis=1)[:, None] - 2 * Z @ points.T + known @ np.square(points).T
-    distances = (squares - np.einsum("rkp,rkp->rp", pulls, factors)) / spread.noise
+    distances = (squares - (pulls * factors).sum(axis=1)) / spread.noise
     return distances.clip(1e-9), factors.swapaxes(1, 2)
 
 
