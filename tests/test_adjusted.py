@@ -10,6 +10,7 @@ from scipy.special import softmax
 from orangecontrib.pairsvm.core.validation.figures import Validation
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import table
+from tests.helpers.maps import validated
 
 NAMES, CENTRES = ["a", "b", "c"], 1.8 * np.eye(3)
 TRAINING, NEW, COSTS = np.array([0.2, 0.3, 0.5]), np.array([0.75, 0.2, 0.05]), np.array([1, 2, 10])
@@ -154,3 +155,10 @@ def test_classes_without_a_share_divide_the_rest_as_before():
 def test_impossible_numbers_are_refused(keywords, cause):
     with pytest.raises(ValueError, match=cause):
         trained().adjusted(**keywords)
+
+
+def test_with_nothing_changed_every_figure_and_interval_stays():
+    model = validated("glass")
+    np.testing.assert_allclose(
+        figures(model.adjusted().validation), figures(model.validation), atol=1e-6
+    )

@@ -204,7 +204,8 @@ class Validation:
         rows = np.arange(self.tested_rows) if rows is None else rows
         actual, weights = self.actual[rows], self.weights[rows]
         plain = self._share(np.isin(actual[named], own), rows[named])
-        if not named.any() or not np.ptp(weights) or np.isin(actual, own).all():
+        is_even = np.allclose(weights, weights[:1], atol=0)  # `adjusted` leaves rounding errors
+        if not named.any() or is_even or np.isin(actual, own).all():
             return plain
         # The named rows cannot show the risk from a heavy class that happened to have none.
         totals, tested = np.bincount(actual, weights / weights.sum()), np.unique(actual)
