@@ -7,9 +7,12 @@ import pytest
 from Orange.evaluation import Results
 from sklearn.metrics import precision_recall_fscore_support
 
+from orangecontrib.pairsvm.comparison import Comparison
 from orangecontrib.pairsvm.core.selection.stability import Stability
+from orangecontrib.pairsvm.core.validation.intervals import Figure
 from orangecontrib.pairsvm.featuremap import map_outputs, model_text, pair_text
 from orangecontrib.pairsvm.featuremap.methods import methods
+from orangecontrib.pairsvm.featuremap.rival import Rival
 from orangecontrib.pairsvm.panels.curve import PanelLearner
 from scripts.spectra import simulate
 from tests.helpers.data import load, table
@@ -117,3 +120,15 @@ def test_precision_recall_and_f1_are_those_of_the_whole_confusion_matrix():
         ]
         assert ours == pytest.approx([*precision[[a, b]], *recall[[a, b]]])
         assert row["F1"].value == pytest.approx(f1[[a, b]].mean())
+
+
+def test_a_pairs_lead_is_worded_as_its_interval_reads():
+    pairs = summary_of(validated("iris")).pairs
+    leads = Figure(0.3, 0.2, 0.4), Figure(0.3, 0.06, 0.54), Figure(0.1, -0.1, 0.3)
+    by_pair = {tuple(pair.names): lead for pair, lead in zip(pairs, leads, strict=True)}
+    rival = Rival("kNN", Comparison(leads[2], {}, by_pair, (), tuple(by_pair)[:1], 150))
+    assert [rival.of_pair(pair).partition("; ")[2] for pair in pairs] == [
+        "this model is ahead.",
+        "among 3 pairs, that could be luck.",
+        "no clear difference.",
+    ]

@@ -32,7 +32,11 @@ class Rival:
     def of_pair(self, pair: PairView) -> str:
         if (lead := self.lead(pair)) is None:
             return ""
-        verdict = f"{self._ahead(lead)} is ahead" if self.is_clear(pair) else "no clear difference"
+        verdict = "no clear difference"
+        if self.is_clear(pair):
+            verdict = f"{self._ahead(lead)} is ahead"
+        elif lead.low > 0 or lead.high < 0:
+            verdict = f"among {len(self._leads):,} pairs, that could be luck"
         return (
             f"Lead over {self.name} in separation: {_signed(lead.value)} "
             f"({_signed(lead.low)} to {_signed(lead.high)}); {verdict}."
