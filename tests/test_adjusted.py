@@ -10,7 +10,6 @@ from scipy.special import softmax
 from orangecontrib.pairsvm.core.validation.figures import Validation
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import table
-from tests.helpers.maps import validated
 
 NAMES, CENTRES = ["a", "b", "c"], 1.8 * np.eye(3)
 TRAINING, NEW, COSTS = np.array([0.2, 0.3, 0.5]), np.array([0.75, 0.2, 0.05]), np.array([1, 2, 10])
@@ -157,8 +156,9 @@ def test_impossible_numbers_are_refused(keywords, cause):
         trained().adjusted(**keywords)
 
 
-def test_with_nothing_changed_every_figure_and_interval_stays():
-    model = validated("glass")
-    np.testing.assert_allclose(
-        figures(model.adjusted().validation), figures(model.validation), atol=1e-6
-    )
+def test_at_the_tested_shares_every_figure_and_interval_stays():
+    for rows in range(40, 60):  # rounding makes the weights unequal at some sizes only
+        X, y = drawn(np.random.default_rng(rows), rows, TRAINING)
+        test = Validation.of(NAMES, y, true_chances(X, TRAINING))
+        same = test.adjusted(np.ones(3), np.bincount(y) / rows, np.ones(3))
+        np.testing.assert_allclose(figures(same), figures(test), atol=1e-6)
