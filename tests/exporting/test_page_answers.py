@@ -176,7 +176,7 @@ def test_check_batch(browser, show):
 
 
 @pytest.mark.parametrize(("kind", "names"), [("PCA", []), ("normalized", ["toString"])])
-def test_only_the_forms_columns_are_rows_of(browser, show, kind, names):
+def test_only_the_forms_columns_are_named(browser, show, kind, names):
     show(MODELS[kind]())
     rows = [row | {"toString": row["toString"] + 12} for row in rows_of(sample(3, 60))]
     assert ask(browser, "pairsvm.checkBatch(rows)", rows) == {"differs": True, "features": names}

@@ -24,6 +24,20 @@ from tests.helpers.data import fitted, load
 from tests.helpers.saved import SAVED, as_plain, from_a_newer_release
 
 
+def as_saved(number, name):
+    """A model of that format, and what it answered when it was saved."""
+    stem = f"format{number}-{name}"
+    expected = json.loads((SAVED / f"{stem}.json").read_text(encoding="utf-8"))
+    return pickle.loads((SAVED / f"{stem}.pkcls").read_bytes()), expected
+
+
+def rows_with_a_gap(name):
+    rows = load(name)[::40].copy()
+    with rows.unlocked():
+        rows.X[1, 2] = np.nan
+    return rows
+
+
 def with_an_unheard_of_kernel():
     """From a release that added one, and left the format's number as it was."""
     plain = dict(as_plain(pickle.dumps(fitted("iris"))))
@@ -116,11 +130,8 @@ def test_a_model_of_format_1_is_explained_and_safe(name):
 
 @pytest.mark.parametrize("name", ["glass", "car"])
 def test_a_model_of_format_2_opens_whole(name):
-    model, rows = pickle.loads((SAVED / f"format2-{name}.pkcls").read_bytes()), load(name)[::40]
-    expected, pairs = (
-        json.loads((SAVED / f"format2-{name}.json").read_text(encoding="utf-8")),
-        model.ensemble.pairs,
-    )
+    (model, expected), rows = as_saved(2, name), load(name)[::40]
+    pairs = model.ensemble.pairs
     records = model.explain(rows)
     np.testing.assert_allclose(model(rows, 1), expected.pop("probabilities"), atol=1e-4)
     np.testing.assert_allclose(model.weights, expected.pop("weights"), atol=1e-6)
@@ -142,11 +153,7 @@ def test_a_model_of_format_2_opens_whole(name):
 @pytest.mark.parametrize("name", ["glass", "car", "wine", "ecoli"])
 def test_a_model_of_format_3_opens_whole(name):
     """Car's and wine's have a linear part, and ecoli's is a panel's."""
-    model = pickle.loads((SAVED / f"format3-{name}.pkcls").read_bytes())
-    expected = json.loads((SAVED / f"format3-{name}.json").read_text(encoding="utf-8"))
-    rows = load(name)[::40].copy()
-    with rows.unlocked():
-        rows.X[1, 2] = np.nan
+    (model, expected), rows = as_saved(3, name), rows_with_a_gap(name)
     records, validation = model.explain(rows), model.validation
     numbers = {
         "probabilities": model(rows, 1),
@@ -173,11 +180,7 @@ def test_a_model_of_format_3_opens_whole(name):
 @pytest.mark.parametrize("name", ["glass", "car"])
 def test_a_model_of_format_4_opens_whole(name):
     """Glass's is adjusted to costs."""
-    model = pickle.loads((SAVED / f"format4-{name}.pkcls").read_bytes())
-    expected = json.loads((SAVED / f"format4-{name}.json").read_text(encoding="utf-8"))
-    rows = load(name)[::40].copy()
-    with rows.unlocked():
-        rows.X[1, 2] = np.nan
+    (model, expected), rows = as_saved(4, name), rows_with_a_gap(name)
     np.testing.assert_allclose(model(rows, 1), expected.pop("probabilities"), atol=1e-3)
     np.testing.assert_allclose(model.validation.accuracy, expected.pop("accuracy"), atol=1e-3)
     found = {
