@@ -260,6 +260,11 @@ class PerPairSFSModel(Model):
             data.ids, [] if self.original_data is None else self.original_data.ids
         )
 
+    @property
+    def can_retrain(self) -> bool:
+        """A loaded model cannot: neither its learner nor its table is saved."""
+        return self.learner is not None and self.original_data is not None
+
     def knows_subjects(self, data: Table) -> np.ndarray:
         """For each row, whether training had its subject. A loaded model knows none."""
         name = self.group_by

@@ -182,7 +182,7 @@ def test_a_class_of_two_rows_is_named():
 
 def test_a_loaded_model_is_exported_only_as_it_is():
     loaded = pickle.loads(pickle.dumps(models()[0]))
-    assert not hidden.can_hide(loaded)
+    assert not loaded.can_retrain
     assert hidden.as_exported(loaded, exact=True) is loaded
     with pytest.raises(ValueError, match="Train it again"):
         hidden.as_exported(loaded)

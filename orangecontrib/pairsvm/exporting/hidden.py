@@ -20,10 +20,6 @@ CANNOT_HIDE = (
 HIDING, HIDING_SHARE = "Hiding the training rows", 0.1
 
 
-def can_hide(model: PerPairSFSModel) -> bool:
-    return model.learner is not None and model.original_data is not None
-
-
 def as_exported(
     model: PerPairSFSModel, exact: bool = False, callback: ProgressCallback | None = None
 ) -> PerPairSFSModel:
@@ -31,7 +27,7 @@ def as_exported(
     portable(model)  # refuses what no file could hold, before the long wait for validation
     if exact:
         return model
-    if not can_hide(model):
+    if not model.can_retrain:
         raise ValueError(CANNOT_HIDE)
     if model.ensemble.row_hashes is None and model.validation:  # it has been here before
         return model
@@ -64,7 +60,7 @@ def holds(model: PerPairSFSModel, exact: bool) -> str:
         )
     rows = "rows of different subjects" if model.group_by else "rows"
     exposed = []
-    if can_hide(model):
+    if model.can_retrain:
         places = hiding.exposed_classes(hiding.distinct_rows(model.ensemble, _rows(model)))
         exposed = [model.class_names[place] for place in places]
     text = (

@@ -35,7 +35,7 @@ class Rival:
         verdict = "no clear difference"
         if self.is_clear(pair):
             verdict = f"{self._ahead(lead)} is ahead"
-        elif lead.low > 0 or lead.high < 0:
+        elif lead.excludes_zero:
             verdict = f"among {len(self._leads):,} pairs, that could be luck"
         return (
             f"Lead over {self.name} in separation: {_signed(lead.value)} "
@@ -45,7 +45,7 @@ class Rival:
     @property
     def sentence(self) -> str:
         lead = self.comparison.accuracy
-        if lead.low > 0 or lead.high < 0:
+        if lead.excludes_zero:
             low, high = sorted(100 * abs(end) for end in (lead.low, lead.high))
             ahead, behind = ("This model", self.name) if lead.low > 0 else (self.name, "this model")
             text = (

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy.special import stdtrit
 
-from .figures import TINY, Validation
+from .figures import Validation
 from .intervals import UNKNOWN, Figure, effective_units
 
 Key = TypeVar("Key")
@@ -100,8 +100,7 @@ def compare_answers(first: Validation, second: Validation, resampled: bool) -> C
 
 def _placements(answers: Validation, rows: np.ndarray, a: int, b: int) -> np.ndarray:
     """DeLong's: for each row, the share of the other class that it is ranked rightly against."""
-    logs = np.log(answers.probabilities[rows][:, [a, b]].astype(float).clip(TINY))
-    ranks = np.unique(logs[:, 0] - logs[:, 1], return_inverse=True)[1]
+    ranks = np.unique(answers.log_odds(((a,), (b,)), rows), return_inverse=True)[1]
     is_a, weights = answers.actual[rows] == a, answers.weights[rows]
 
     def share_below(side: np.ndarray) -> np.ndarray:
@@ -115,5 +114,5 @@ def _clear(differences: Mapping[Key, Difference]) -> tuple[Key, ...]:
     """By Bonferroni's correction."""
     told = {key: each for key, each in differences.items() if each.freedom}
     figures = {key: each.figure(looked_at=len(told)) for key, each in told.items()}
-    clear = [key for key, figure in figures.items() if figure.low > 0 or figure.high < 0]
+    clear = [key for key, figure in figures.items() if figure.excludes_zero]
     return tuple(sorted(clear, key=lambda key: -abs(figures[key].value)))

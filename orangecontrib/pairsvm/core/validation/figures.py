@@ -191,12 +191,16 @@ class Validation:
             (precision(0), precision(1)),
         )
 
-    def _separation(self, sides: Sides, rows: np.ndarray, is_first: np.ndarray) -> Figure:
+    def log_odds(self, sides: Sides, rows: np.ndarray) -> np.ndarray:
+        """Of the first side against the second: what separation ranks these rows by."""
         first, second = (
             np.log(self.probabilities[rows][:, side].sum(axis=1, dtype=float).clip(TINY))
             for side in sides
         )
-        area = area_under_curve(first - second, is_first, self.weights[rows])
+        return np.asarray(first - second)
+
+    def _separation(self, sides: Sides, rows: np.ndarray, is_first: np.ndarray) -> Figure:
+        area = area_under_curve(self.log_odds(sides, rows), is_first, self.weights[rows])
         return newcombe(area, self._effective(rows[is_first]), self._effective(rows[~is_first]))
 
     def _precision(self, named: np.ndarray, *own: int, rows: np.ndarray | None = None) -> Figure:

@@ -18,6 +18,10 @@ class Figure(NamedTuple):
     low: float
     high: float
 
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
 
 UNKNOWN = Figure(nan, nan, nan)
 

@@ -45,11 +45,11 @@ class NameBox(QComboBox):
         self.currentIndexChanged.connect(self._store)
         self._callback = callback
 
-    def offer(self, names: Sequence[str], preferred: str = "", otherwise: str = "") -> None:
+    def offer(self, names: Sequence[str], preferred: str = "") -> None:
         with QSignalBlocker(self):
             self.clear()
             if self._anything or not names:
-                self.addItem(self._anything or otherwise, "")
+                self.addItem(self._anything, "")
             for name in names:
                 self.addItem(name, name)
                 self.setItemData(self.count() - 1, tooltip(name), Qt.ToolTipRole)

@@ -39,7 +39,7 @@ class SuspectSearch(QObject):
         self._stop.set()
         self._pause.stop()
         self._model, self._watcher = model, None
-        if model is not None and model.learner is not None and model.original_data is not None:
+        if model is not None and model.can_retrain:
             self._pause.start()
 
     def _start(self) -> None:

@@ -56,7 +56,7 @@ class ChecksMixin(BackgroundMixin):
         self.update_stability_button()
 
     def _start_test(self, model: PerPairSFSModel) -> None:
-        if model.learner is None or model.original_data is None:  # neither is saved
+        if not model.can_retrain:
             widget = "Feature Panel" if model.chosen_from else "Per-Pair SFS OVO SVM"
             self.untested = UNTESTED.format(widget)
         else:
