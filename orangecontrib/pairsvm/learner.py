@@ -146,7 +146,7 @@ class PerPairSFSLearner(RefusesArrays, Learner, LearnerScorer):
 
         classes = classifier.classes_.tolist()
         model = PerPairSFSModel(classifier.ensemble_, features, classes, domain, given, group_by)
-        model.name, model.original_data, model.learner = self.name, data, self
+        model.note_origin(self, data)
         guessed = group_by if self.params["group_by"] == AUTO else None
         if len(given.attributes) < len(data.domain.attributes):
             model.left_out = guessed

@@ -101,6 +101,10 @@ class PerPairSFSModel(Model):
         """What training made of the table."""
         return self.ensemble.guesses
 
+    def note_origin(self, learner: Any, data: Table) -> None:
+        """The learner that made it, and the user's whole table."""
+        self.name, self.learner, self.original_data = learner.name, learner, data
+
     def note_guesses(self, **more: Any) -> None:
         """Those that were made before the classifier saw the rows."""
         assert self.guesses is not None

@@ -209,13 +209,14 @@ def test_every_format_averages_over_gaps_and_notices_only_a_gross_change(path):
         assert changed.features[:1] == (data.domain[heaviest].name,)
 
 
-def keys_of(kind, path=""):
+def keys_of(kind, path="", around=()):
     """Every key that a record can be saved with."""
     for name, annotation in _fields_of(kind).items():
         yield f"{path}{name}"
         while inner := get_args(annotation):
             annotation = inner[0]
-        yield from keys_of(annotation, f"{path}{name}.")
+        if annotation not in around:
+            yield from keys_of(annotation, f"{path}{name}.", (*around, kind))
 
 
 def test_the_keys_are_those_of_the_current_format():

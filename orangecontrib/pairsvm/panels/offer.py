@@ -162,7 +162,7 @@ class PanelFitter:
     ) -> PerPairSFSModel:
         """Of all rows. A validation must repeat the `chooser` that chose the panel."""
         model = self.fit(panel, None, callback)
-        model.name, model.original_data, model.learner = chooser.name, self.data, chooser
+        model.note_origin(chooser, self.data)
         model.chosen_from = len(self.offer.features)
         return self.with_guesses(model)
 

@@ -18,7 +18,7 @@ from ..predictor.plain import from_plain, to_plain
 from .checksum import checksum
 from .upgrades import UPGRADES
 
-FORMAT = 4
+FORMAT = 5
 FORMATS_WITHOUT_CHECKSUM = (1, 2)
 TOO_NEW = (
     "This model was saved by a newer version of Orange3-PairSVM.\n"

@@ -277,9 +277,17 @@ def _with_nines_as_values(scaling: Plain) -> Plain:
     return scaling
 
 
+def _from_format_4(state: Plain) -> Plain:
+    validation = state["validation"] and state["validation"] | {"stricter_tests": ()}
+    old = state["ensemble"]
+    guesses = old["guesses"] and old["guesses"] | {"row_numbers": (), "spellings": ()}
+    return state | {"ensemble": old | {"guesses": guesses}, "validation": validation}
+
+
 # By the format that each step reads. The first two changed only the ensemble.
 UPGRADES: dict[int, Callable[[Plain], Plain]] = {
     1: lambda state: state | {"ensemble": _from_format_1(state["ensemble"])},
     2: lambda state: state | {"ensemble": _from_format_2(state["ensemble"])},
     3: _from_format_3,
+    4: _from_format_4,
 }

@@ -16,6 +16,7 @@ from scipy.stats import f, rankdata
 from sklearn.metrics import euclidean_distances
 
 from .columns import category_texts
+from .order import NEIGHBOURS, runs_of
 
 AUTO = "auto"
 FOLD_PREFIX = "Fold by "  # of the column that Data with Folds adds
@@ -43,8 +44,8 @@ def grouping_name(data: Table, group_by: str | None) -> str | None:
     """The column that the learner's keyword stands for in this table."""
     if group_by == AUTO:
         return find_grouping(data)
-    if not group_by:
-        return None
+    if not group_by or group_by == NEIGHBOURS:
+        return group_by or None
     if group_by not in data.domain:
         cause = "the data has no such column"
     elif data.domain[group_by] in data.domain.class_vars:
@@ -63,7 +64,7 @@ def find_grouping(data: Table) -> str | None:
     """The column that plainly names subjects with several rows each, if there is one."""
     for meta in data.domain.metas:  # one fold alone may show too little to tell
         name = meta.name.removeprefix(FOLD_PREFIX)
-        if name != meta.name and len(group_names(data, name)) > 1:
+        if name != meta.name and (name == NEIGHBOURS or len(group_names(data, name)) > 1):
             return name
     found = [each for each in _repeating(data, _possible_features(data)) if each.names_subjects()]
     return max(found, key=Evidence.preference).variable.name if found else None
@@ -132,6 +133,8 @@ def _naming(name: str, is_numeric: bool) -> str:
 
 def group_labels(data: Table, name: str | None) -> np.ndarray | None:
     """`labels_of` the column with this name; None if it is not there."""
+    if name == NEIGHBOURS:
+        return runs_of(data)
     return labels_of(data, data.domain[name]) if name and name in data.domain else None
 
 

@@ -22,6 +22,8 @@ class Guesses:
     blank_rows: int = 0  # that were left out
     subjects: str | None = None  # the column that seemed to name them
     gaps: int = 0  # cells of the rows that were learnt from, empty or taken as that
+    row_numbers: tuple[str, ...] = ()  # columns that were left out, since they give the class away
+    spellings: tuple[str, ...] = ()  # columns in which labels that were typed otherwise were merged
 
 
 def cleaned(

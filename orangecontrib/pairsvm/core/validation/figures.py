@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from math import nan
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -45,6 +45,18 @@ class PairFigures:
         return sum(r * p / (r + p) for r, p in shares if r)
 
 
+class Stricter(NamedTuple):
+    """A stricter test of the same recipe, which scored clearly lower."""
+
+    kind: str  # "giveaway", "order", "batch" or "synthetic"
+    column: str | None
+    test: "Validation"
+
+    @property
+    def accuracy(self) -> Figure:
+        return self.test.accuracy
+
+
 @dataclass(frozen=True, eq=False)
 class Validation:
     """Held-out answers, and the figures that follow. Classes are places in `classes`.
@@ -63,6 +75,7 @@ class Validation:
     planned_folds: int
     table_rows: int  # tested or not
     fault: str = ""  # why no row was tested, if folds failed
+    stricter_tests: tuple[Stricter, ...] = field(default=(), repr=False)  # the lowest first
 
     @classmethod
     def of(
@@ -111,7 +124,16 @@ class Validation:
             probabilities=probabilities.astype(np.float32),
             predicted=(probabilities * costs).argmax(axis=1).astype(np.int16),
             weights=self.weights * shares[self.actual] / totals,
+            stricter_tests=tuple(
+                each._replace(test=each.test.adjusted(factors, shares, costs))
+                for each in self.stricter_tests
+            ),
         )
+
+    @property
+    def stricter(self) -> list[Stricter]:
+        """Mostly empty. Each is a reason why these figures may flatter."""
+        return list(self.stricter_tests)
 
     @property
     def tested_rows(self) -> int:
