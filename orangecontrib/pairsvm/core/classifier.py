@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import fields, replace
 from typing import Any, Self
 
@@ -151,7 +152,16 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         """Rows with one label in `groups` stay on one side of every split.
 
         `progress_callback(share, message)` is called often, and cancels by raising.
+        A fit that is cancelled, or fails, leaves the classifier as it was.
         """
+        fitted = copy(self)
+        fitted._fit(X, y, sample_weight, progress_callback, groups)
+        self.__dict__ = fitted.__dict__
+        return self
+
+    def _fit(
+        self, X: Any, y: Any, sample_weight: Any, callback: ProgressCallback | None, groups: Any
+    ) -> None:
         self._categories = inputs.find_categories(X)
         X, y = self._validated(inputs.numbered(X, self._categories), y, reset=True)
         check_classification_targets(y)
@@ -175,7 +185,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         ticked = tuple(owner[list(self._encoding.unticked)].tolist())
         self.guesses_ = replace(guesses, copies=len(rows.X) - len(merged.X), tick_boxes=ticked)
         class_weights = self._class_weights(np.bincount(rows.classes, rows.weights), np.unique(y))
-        workers = Workers(self.n_jobs, progress_callback)
+        workers = Workers(self.n_jobs, callback)
         with workers.reporting():
             ensemble = train(rows, merged, encoded, class_weights, options, workers)
         hashes = np.sort(row_hashes(ensemble.narrowed(X if len(kept) == len(y) else X[kept])))
@@ -189,8 +199,7 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         self.feature_importances_ = (self.feature_weights_.mean(axis=0) / np.bincount(owner))[owner]
         if not all(pair.converged for pair in pairs.values()):
             message = "Some SVMs stopped at the solver's step limit. Try a smaller C."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        return self
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     @property
     def named_subsets_(self) -> dict[tuple[Any, Any], tuple[str, ...]]:
