@@ -50,7 +50,8 @@ class PairData:
             limit = min(limit, max(FULL_SAMPLES * limit // len(code), LEAST_LIMIT))
         samples = Samples.draw(self.folds, code, rows.classes, self.weights, limit)
         # Among trials an SVM only names each condition's majority, which balancing would move.
-        balances = options.recipe.balances_sides and not can_be_counted(rows.X, rows.classes)
+        self.are_trials = options.recipe.tunes and can_be_counted(rows.X, rows.classes)
+        balances = options.recipe.balances_sides and not self.are_trials
         self.samples = samples.balanced() if balances else samples
         self.shares = samples.by_pair(samples.weights) / samples.weights.sum()
         self.sets = len(samples.trains)

@@ -40,15 +40,22 @@ class Tuned:
 
 
 class _LossOfMean:
-    """The logistic loss of some held-out values' mean, at the slope that suits it best."""
+    """The logistic loss of some held-out values' mean, at the slope that suits it best.
 
-    def __init__(self, samples: Samples) -> None:
+    Among trials it is the hinge loss. There an SVM that fits gives only each condition's majority,
+    so the logistic loss would favour one too stiff to fit, which outvotes the smaller conditions.
+    """
+
+    def __init__(self, samples: Samples, are_trials: bool) -> None:
+        self._are_trials = are_trials
         equal = (samples.by_side().min(axis=1) >= ROWS_FOR_EQUAL_WEIGHT)[samples.pair_of]
         weights = samples.informative * np.where(equal, samples.fit_weights, samples.weights)
         self._weights, self._signs = weights.astype(np.float32), samples.signs
 
     def __call__(self, *values: np.ndarray) -> float:
         margins = sum(values) * (self._signs / np.float32(len(values)))
+        if self._are_trials:
+            return float((self._weights * (1 - margins).clip(0)).sum())
         losses = np.multiply.outer(-SLOPES, margins.clip(-10, 5))
         np.log1p(np.exp(losses, out=losses), out=losses)
         return float(np.einsum("sr,r->s", losses, self._weights).min())
@@ -76,7 +83,8 @@ def _tune_in_full(weigher: Weigher, options: Options, until: float) -> Tuned:
     if not options.recipe.tunes:
         config, converged = even[0].config, np.ones(len(fit.samples), bool)
         return Tuned((config,), (even[0],), np.zeros(0), config, None, converged)
-    loss, grids = _LossOfMean(fit.samples), [] if allowance.cap else list(even)
+    loss = _LossOfMean(fit.samples, weigher.data.are_trials)
+    grids = [] if allowance.cap else list(even)
     weighted: Scored = {}
     if options.selection != "none":
         scheduler.workers.stage("Weighing features", 0.6 * until, len(even))
