@@ -2,7 +2,7 @@
 
 import csv
 import pickle
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 import openpyxl
@@ -225,11 +225,50 @@ class TestCsv(widget_case.WidgetCase):
             ([["Glass study", *pad], ["", *pad]], "A title was read"),
             ([["Glass study", *pad], ["Spring term", *pad]], "the names as row 2"),
             ([["Glass study"]], "has a title or notes above"),
-            ([["sep=", ""]], "A title was read"),
         ]:
             assert cause in self.learn(self.read([*title, *rows], target=False))[1]
             self.assert_is_glass(self.imported(skip=range(len(title)), header=len(title)))
         assert "A title was read" in self.learn(self.read_excel([["Glass study"], *rows]))[1]
+
+    def test_a_first_line_that_names_the_separator(self):
+        model = PerPairSFSLearner(selection="none")(load("glass"))
+        for name, mark in product(("car", "glass"), ",\t|;"):
+            lines = [f"sep={mark}", *map(mark.join, rows_of(name))]
+            self.file.write_text("\n".join(lines), encoding="utf-8-sig")
+            data = Table(str(self.file))
+            assert "first line, which starts with 'sep='" in self.learn(data)[1]
+            with pytest.raises(ValueError, match=r"^The file's first line"):
+                model(data)
+        dialect = owcsvimport.textimport.Dialect(";", '"', None, True, False)
+        self.assert_is_glass(self.imported(skip=[0], header=1, dialect=dialect))
+
+    def test_new_data_with_a_title_or_a_second_header(self):
+        for name in ("glass", "car"):
+            header, *rows = rows_of(name)
+            model = PerPairSFSLearner(selection="none")(self.read([header, *rows]))
+            title, units = ["Study", *[""] * len(header[1:])], [f"in {k}s" for k in header]
+            for form, cause in [
+                ([title, header, *rows], "^A title was read"),
+                ([title, header, rows[0]], "^A title was read"),
+                ([["Study"], ["Spring"], header, *rows], "^A title .* the names as row 2"),
+                ([header, units, *rows], "^Row 1 of the data is a second header"),
+            ]:
+                for data in (self.read(form, target=False), self.read_excel(form)):
+                    with pytest.raises(ValueError, match=cause):
+                        model(data)
+            with_ids = [["Study"], *([f"no{k}", *row] for k, row in enumerate([header, *rows]))]
+            with pytest.raises(ValueError, match="'Study', may be a title"):
+                model(self.read(with_ids, target=False))
+
+    def test_ordinary_new_data_is_not_blamed_on_its_header(self):
+        header, *rows = rows_of("car")
+        model = PerPairSFSLearner(selection="none")(self.read([header, *rows]))
+        for first in ([""] * 6 + rows[0][6:], ["new", *rows[0][1:]], rows[-1]):
+            for count in (1, 6, 100):
+                assert len(model(self.read([header, first, *rows[:count]]))) == count + 1
+        for columns in (slice(1), slice(3), slice(-1, None)):
+            with pytest.raises(ValueError, match=r"^The data lacks .*\n.*that you have\.$"):
+                model(self.read([row[columns] for row in [header, *rows]], target=False))
 
     def test_a_title_above_numbers_as_names(self):
         X, y = blobs(features=30)

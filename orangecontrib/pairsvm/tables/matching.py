@@ -24,6 +24,7 @@ from .columns import (
     transformed,
 )
 from .conversion import MismatchError, check_values_fit, converted, distinct_texts, meaning
+from .misreading import new_header_fault
 from .phrases import NUMBER, plain_name, quoted
 
 Ranges = Mapping[str, tuple[float, float]]  # a column's lowest and highest training value, by name
@@ -65,7 +66,7 @@ def as_in_training(
     if _has_the_features_of(data.domain, trained):
         return data
     search = _Search(data, trained, ranges or {})
-    return search.table_with(search.columns_for(wanted))
+    return search.table_with(search.required(wanted))
 
 
 def in_training_terms(
@@ -78,7 +79,7 @@ def in_training_terms(
     if _has_the_features_of(data.domain, trained):
         return data
     search = _Search(data, trained, ranges or {})
-    columns = search.columns_for(needed)
+    columns = search.required(needed)
     for variable in trained.attributes:
         with suppress(MismatchError):
             columns |= search.columns_for([variable])
@@ -110,6 +111,22 @@ class _Search:
         self._taken: dict[str, Variable] = {}
         self._known: dict[Variable, dict[Variable, Variable | None]] = {}
         self._incomparable: set[str] = set()
+
+    def required(self, wanted: Iterable[Variable]) -> dict[Variable, np.ndarray]:
+        """As `columns_for`, but a misread header is named as the cause."""
+        try:
+            columns = self.columns_for(wanted)
+        except MismatchError as error:
+            fault, is_sure = new_header_fault(self._data, self._trained)
+            if not fault:
+                raise
+            raise MismatchError(fault if is_sure else f"{error}\n{fault}") from None
+        # Above categories, a second header fails nothing: it would be answered as a case.
+        if columns and all(np.isnan(column[:1]).all() for column in columns.values()):
+            fault, is_sure = new_header_fault(self._data, self._trained)
+            if is_sure:
+                raise MismatchError(fault)
+        return columns
 
     def columns_for(self, wanted: Iterable[Variable]) -> dict[Variable, np.ndarray]:
         """The sources of the `wanted` variables that Orange would not find by itself."""

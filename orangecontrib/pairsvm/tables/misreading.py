@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from Orange.data import Table, Variable
+from Orange.data import Domain, Table, Variable
 
-from .phrases import quoted
+from .phrases import plain_name, quoted
 
 PLAIN_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 # A number as people write it: 1,52 or 1.234,5 or 1 200 or <0.5 or 12 % or 3.5 kg or (0.2).
@@ -19,10 +19,16 @@ THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 ANSWERS = re.compile(r"[1-9]\d?(,[1-9]\d?)+")
 LONG_MINUS = "\N{MINUS SIGN}"
 UNNAMED = re.compile(r"Feature \d+|Unnamed: \d+")  # as File and CSV File Import name a column
+SEPARATOR_LINE = re.compile(r"sep=\W*", re.IGNORECASE)  # a hint for Excel, above the column names
 HEAD_ROWS = 8  # where titles and units may be
 COLUMNS = 15  # at each end of a wide table: enough to tell by
 
 CSV_IMPORT = "open the file with CSV File Import (save an Excel file as CSV first)"
+HEADER_CURE = (
+    "In the file, leave just the row of column names above the data.\n"
+    f"Or {CSV_IMPORT}. Under Import Options,\n"
+    "right-click the number of each other row and choose Skip; for the names, choose Header."
+)
 
 
 def number_fault(data: Table) -> str | None:
@@ -120,6 +126,13 @@ def _matching(pattern: re.Pattern[str], values: Sequence[str]) -> list[str]:
 def header_fault(data: Table) -> tuple[str, bool]:
     """What is wrong above the data, or nothing; and whether that is beyond doubt."""
     variables = [*data.domain.variables, *data.domain.metas]
+    if _matching(SEPARATOR_LINE, [variable.name for variable in variables]):
+        return (
+            "The file's first line, which starts with 'sep=', was read as the column names.\n"
+            "Excel hides that line, so delete it in a text editor.\n"
+            "Or open the file with CSV File Import. Under Import Options, set the Cell delimiter,\n"
+            "right-click the number of row 1 and choose Skip; for row 2, choose Header."
+        ), True
     del variables[COLUMNS:-COLUMNS]
     texts = [_first_texts(data, v) for v in variables if not v.is_continuous]
     numbers = [data.get_column(v) for v in variables if v.is_continuous]
@@ -139,6 +152,21 @@ def header_fault(data: Table) -> tuple[str, bool]:
             found = _message(row + 1, labels, has_title)
             is_sure |= len(labels) >= 3 and not usual
     return found, is_sure
+
+
+def new_header_fault(data: Table, trained: Domain) -> tuple[str, bool]:
+    """As `header_fault`. The names in training also show a title above few rows or columns."""
+    names, head = {plain_name(variable.name) for variable in trained}, data[:HEAD_ROWS]
+    fault, is_sure = header_fault(data)
+    if is_sure or any(plain_name(variable.name) in names for variable in data.domain):
+        return fault, is_sure
+    texts = [_first_texts(head, v) for v in data.domain if not v.is_continuous]
+    for row, cells in enumerate(zip(*texts, strict=True), start=1):
+        if labels := [cell for cell in cells if plain_name(cell) in names]:
+            return _message(row, labels, has_title=True), True
+    if len(data.domain) == len(texts) == 1:  # Orange drops the columns that a title has no cell for
+        return f"The only column, {quoted(data.domain)}, may be a title.\n{HEADER_CURE}", False
+    return fault, False
 
 
 def _kind(column: list[str], row: int) -> str:
@@ -164,8 +192,5 @@ def _message(rows: int, labels: list[str], has_title: bool) -> str:
     title = f"A title was read as the column names, and the names as row {rows} of the data"
     return (
         f"{title if has_title else f'{which} a second header or units'}, "
-        f"with {quoted(dict.fromkeys(labels), 4)}.\n"
-        "In the file, leave just the row of column names above the data.\n"
-        f"Or {CSV_IMPORT}. Under Import Options,\n"
-        "right-click the number of each other row and choose Skip; for the names, choose Header."
+        f"with {quoted(dict.fromkeys(labels), 4)}.\n{HEADER_CURE}"
     )
