@@ -21,6 +21,8 @@ class Kind(NamedTuple):
     shift: float  # of the other class, in the first column
     share: float = 0.5  # of the other class
     copies: int = 1
+    alike: float = 1  # the share of the noise's variance that a row's copies have in common
+    screening: float | None = None  # the other class's share, which the model is adjusted to
 
 
 KINDS = {
@@ -30,23 +32,35 @@ KINDS = {
     "a weak signal, 40 rows": Kind(40, 10, 1),
     "a weak signal, 200 rows": Kind(200, 10, 1),
     "a class of 2% in 3,000 rows": Kind(3000, 6, 2.7, share=0.02),
+    "noise, 40 subjects of 8 rows": Kind(40, 10, 0, copies=8, alike=0.7),
+    "a signal, 40 subjects of 8 rows": Kind(40, 10, 1.5, copies=8, alike=0.7),
+    "200 rows, adjusted for screening": Kind(200, 10, 2, screening=0.05),
 }
 
 
 def draw(kind: Kind, seed: int) -> Table:
-    y = (np.arange(kind.rows) < kind.share * kind.rows).astype(int)
-    X = np.random.default_rng(seed).normal(size=(kind.rows, kind.columns))
+    random, subject = np.random.default_rng(seed), np.arange(kind.rows).repeat(kind.copies)
+    y = (subject < kind.share * kind.rows).astype(int)
+    X = kind.alike**0.5 * random.normal(size=(kind.rows, kind.columns))[subject]
+    X += (1 - kind.alike) ** 0.5 * random.normal(size=X.shape)
     X[:, 0] += kind.shift * y
     columns = [ContinuousVariable(f"x{k}") for k in range(kind.columns)]
-    domain = Domain(columns, DiscreteVariable("class", CLASSES))
-    return Table.from_numpy(domain, X.repeat(kind.copies, axis=0), y.repeat(kind.copies))
+    data = Table.from_numpy(Domain(columns, DiscreteVariable("class", CLASSES)), X, y)
+    if kind.alike == 1:  # copies come without a name
+        return data
+    return data.add_column(ContinuousVariable("subject"), subject, to_metas=True)
 
 
 def misses(kind: Kind, seed: int) -> list[bool]:
     """For separation, accuracy and precision: whether the interval is too high, and too low."""
-    model = PerPairSFSLearner(n_jobs=1).validated(draw(kind, seed))
+    learner = PerPairSFSLearner(n_jobs=1, group_by="subject" if kind.alike < 1 else "auto")
+    model = learner.validated(draw(kind, seed))
+    if share := kind.screening:
+        shares = dict(zip(CLASSES, (1 - share, share), strict=True))
+        model, kind = model.adjusted(shares, {CLASSES[1]: 1 / share}), kind._replace(share=share)
     new = draw(kind._replace(rows=NEW_ROWS if kind.shift else 2000, copies=1), 10**6 + seed)
-    truth = Validation.of(CLASSES, new.Y.astype(int), model(new, model.Probs))
+    predicted, probabilities = model(new, model.ValueProbs)
+    truth = Validation.of(CLASSES, new.Y.astype(int), probabilities, predicted)
     stated, true = (
         (each.separation[CLASSES], each.accuracy, each.precision[CLASSES[1]])
         for each in (model.validation, truth)
