@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 
-from .exporting.hidden import as_exported
-from .exporting.python_file import python_text
-from .exporting.web_page import page_text
+from .core.workers import ProgressCallback
+from .exporting import hidden
+from .exporting.carrying import check_nothing_merged
+from .exporting.checking import checked_page, checked_python
+from .exporting.writing import write
 from .model import PerPairSFSModel
 
 __all__ = ["export_page", "export_python"]
@@ -16,26 +17,31 @@ TextOf = Callable[[PerPairSFSModel, bool], str]
 def export_page(
     model: PerPairSFSModel, path: str | PathLike[str], exact: bool = False
 ) -> PerPairSFSModel:
-    """Returns the model whose answers the page gives. Only an `exact` one holds training rows."""
-    return _export(model, path, exact, page_text)
+    """Returns the model whose answers the page gives. Only an `exact` one holds training rows.
+
+    Raises a ValueError, and writes nothing, if the page would answer otherwise than that model.
+    """
+    return _export(model, path, exact, checked_page)
 
 
 def export_python(
     model: PerPairSFSModel, path: str | PathLike[str], exact: bool = False
 ) -> PerPairSFSModel:
     """Like `export_page`. The file has `predict(rows)`, and needs only numpy."""
-    return _export(model, path, exact, python_text)
+    return _export(model, path, exact, checked_python)
 
 
 def _export(
     model: PerPairSFSModel, path: str | PathLike[str], exact: bool, text_of: TextOf
 ) -> PerPairSFSModel:
-    write(exported := as_exported(model, exact), path, exact, text_of)
+    exported = model_to_export(model, exact)
+    write(text_of(exported, exact), path)
     return exported
 
 
-def write(
-    exported: PerPairSFSModel, path: str | PathLike[str], exact: bool, text_of: TextOf
-) -> None:
-    """`exported` is what `as_exported` returned."""
-    Path(path).write_bytes(text_of(exported, exact).encode("utf-8"))
+def model_to_export(
+    model: PerPairSFSModel, exact: bool, callback: ProgressCallback | None = None
+) -> PerPairSFSModel:
+    if not exact:
+        check_nothing_merged(model)
+    return hidden.as_exported(model, exact, callback)

@@ -120,7 +120,7 @@ def test_a_renamed_column_is_asked_for_by_its_new_name():
 def test_ranges_are_in_the_users_units_and_rounded_outwards(steps):
     data = mixed()
     *numbers, colour = portable(quick(*steps)(data)).fields
-    assert colour == ("colour", COLOURS, None, None)
+    assert colour == ("colour", COLOURS, None, None, ())
     for field, column in zip(numbers, data.X.T[:3], strict=True):
         low, high = np.nanmin(column), np.nanmax(column)
         assert 0 < low - field.low < (high - low) / 100

@@ -5,14 +5,15 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
 import numpy as np
-from Orange.data import Variable
-from Orange.preprocess.impute import ReplaceUnknowns
+from Orange.data import Domain, Table, Variable
+from Orange.preprocess.impute import IsDefined, ReplaceUnknowns
 from Orange.preprocess.transformation import Identity, Indicator, Indicator1, Lookup, Normalizer
 from sklearn.decomposition import PCA
 
 from ..model import PerPairSFSModel, needed_variables
-from ..predictor.portable import Field, Portable, Step
-from ..tables.columns import is_edited, projection_of, sources_of, trail
+from ..predictor.portable import Alias, Field, Portable, Step, values_of
+from ..tables.columns import is_edited, projection_of, sources_of, trail, transformed
+from ..tables.conversion import category_indices
 from .rescaling import only_rescales, reads_any_units, rescaling, unscaled
 
 COVERAGE = 0.9  # of the promise that `plausible` keeps
@@ -23,7 +24,8 @@ KNOWN_AS = {
     "FeatureFunc": "Formula",
     "ReplaceUnknownsModel": "Impute (model-based)",
     "ReplaceUnknownsRandom": "Impute (random values)",
-    "IsDefined": "Impute (as a distinct value)",
+    "Lookup": "Edit Domain",
+    "LookupMappingTransform": "Edit Domain",
 }
 
 
@@ -41,8 +43,42 @@ def own_model(model: Any) -> PerPairSFSModel:
 
 def portable(model: PerPairSFSModel) -> Portable:
     """Raises a ValueError that names a preprocessor which cannot be carried over."""
-    ensemble = own_model(model).ensemble
-    typed = dict.fromkeys(each for v in needed_variables(model) for each in _typed_for(v))
+    return _carried(model)[0]
+
+
+def typed_variables(model: PerPairSFSModel) -> list[Variable]:
+    """Those that the file asks for."""
+    return list(dict.fromkeys(each for v in needed_variables(model) for each in _typed_for(v)))
+
+
+def check_nothing_merged(model: PerPairSFSModel) -> None:
+    """The rows from before a merge are gone, so nobody can tell which categories were rare."""
+    for variable in (each for v in typed_variables(own_model(model)) for each in trail(v)):
+        if variable.is_discrete and isinstance(how := variable.compute_value, Lookup):
+            kept = how.lookup_table[~np.isnan(how.lookup_table)]
+            if len(set(kept)) < len(kept):
+                raise ValueError(
+                    f"Categories of '{variable.name}' were merged in Edit Domain. The file would "
+                    "have to name the earlier ones, and a rare one could point at a person.\n"
+                    "In Edit Domain, tick 'Unlink variable from its source variable': the file "
+                    "then knows only the new categories. Or export the exact model."
+                )
+
+
+def check_steps(model: PerPairSFSModel, data: Table, rows: list[dict[str, Any]]) -> None:
+    """Refuses the first step that makes other values of `rows` than Orange makes of `data`."""
+    carried, places = _carried(model)
+    values = values_of(carried, rows)
+    for variable, place in places.items():
+        offset, factor = rescaling(variable)
+        expected = transformed(data, Domain([variable])).X[:, 0]
+        if not np.allclose((values[place] - offset) * factor, expected, atol=1e-6, equal_nan=True):
+            raise _refusal(variable)
+
+
+def _carried(model: PerPairSFSModel) -> tuple[Portable, dict[Variable, int]]:
+    """With each variable's place among the values, earlier steps first."""
+    ensemble, typed = own_model(model).ensemble, dict.fromkeys(typed_variables(model))
     columns = [model.all_columns.attributes[column] for column in ensemble.predictor.columns]
     recipe, is_free = _Recipe(typed), reads_any_units(ensemble.predictor)
     inputs, units = np.zeros(len(columns), np.int32), np.tile([0.0, 1.0], (len(columns), 1))
@@ -53,7 +89,7 @@ def portable(model: PerPairSFSModel) -> Portable:
             inputs[at] = recipe.place_of_rescaled(column)
     predictor, limits = unscaled(ensemble.predictor, ensemble.limits, *units.T)
     ranges = dict(_users_range(column, model.ranges[column.name], typed) for column in columns)
-    return Portable(
+    carried = Portable(
         name=model.name,
         target=model.domain.class_var.name,
         classes=tuple(model.class_names),
@@ -64,6 +100,7 @@ def portable(model: PerPairSFSModel) -> Portable:
         limits=limits,
         thresholds=None if model.validation is None else model.promise(COVERAGE).thresholds,
     )
+    return carried, recipe.places
 
 
 def _typed_for(variable: Variable) -> Iterator[Variable]:
@@ -80,8 +117,11 @@ def _typed_for(variable: Variable) -> Iterator[Variable]:
 def _is_meaningful(variable: Variable) -> bool:
     """Whether it comes from a file, Edit Domain or Formula, so that its name says what it holds."""
     how = variable.compute_value
-    is_formula = hasattr(how, "expression")
-    return how is None or isinstance(how, Identity) or is_edited(variable) or is_formula
+    if isinstance(how, Identity):  # Continuize puts a category's number under the same name
+        return how.variable.is_discrete == variable.is_discrete
+    if isinstance(how, Lookup) and variable.is_discrete and not np.isnan(how.unknown):
+        return False  # Impute makes a category of the gaps
+    return how is None or is_edited(variable) or hasattr(how, "expression")
 
 
 class _Recipe:
@@ -89,14 +129,14 @@ class _Recipe:
 
     def __init__(self, typed: Collection[Variable]) -> None:
         self.steps: list[Step] = []
-        self._places = {variable: place for place, variable in enumerate(typed)}
+        self.places = {variable: place for place, variable in enumerate(typed)}
         self._first = len(typed)
 
     def place_of(self, variable: Variable) -> int:
         """Of its value before any `rescaling`."""
-        if variable not in self._places:
-            self._places[variable] = self._computed(variable)
-        return self._places[variable]
+        if variable not in self.places:
+            self.places[variable] = self._computed(variable)
+        return self.places[variable]
 
     def place_of_rescaled(self, variable: Variable) -> int:
         place, (offset, factor) = self.place_of(variable), rescaling(variable)
@@ -116,6 +156,8 @@ class _Recipe:
             return self._add(places, [1], unknown=how.value / factors[0] + offsets[0])
         if only_rescales(variable):
             return places[0]
+        if kind is IsDefined:
+            return self._add(places, [0], 1, unknown=0)
         if kind is Normalizer:  # of an empty column, say
             own = self.place_of_rescaled(sources[0])
             return self._add([own], [how.factor], -how.offset * how.factor)
@@ -155,7 +197,8 @@ def _projector(variable: Variable) -> Any:
 
 
 def _refusal(variable: Variable) -> ValueError:
-    how = variable.compute_value
+    while type(how := variable.compute_value) is Identity and how.variable.compute_value:
+        variable = how.variable  # Edit Domain copies the columns that it leaves alone
     name = type(_projector(variable) or getattr(how, "compute_shared", how)).__name__
     return ValueError(
         f"'{variable.name}' is computed by {KNOWN_AS.get(name, name)}, which cannot be exported.\n"
@@ -179,7 +222,9 @@ def _field(variable: Variable, ends: Any) -> Field:
             "Train it without that column, or with a number in its place, such as an age."
         )
     if variable.is_discrete:
-        return Field(variable.name, tuple(variable.values), None, None)
+        labels, indices = tuple(variable.values), category_indices(variable)
+        aliases = (Alias(old, labels[int(at)]) for old, at in indices.items() if old not in labels)
+        return Field(variable.name, labels, None, None, tuple(aliases))
     if ends is None or not np.isfinite(ends).all():
         return Field(variable.name, (), None, None)
     low, high = (Decimal(f"{end:.12g}") for end in ends)  # without the noise of binary fractions

@@ -1,6 +1,7 @@
 """A model that needs no Orange: from a row of the user's columns to its answer."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,8 +11,17 @@ import numpy as np
 from .answering import answer
 from .description import Predictor
 from .doubts import Limits, flags_of
+from .spelling import Spellings, is_in_other_terms, plain_name
 
 ROWS_AT_ONCE = 1000
+GAP_TEXTS = ("", "?", ".", "~", "NA", "nan")  # as Orange reads them among numbers
+
+
+class Alias(NamedTuple):
+    """What a category was called before it was renamed or merged."""
+
+    label: str
+    category: str
 
 
 class Field(NamedTuple):
@@ -21,6 +31,7 @@ class Field(NamedTuple):
     categories: tuple[str, ...]  # empty for a number
     low: float | None  # the training range, rounded outwards
     high: float | None
+    aliases: tuple[Alias, ...] = ()
 
 
 class Step(NamedTuple):
@@ -50,20 +61,34 @@ class Portable:
 
 
 def answer_rows(portable: Portable, rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """A row is {column name: number, category or None}. Other columns are ignored."""
-    if isinstance(rows, Mapping):
-        raise ValueError("Give a list of rows, also for a single one: [row].")
-    rows, answers = list(rows), []
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        answers += _answers(portable, columns_of(portable, rows[start : start + ROWS_AT_ONCE]))
+    """A row is {column name: number, category or None}, or a DataFrame's. Others are ignored."""
+    rows = rows.to_dict("records") if hasattr(rows, "columns") else list(rows)  # type: ignore[attr-defined]
+    if not all(hasattr(row, "keys") for row in rows):
+        raise ValueError(
+            "Give a DataFrame, or a list of rows that each are {column name: value}. "
+            "A single row also goes in a list: [row]."
+        )
+    X, answers = columns_of(portable, rows), []
+    for start in range(0, len(X), ROWS_AT_ONCE):
+        answers += _answers(portable, X[start : start + ROWS_AT_ONCE])
     return answers
 
 
-def columns_of(portable: Portable, rows: list[Mapping[str, Any]]) -> np.ndarray:
+def columns_of(portable: Portable, rows: Sequence[Mapping[str, Any]]) -> np.ndarray:
     """The rows as the predictor reads them."""
+    return np.ascontiguousarray(values_of(portable, rows)[portable.inputs].T)
+
+
+def values_of(portable: Portable, rows: Sequence[Mapping[str, Any]]) -> np.ndarray:
+    """The fields and then the steps, by rows."""
     values = np.empty((len(portable.fields) + len(portable.steps), len(rows)))
+    headings = [tuple(row.keys()) for row in rows]
+    matched = {own: _keys_of(portable.fields, own) for own in set(headings)}
+    keys = [matched[own] for own in headings]
     for place, field in enumerate(portable.fields):
-        values[place] = [_value_in(row, field) for row in rows]
+        cells = [row[own[place]] for row, own in zip(rows, keys, strict=True)]
+        is_number = not field.categories
+        values[place] = [_number(c, field) for c in cells] if is_number else _indices(cells, field)
     for place, step in enumerate(portable.steps, len(portable.fields)):
         if step.table is None:
             result = step.offset + step.weights @ values[step.sources]
@@ -73,7 +98,7 @@ def columns_of(portable: Portable, rows: list[Mapping[str, Any]]) -> np.ndarray:
         if step.unknown is not None:
             result[np.isnan(result)] = step.unknown
         values[place] = result
-    return np.ascontiguousarray(values[portable.inputs].T)
+    return values
 
 
 def _answers(portable: Portable, X: np.ndarray) -> list[dict[str, Any]]:
@@ -93,19 +118,34 @@ def _answers(portable: Portable, X: np.ndarray) -> list[dict[str, Any]]:
     ]
 
 
-def _value_in(row: Mapping[str, Any], field: Field) -> float:
-    if field.name not in row:
-        raise ValueError(
-            f"A row lacks '{field.name}', which the model needs. Give None if it is unknown."
-        )
-    value = row[field.name]
-    if value is None or (isinstance(value, float | np.floating) and np.isnan(value)):
-        return np.nan
-    return _category(value, field) if field.categories else _number(value, field)
+def _keys_of(fields: Sequence[Field], headings: Sequence[Any]) -> list[Any]:
+    """A column with the very name of one field stands for no other."""
+    names, exact, spelled = {field.name for field in fields}, set(headings), defaultdict(list)
+    for heading in headings:
+        if heading not in names:
+            spelled[plain_name(str(heading))].append(heading)
+    keys = []
+    for name in (field.name for field in fields):
+        alike = [name] if name in exact else spelled.pop(plain_name(name), [])
+        if not alike:
+            raise ValueError(
+                f"A row lacks '{name}', which the model needs. Give None if it is unknown."
+            )
+        if len(alike) > 1:
+            raise ValueError(
+                f"'{alike[0]}' and '{alike[1]}' could each mean '{name}'. Give the exact name."
+            )
+        keys.append(alike[0])
+    return keys
+
+
+def _is_gap(value: Any) -> bool:
+    """None, NaN, or one of pandas' own."""
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")
 
 
 def _number(value: Any, field: Field) -> float:
-    if isinstance(value, str) and value.strip() in ("", "?"):
+    if _is_gap(value) or (isinstance(value, str) and value.strip() in GAP_TEXTS):
         return np.nan
     with suppress(TypeError, ValueError, OverflowError):
         if not np.isinf(number := float(value)):
@@ -116,24 +156,27 @@ def _number(value: Any, field: Field) -> float:
     )
 
 
-def _category(value: Any, field: Field) -> float:
-    """Its place among the field's; NaN for a new one."""
-    if isinstance(value, str) and value in field.categories:
-        return field.categories.index(value)
-    is_number = not isinstance(value, str)
-    meant = _meaning(str(value), is_number)
-    alike = [label for label in field.categories if _meaning(label, is_number) == meant]
-    if len(alike) > 1:
+def _indices(cells: Sequence[Any], field: Field) -> list[float]:
+    """Each cell's place among the field's categories; NaN for a gap or a new one."""
+    keys = [None if _is_gap(cell) else (type(cell), str(cell)) for cell in cells]
+    given = {key: cell for key, cell in zip(keys, cells, strict=True) if key and key[1]}
+    own = {label: index for index, label in enumerate(field.categories)}
+    indices = {label: own[category] for label, category in field.aliases} | own
+    spelled, found = Spellings(indices), dict[Any, float]()
+    for key, cell in given.items():
+        alike = spelled.meant(str(cell), not isinstance(cell, str))
+        if not alike and isinstance(cell, bool | np.bool_):
+            alike = spelled.meant(str(int(cell)), is_number=True)
+        if len(alike) > 1:
+            raise ValueError(
+                f"In '{field.name}', {cell!r} could mean '{alike[0]}' or '{alike[1]}'. "
+                "Give it as text, with the exact spelling."
+            )
+        if alike:
+            found[key] = indices[alike[0]]
+    if not found and is_in_other_terms(len(given), sum(k in given for k in keys), len(own)):
         raise ValueError(
-            f"In '{field.name}', {value!r} could mean '{alike[0]}' or '{alike[1]}'. "
-            "Give it as text, with the exact spelling."
+            f"In '{field.name}', the rows have values such as {next(iter(given.values()))!r}, but "
+            f"the model knows only ones such as '{field.categories[0]}'. Give those, or None."
         )
-    return field.categories.index(alike[0]) if alike else np.nan
-
-
-def _meaning(label: str, is_number: bool) -> str:
-    """2 and 2.0 are one category. Codes such as 1.1 and 1.10 are two, unless given as numbers."""
-    with suppress(ValueError):
-        if is_number or float(label).is_integer():
-            return repr(float(label))
-    return label.strip().casefold()
+    return [found.get(key, np.nan) for key in keys]

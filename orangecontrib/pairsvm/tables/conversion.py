@@ -1,15 +1,15 @@
 """Read a new table's column as the variable that a model knows, or say why it is another one."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 from Orange.data import Table, Variable
 from Orange.data.table import DomainTransformationError
-from Orange.preprocess.transformation import Lookup
+from Orange.preprocess.transformation import Identity, Lookup
 
-from .phrases import plain_label, plain_spelling
+from ..predictor.spelling import Spellings, is_in_other_terms, plain_spelling
+from ..predictor.spelling import meaning as meaning
 
 COUNTER_NAMES = {"no", "no.", "nr", "nr.", "n", "id", "index", "row", "number"}
 FEWEST_TO_JUDGE = 5  # fewer rows may all be extreme
@@ -31,10 +31,8 @@ def converted(data: Table, theirs: Variable, ours: Variable) -> np.ndarray:
     texts, places = distinct_texts(data, theirs)
     if ours.is_discrete:
         values = _categories(texts, ours, are_numbers=theirs.is_continuous)
-        # A few rows may each have a new category. A column in other terms has its own set.
-        has_own_set = len(texts) > max(1, len(ours.values) / 2)
-        is_plain = has_own_set and (places >= 0).sum() >= 2 * FEWEST_TO_JUDGE
-        if is_plain and ours.values and np.isnan(values).all():
+        filled = int((places >= 0).sum())
+        if np.isnan(values).all() and is_in_other_terms(len(texts), filled, len(ours.values)):
             raise MismatchError(
                 f"In '{ours.name}', the data has values such as '{texts[0]}', but the model knows "
                 f"only ones such as '{ours.values[0]}'.\nRename the values in Edit Domain. "
@@ -105,34 +103,23 @@ def _no_date(text: str, variable: Variable) -> MismatchError:
 
 def _categories(texts: Sequence[str], variable: Variable, are_numbers: bool) -> list[float]:
     """Each text's place among the variable's values; NaN for a new category."""
-    places = _places(variable)
-    spelled = defaultdict(list)
-    for label in places:
-        spelled[meaning(label, are_numbers)].append(label)
-    values = []
+    indices = category_indices(variable)
+    spelled, values = Spellings(indices), []
     for text in texts:
-        is_exact = text in places and not are_numbers  # 1.1 may have been typed as 1.10
-        alike = [text] if is_exact else spelled[meaning(text, are_numbers)]
-        if len({places[label] for label in alike}) > 1:
+        if len(alike := spelled.meant(text, are_numbers)) > 1:
             raise MismatchError(
                 f"In '{variable.name}', '{text}' could mean '{alike[0]}' or '{alike[1]}'.\n"
                 "Make the column categorical in File, and give it the exact spelling."
             )
-        values.append(places[alike[0]] if alike else np.nan)
+        values.append(indices[alike[0]] if alike else np.nan)
     return values
 
 
-def _places(variable: Variable) -> dict[str, float]:
+def category_indices(variable: Variable) -> dict[str, float]:
     """The variable's categories, and those that were merged or renamed into them."""
     how, earlier = variable.compute_value, {}
-    if isinstance(how, Lookup):
-        earlier = dict(zip(how.variable.values, how.lookup_table, strict=False))
-    return earlier | {label: place for place, label in enumerate(variable.values)}
-
-
-def meaning(label: str, is_number: bool = False) -> str:
-    """2 and 2.0 are one category. Codes such as 1.1 and 1.10 are two, unless read as numbers."""
-    with suppress(ValueError):
-        if is_number or float(label).is_integer():
-            return repr(float(label))
-    return plain_label(label)
+    if isinstance(how, Lookup | Identity) and how.variable.is_discrete:
+        indices = category_indices(how.variable)
+        results = how.transform(np.array(list(indices.values()), float))
+        earlier = {a: b for a, b in zip(indices, results, strict=True) if not np.isnan(b)}
+    return earlier | {label: index for index, label in enumerate(variable.values)}

@@ -1,15 +1,16 @@
 """Names and numbers as people type and read them. Plain text: whoever shows HTML escapes it."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from Orange.data import Variable
 
 from ..core.validation.intervals import Figure
+from ..predictor.spelling import NUMBER as NUMBER
+from ..predictor.spelling import plain_label as plain_label
+from ..predictor.spelling import plain_name as plain_name
+from ..predictor.spelling import plain_spelling as plain_spelling
 
-NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?")
 LONGEST_QUOTE = 60
 SCORE_NAMES = {
     "margin": "Margin score",
@@ -18,24 +19,6 @@ SCORE_NAMES = {
     "f1": "F1",
 }
 TO = "\N{EN DASH}"
-
-
-def plain_spelling(text: str) -> str:
-    """Without capitals, spacing and invisible characters."""
-    plain = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text).casefold()))
-    # Next to a letter, these marks are more ways to type a space. In numbers they mean something.
-    return re.sub(r"\s+|(?<=[^\W\d])(?:_(?=\w)|[-.](?=[^\W\d]))", "", plain)
-
-
-def plain_name(name: str) -> str:
-    """A column's plain spelling. 1100, 1100.0, 1100,0 and 1.1e3 are one place in a spectrum."""
-    plain = plain_spelling(name)
-    return repr(float(plain.replace(",", "."))) if NUMBER.fullmatch(plain) else plain
-
-
-def plain_label(text: str) -> str:
-    """A category's plain spelling. People also end those with a full stop."""
-    return plain_spelling(text).rstrip(".")
 
 
 def listed(names: Sequence[str], most: int = 4, last: str = "and") -> str:

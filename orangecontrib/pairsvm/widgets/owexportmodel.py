@@ -1,7 +1,10 @@
 """The Export Model widget."""
 
+import re
+from contextlib import suppress
 from html import escape
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QLabel
@@ -12,8 +15,10 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.save import owsavebase
 from Orange.widgets.widget import Input
 
-from ..export import write
-from ..exporting import hidden, python_file, web_page
+from ..export import model_to_export
+from ..exporting import hidden
+from ..exporting.checking import checked_page, checked_python
+from ..exporting.writing import write
 from ..featuremap import model_text
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel
@@ -24,15 +29,42 @@ PAGE, PYTHON = "Web page (*.html)", "Python file (*.py)"
 HIDE, EXACT = "Hide the training rows", "Export the exact model"
 
 
-def prepared(model: Model, exact: bool, state: TaskState) -> tuple[PerPairSFSModel, str]:
-    exported = hidden.as_exported(model, exact, progress_of(state))
-    return exported, f"{hidden.holds(exported, exact)}\n\n{accuracy_of(exported)}"
+class Prepared(NamedTuple):
+    model: PerPairSFSModel
+    summary: str
+    texts: dict[str, str]  # checked, by the kind of file
+
+
+def prepared(model: Model, exact: bool, state: TaskState) -> Prepared:
+    report, texts = progress_of(state), {}
+    exported = model_to_export(model, exact, report)
+    for kind, text_of in ((PAGE, checked_page), (PYTHON, checked_python)):
+        report(1, "Checking the file's answers")
+        texts[kind] = text_of(exported, exact)
+    return Prepared(exported, f"{hidden.holds(exported, exact)}\n\n{accuracy_of(exported)}", texts)
 
 
 def accuracy_of(model: PerPairSFSModel) -> str:
-    if accuracy := model_text.accuracy(Summary(model)):
-        return f"{accuracy}, as exported."
+    if accuracy := model_text.accuracy(summary := Summary(model)):
+        return f"{accuracy}, as exported. {model_text.doubt(summary)}".rstrip()
     return "This model was never tested, so the file states no accuracy."
+
+
+def holds_exact_model(path: Path) -> bool:
+    """By the file's own word, since it may have been written before this workflow was opened."""
+    with suppress(OSError):
+        return path.is_file() and bool(
+            re.search(rb"holds\s+the\s+exact\s+model", path.read_bytes())
+        )
+    return False
+
+
+def stays_within(folder: str | None, *parts: str) -> bool:
+    """Whether a stored path leads into `folder`, whichever system it was stored on."""
+    stored = PureWindowsPath(*parts)
+    if not folder or stored.anchor or ".." in stored.parts:
+        return False
+    return Path(folder, *parts).resolve().is_relative_to(Path(folder).resolve())
 
 
 class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
@@ -56,6 +88,10 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
             "Training rows can be read back from the exact model.\n"
             f"Unless all who get the file may see them, choose '{HIDE}'."
         )
+        exact_on_disk = text_message(
+            "{} still holds an exact model, from which training rows can be read back.\n"
+            "Save again before you share it."
+        )
 
     settings_version = 1
     filters = (PAGE, PYTHON)
@@ -65,9 +101,12 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         NonBlockingMixin.__init__(self)
         owsavebase.OWSaveBase.__init__(self, start_row=3)
         self.exported: PerPairSFSModel | None = None
+        self._texts: dict[str, str] = {}
         self._save_when_ready = False
+        if not stays_within(self.workflowEnv().get("basedir"), self.stored_path, self.stored_name):
+            self._disable_auto_save_and_warn()
 
-        choice = gui.radioButtons(None, self, "exact", (HIDE, EXACT), callback=self._prepare)
+        choice = gui.radioButtons(None, self, "exact", (HIDE, EXACT), callback=self._choose)
         self.summary = QLabel(wordWrap=True, textFormat=Qt.PlainText, alignment=Qt.AlignTop)
         self.summary.setFixedWidth(66 * self.fontMetrics().averageCharWidth())
         self.saved = QLabel(wordWrap=True, textFormat=Qt.PlainText)
@@ -84,13 +123,18 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         self._prepare()
         self.on_new_input()
 
+    def _choose(self) -> None:
+        self._prepare()
+        # A look at the exact model must not put its rows in a file that others may already have.
+        if self.auto_save and self.filename and not self.exact:
+            self.save_file()
+
     def _prepare(self) -> None:
         """A save that still waits was meant for another model or choice, and is dropped."""
         self.cancel()
-        self.exported, self._save_when_ready = None, False
+        self.exported, self._texts, self._save_when_ready = None, {}, False
         self.Error.cannot_export.clear()
-        self.update_messages()
-        self.saved.setText("Not saved yet.")
+        self._show_saved("Not saved yet.")
         if self.data is None:
             self.summary.setText(
                 "Connect a Model from Per-Pair SFS OVO SVM, Feature Panel or Shares and Costs."
@@ -102,10 +146,17 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
     def update_messages(self) -> None:
         super().update_messages()
         self.Warning.exact(shown=bool(self.exact))
+        is_exposed = not self.exact and holds_exact_model(Path(self.filename))
+        self.Warning.exact_on_disk(self.stored_name, shown=is_exposed)
 
-    def on_done(self, result: tuple[PerPairSFSModel, str]) -> None:
-        self.exported, summary = result
-        self.summary.setText(summary)
+    def _show_saved(self, text: str) -> None:
+        self.update_messages()
+        warning = self.Warning.exact_on_disk
+        self.saved.setText(f"{text} {warning}" if warning.is_shown() else text)
+
+    def on_done(self, result: Prepared) -> None:
+        self.exported, self._texts = result.model, result.texts
+        self.summary.setText(result.summary)
         if self._save_when_ready:
             self.do_save()
 
@@ -113,28 +164,27 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         no_memory = "There is not enough memory.\nTrain on fewer rows or features."
         self.Error.cannot_export(no_memory if isinstance(ex, MemoryError) else ex)
         self.summary.setText(str(self.Error.cannot_export))
-        self.saved.setText("Nothing was saved.")
+        self._show_saved("Nothing was saved.")
 
     def do_save(self) -> None:
         self.Error.cannot_write.clear()
         self._save_when_ready = self.task is not None
         if self._save_when_ready:
-            self.saved.setText(f"{self.stored_name} will be saved when the model is ready.")
+            self._show_saved(f"{self.stored_name} will be saved when the model is ready.")
         if self.exported is None:
             return
         path = Path(self.filename)
         # On Linux, the dialog lets a typed ending differ from the chosen kind of file.
         kind = {".html": PAGE, ".py": PYTHON}.get(path.suffix.lower(), self.filter)
-        text_of = python_file.python_text if kind == PYTHON else web_page.page_text
         try:
-            write(self.exported, path, bool(self.exact), text_of)
+            write(self._texts[PYTHON if kind == PYTHON else PAGE], path)
         except OSError as fault:
             self.Error.cannot_write(fault.strerror)
-            self.saved.setText("Nothing was saved.")
-        except (ValueError, MemoryError) as fault:
+            self._show_saved("Nothing was saved.")
+        except MemoryError as fault:
             self.on_exception(fault)
         else:
-            self.saved.setText(f"Saved as {self.stored_name}.")
+            self._show_saved(f"Saved as {self.stored_name}.")
 
     def send_report(self) -> None:
         if self.exported is not None:

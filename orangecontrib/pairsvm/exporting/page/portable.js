@@ -1,7 +1,12 @@
 // A model that reads rows by their columns' names and answers with the classes' names.
 
 /**
- * @typedef {{name: string, categories: string[], low: number | null, high: number | null}} Field
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {string[]} categories
+ * @property {number | null} low
+ * @property {number | null} high
+ * @property {{label: string, category: string}[]} aliases
  *
  * @typedef {object} Step one value, computed from the fields and from earlier steps
  * @property {number[]} sources
@@ -30,48 +35,73 @@
  * @property {string[]} flags
  */
 
+const GAP_TEXTS = ["", "?", ".", "~", "NA", "nan"];
+
 /**
- * A category is its place. A gap or a new category is NaN.
- * @type {(field: Field, row: NamedRow) => number}
+ * A column with the very name of one field stands for no other.
+ * @type {(fields: Field[], row: NamedRow) => unknown[]}
  */
-function fieldValue({ name, categories }, row) {
+function cellsOf(fields, row) {
   // Every object inherits keys such as "constructor", which may also name a column.
-  if (!Object.prototype.hasOwnProperty.call(row, name)) {
-    throw new Error(`The column “${name}” is missing. Add it, even if it stays empty.`);
-  }
-  const value = row[name];
-  if (value === null || value === undefined) return NaN;
-  if (Number.isNaN(value)) return NaN;
-  if (categories.length) return categoryPlace(name, categories, value);
-  if (typeof value !== "number" || !Number.isFinite(value)) {
-    throw new Error(`The column “${name}” needs a number, but holds “${value}”.`);
-  }
-  return value;
+  const spare = new Set(Object.keys(row));
+  const isExact = fields.map(({ name }) => spare.delete(name));
+  const spelled = isExact.includes(false) ? [...spare].map((key) => [key, plainName(key)]) : [];
+  return fields.map(({ name }, at) => {
+    if (isExact[at]) return row[name];
+    const plain = plainName(name);
+    const alike = spelled.filter(([key, own]) => own === plain && spare.delete(key));
+    if (alike.length === 1) return row[alike[0][0]];
+    throw new Error(
+      alike.length
+        ? `“${alike[0][0]}” and “${alike[1][0]}” could each mean “${name}”. Give the exact name.`
+        : `The column “${name}” is missing. Add it, even if it stays empty.`,
+    );
+  });
 }
 
-/** @type {(column: string, categories: string[], value: unknown) => number} */
-function categoryPlace(column, categories, value) {
-  if (typeof value === "string" && categories.includes(value)) return categories.indexOf(value);
-  const isNumber = typeof value !== "string";
-  const meant = categoryMeaning(String(value), isNumber);
-  const alike = categories.filter((label) => categoryMeaning(label, isNumber) === meant);
+/** @param {unknown} value */
+function isGap(value) {
+  return value === null || value === undefined || value === "" || Number.isNaN(value);
+}
+
+/**
+ * A category is its place. A gap or a new category is NaN.
+ * @type {(field: Field, value: unknown) => number}
+ */
+function fieldValue(field, value) {
+  if (isGap(value)) return NaN;
+  if (field.categories.length) return categoryPlace(field, value);
+  if (typeof value === "string" && GAP_TEXTS.includes(value.trim())) return NaN;
+  const number = typeof value === "string" ? decimalIn(value) : Number(value);
+  if (typeof value === "object" || !Number.isFinite(number)) {
+    throw new Error(`The column “${field.name}” needs a number, but holds “${value}”.`);
+  }
+  return number;
+}
+
+/** @type {(field: Field, value: unknown) => number} */
+function categoryPlace(field, value) {
+  const alike = categoriesMeant(field, value);
   if (alike.length > 1) {
     throw new Error(
-      `In the column “${column}”, “${value}” could mean “${alike[0]}” or “${alike[1]}”. ` +
+      `In the column “${field.name}”, “${value}” could mean “${alike[0]}” or “${alike[1]}”. ` +
         "Give the exact spelling.",
     );
   }
-  return alike.length ? categories.indexOf(alike[0]) : NaN;
+  return alike.length ? field.categories.indexOf(alike[0]) : NaN;
 }
 
-/**
- * 2 and 2.0 are one category. Codes such as 1.1 and 1.10 are two, unless given as numbers.
- * @type {(label: string, isNumber: boolean) => string | number}
- */
-function categoryMeaning(label, isNumber) {
-  const number = /^[\s\d.e+-]+$/i.test(label) && /\d/.test(label) ? Number(label) : NaN;
-  const counts = isNumber ? !Number.isNaN(number) : Number.isInteger(number);
-  return counts ? number : label.trim().toLowerCase();
+/** @type {(fields: Field[], rows: NamedRow[]) => void} */
+function checkTerms(fields, rows) {
+  const cells = rows.map((row) => cellsOf(fields, row));
+  for (const [at, field] of fields.entries()) {
+    const filled = cells.map((own) => own[at]).filter((value) => !isGap(value));
+    if (!isInOtherTerms(field, filled)) continue;
+    throw new Error(
+      `The column “${field.name}” has values such as “${filled[0]}”, but the model knows only ` +
+        `ones such as “${field.categories[0]}”. Give those, or leave the cells empty.`,
+    );
+  }
 }
 
 /** @type {(step: Step, values: number[]) => number} */
@@ -83,7 +113,7 @@ function stepValue({ sources, weights, offset, table, unknown }, values) {
 
 /** @type {(portable: Portable, row: NamedRow) => number[]} */
 function predictorRow({ fields, steps, inputs }, row) {
-  const values = fields.map((field) => fieldValue(field, row));
+  const values = cellsOf(fields, row).map((value, at) => fieldValue(fields[at], value));
   for (const step of steps) values.push(stepValue(step, values));
   return inputs.map((at) => values[at]);
 }
@@ -126,7 +156,10 @@ function loadModel(plain) {
     fields,
 
     /** @param {NamedRow[]} rows */
-    predict: (rows) => rows.map((row) => namedAnswer(portable, row)),
+    predict(rows) {
+      checkTerms(fields, rows);
+      return rows.map((row) => namedAnswer(portable, row));
+    },
 
     /**
      * The outcomes go by the feature's rising value; each has its own class's probability.

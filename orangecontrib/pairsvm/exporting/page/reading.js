@@ -1,6 +1,5 @@
 // Cells as people type and paste them, and cells that go back to a spreadsheet.
 
-/** @typedef {{name: string, categories: readonly string[]}} NeededColumn */
 /** @typedef {Record<string, number | string | null>} ReadRow */
 /** @typedef {"." | ","} DecimalMark */
 
@@ -20,11 +19,6 @@ const VALUE_WORDS = new RegExp(
     "oct(ober)?|nov(ember)?|dec(ember)?|\\d ?([ap]m?|[et])",
   "gi",
 );
-
-/** Without what people vary freely: capitals, spaces and underscores. @param {string} text */
-function folded(text) {
-  return text.normalize("NFKC").toUpperCase().toLowerCase().replace(/[\s_]/g, "");
-}
 
 /** NaN if the text is no number with this mark. @param {string} text @param {DecimalMark} mark */
 function numberWith(text, mark) {
@@ -46,7 +40,7 @@ function markProvedBy(text) {
  * @param {string} cure for such a number, if there is no mark
  */
 function readNumber(text, mark, place, cure) {
-  if (GAP_WORDS.has(folded(text))) return null;
+  if (GAP_WORDS.has(plainSpelling(text))) return null;
   const [point, comma] = [numberWith(text, "."), numberWith(text, ",")];
   const readings = [...new Set([point, comma].filter(Number.isFinite))];
   if (/^[^%]*\d\s*%\s*$/.test(text)) {
@@ -78,17 +72,16 @@ function readTyped(text, name) {
 /**
  * A category that the model does not know stays as it is.
  * @param {string} text
- * @param {NeededColumn} field
+ * @param {Field} field
  */
-function readCategory(text, { categories }) {
-  if (categories.includes(text)) return text;
-  const [key, number] = [folded(text), numberWith(text, markProvedBy(text) ?? ".")];
-  // 2 and 2.0 are one category, but codes such as 1.1 and 1.10 are two.
-  const alike = categories.filter(
-    (own) => folded(own) === key || (Number.isInteger(number) && numberWith(own, ".") === number),
-  );
+function readCategory(text, field) {
+  const alike = categoriesMeant(field, text);
   if (alike.length === 1) return alike[0];
-  return GAP_WORDS.has(key) ? null : text.trim();
+  // With a decimal comma, 2,0 is the category 2.
+  const number = numberWith(text, markProvedBy(text) ?? ".");
+  const [whole, other] = Number.isInteger(number) ? categoriesMeant(field, number) : [];
+  if (whole !== undefined && other === undefined) return whole;
+  return GAP_WORDS.has(plainSpelling(text)) ? null : text.trim();
 }
 
 /**
@@ -112,15 +105,15 @@ function splitCells(text, separator) {
  * The cells, and the line that names most of the fields: a title may stand above it.
  * Text from a CSV file is split by the separator that reveals most names.
  * @param {string} text
- * @param {readonly NeededColumn[]} fields
+ * @param {readonly Field[]} fields
  */
 function tableIn(text, fields) {
-  const keys = new Set(fields.map(({ name }) => folded(name)));
+  const keys = new Set(fields.map(({ name }) => plainName(name)));
   let best = { lines: [[""]], heading: 0, named: 0 };
   for (const separator of SEPARATORS) {
     const lines = splitCells(text, separator);
     for (const [heading, cells] of lines.entries()) {
-      const named = new Set(cells.map(folded).filter((key) => keys.has(key))).size;
+      const named = new Set(cells.map(plainName).filter((key) => keys.has(key))).size;
       if (named > best.named) best = { lines, heading, named };
       if (named === keys.size) return best;
     }
@@ -132,7 +125,7 @@ function tableIn(text, fields) {
  * Whether each line lies below the headings, and does not repeat them.
  * @param {string[][]} lines of the fields' own cells
  * @param {number} heading
- * @param {readonly NeededColumn[]} fields
+ * @param {readonly Field[]} fields
  */
 function belowHeadings(lines, heading, fields) {
   /**
@@ -142,7 +135,7 @@ function belowHeadings(lines, heading, fields) {
   const isAll = (line, fits) =>
     lines[line]?.every(fits) && lines[line].some((cell, k) => !isCategory(cell, k));
   /** @type {(cell: string, field: number) => boolean} */
-  const isCategory = (cell, k) => fields[k].categories.some((own) => folded(own) === folded(cell));
+  const isCategory = (cell, k) => categoriesMeant(fields[k], cell).length > 0;
   /** For a column of categories, Orange may list them. @type {typeof isCategory} */
   const isType = (cell, k) =>
     ORANGE_TYPE.test(cell) ||
@@ -157,12 +150,12 @@ function belowHeadings(lines, heading, fields) {
 /**
  * For each field, its place among the headings.
  * @param {string[]} headings
- * @param {readonly NeededColumn[]} fields
+ * @param {readonly Field[]} fields
  */
 function placesOfColumns(headings, fields) {
-  const [names, keys] = [fields.map(({ name }) => name.trim()), headings.map(folded)];
+  const [names, keys] = [fields.map(({ name }) => name.trim()), headings.map(plainName)];
   const trimmed = headings.map((heading) => heading.trim());
-  const [needed, nameKeys] = [new Set(names), names.map(folded)];
+  const [needed, nameKeys] = [new Set(names), names.map(plainName)];
   const places = names.map((name, field) => {
     const alike = [...keys.keys()].filter((place) => keys[place] === nameKeys[field]);
     const same = alike.filter((place) => trimmed[place] === name);
@@ -188,7 +181,7 @@ function placesOfColumns(headings, fields) {
 /**
  * `rows` has an entry for each pasted line: null for one that holds no case.
  * @param {string} text
- * @param {readonly NeededColumn[]} fields
+ * @param {readonly Field[]} fields
  * @param {DecimalMark} localMark the reader's own
  * @returns {{rows: (ReadRow | null)[], heading: number, mark: DecimalMark}}
  */

@@ -1,0 +1,122 @@
+"""The rows on which a file is tried: the user's own, and some with every category and gap."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from Orange.data import Domain, Table, Variable
+from Orange.preprocess.transformation import MappingTransform
+
+from ..model import PerPairSFSModel
+from ..predictor.portable import Field
+from ..tables.columns import category_texts, projection_of, sources_of, transformed
+from .carrying import typed_variables
+from .rescaling import only_rescales, rescaling
+
+MOST_OWN_ROWS, FEWEST_MADE_ROWS = 500, 40
+
+
+def trial_table(model: PerPairSFSModel) -> Table:
+    """Its columns are the file's, as they were before any step that kept their names."""
+    random, typed = np.random.default_rng(0), typed_variables(model)
+    variables = list({each.name: each for each in map(_earliest, typed)}.values())
+    count = max([FEWEST_MADE_ROWS, *(len(v.values) for v in variables if v.is_discrete)])
+    known = _own_columns(model, variables, random) or _drawn_columns(model, count, random)
+    size = max(map(len, known.values()), default=count)
+    _add_sources(known, random)
+    X = np.empty((size, len(variables)))
+    for at, variable in enumerate(variables):
+        X[:, at] = known[variable] if variable in known else _any_values(variable, size, random)
+
+    varied, gapped = X[random.integers(size, size=(2, count))]
+    for at, variable in enumerate(variables):
+        if variable.is_discrete:
+            varied[:, at] = _any_values(variable, count, random)
+        gapped[at % count, at] = np.nan
+    return Table.from_numpy(Domain(variables), np.vstack([X, varied, gapped]))
+
+
+def rows_for(fields: Sequence[Field], data: Table) -> list[dict[str, Any]]:
+    """As a user would hand them to the file."""
+    columns = {field.name: _cells(data, field) for field in fields}
+    return [{name: cells[row] for name, cells in columns.items()} for row in range(len(data))]
+
+
+def _cells(data: Table, field: Field) -> list[Any]:
+    if not (variable := data.domain[field.name]).is_discrete:
+        return list(data.get_column(variable))
+    texts = category_texts(data, variable)
+    # The file refuses a word among numbers, and asks for it to be left out.
+    return [text if field.categories or _is_number(text) else None for text in texts]
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return bool(np.isfinite(float(text)))
+    except ValueError:
+        return False
+
+
+def _earliest(variable: Variable) -> Variable:
+    namesakes = (each for each in _ancestors(variable) if each.name == variable.name)
+    return [each for each in namesakes if each.is_primitive() and not each.is_time][-1]
+
+
+def _ancestors(variable: Variable) -> Iterator[Variable]:
+    """Itself first, and then as long as each has a single source."""
+    yield variable
+    if len(sources := sources_of(variable) or ()) == 1:
+        yield from _ancestors(sources[0])
+
+
+def _own_columns(
+    model: PerPairSFSModel, wanted: Iterable[Variable], random: np.random.Generator
+) -> dict[Variable, np.ndarray]:
+    """Of the training table, with those `wanted` that it gives. A loaded model has none."""
+    if (data := model.original_data) is None:
+        return {}
+    data = data[random.permutation(len(data))[:MOST_OWN_ROWS]].to_dense()
+    known = dict(zip(data.domain.attributes, data.X.T, strict=True))
+    for variable in (each for each in wanted if each not in known):
+        if not np.isnan(column := transformed(data, Domain([variable])).X[:, 0]).all():
+            known[variable] = column
+    return {v: np.where(np.isinf(column), np.nan, column) for v, column in known.items()}
+
+
+def _drawn_columns(
+    model: PerPairSFSModel, count: int, random: np.random.Generator
+) -> dict[Variable, np.ndarray]:
+    """Within the ranges that training saw."""
+    ranges = {column: model.ranges[column.name] for column in model.domain.attributes}
+    return {v: low + (high - low) * random.random(count) for v, (low, high) in ranges.items()}
+
+
+def _add_sources(known: dict[Variable, np.ndarray], random: np.random.Generator) -> None:
+    """Undoes the steps before the table: exactly, or for PCA by values of the right size."""
+    waiting = list(known)
+    while waiting:
+        column, found = known[variable := waiting.pop()], {}
+        how = variable.compute_value
+        if only_rescales(variable) and how.variable.is_continuous:
+            (offset, factor), (before, times) = rescaling(variable), rescaling(how.variable)
+            found = {how.variable: (column / factor + offset - before) * times}
+        elif (
+            isinstance(how, MappingTransform) and how.variable.is_continuous
+        ):  # Edit Domain made categories of numbers
+            numbers = {index: number for number, index in how.mapping.items()}
+            found = {how.variable: np.array([numbers.get(each, np.nan) for each in column])}
+        elif (pca := projection_of(variable)) and pca.pre_domain.attributes[0] not in known:
+            spreads = np.sqrt(pca.explained_variance_ @ pca.components_**2)
+            drawn = random.normal(pca.mean_, spreads, (len(column), len(spreads)))
+            found = dict(zip(pca.pre_domain.attributes, drawn.T, strict=True))
+        for source in (each for each in found if each not in known):
+            known[source] = found[source]
+            waiting.append(source)
+
+
+def _any_values(variable: Variable, count: int, random: np.random.Generator) -> np.ndarray:
+    """Where nothing tells the user's own. Each category comes in turn."""
+    if not variable.is_discrete:
+        return random.normal(size=count)
+    indices = np.arange(len(variable.values)) if variable.values else [np.nan]
+    return random.permutation(np.resize(indices, count))
