@@ -13,6 +13,8 @@ from sklearn.metrics import recall_score, roc_auc_score
 
 from orangecontrib.pairsvm.comparison import compare
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.tables.order import NEIGHBOURS
+from orangecontrib.pairsvm.tables.results import read
 
 TARGET = DiscreteVariable("y", ("a", "b"))
 KEPT = {"store_data": True, "store_models": True}
@@ -200,6 +202,19 @@ def test_results_that_cannot_be_compared_say_why():
     results.failed = [False, RuntimeError()]
     with pytest.raises(ValueError, match=r"Learner 2.*failed"):
         compare(results, 0, 1)
+
+
+def test_any_learners_are_read_with_their_rows_and_their_failures():
+    iris = Table("iris")[50:]
+    results = CrossValidation(k=3, **KEPT)(iris, [MeanLearner(), NaiveBayesLearner()])
+    test = read(results)
+    failed, bayes = test.learners
+    assert failed.validation is None
+    assert "'Learner 1' failed" in failed.failure
+    assert bayes.validation.actual.tolist() == iris.Y[test.rows].tolist()
+    right = np.mean(results.predicted[1] == results.actual)
+    assert bayes.validation.accuracy.value == pytest.approx(right)
+    assert read(results, group_by=NEIGHBOURS).group_by == NEIGHBOURS
 
 
 def test_no_class_or_pair_is_named_just_because_there_are_many():

@@ -1,6 +1,7 @@
 """Orange's model around a fitted ensemble. Saved models name this module: it must not move."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -9,7 +10,6 @@ import numpy as np
 from Orange.classification import Model
 from Orange.data import Domain, Instance, Table, Variable
 from scipy.sparse import issparse
-from scipy.stats import binom
 
 from .core.attribution.answers import Answers, Explanation, explanations
 from .core.data.cleaning import Guesses
@@ -33,9 +33,11 @@ from .saving.state import Saved, read, write
 from .tables.axis import Axis, find_axis
 from .tables.checks import check_finite, usable_rows
 from .tables.columns import sources_of
+from .tables.labels import class_indices
+from .tables.learnt import TrainingRows, equal_rows, has_training_id
 from .tables.matching import encoded
 from .tables.shares import costs_by_class, shares_by_class
-from .tables.subjects import group_labels, group_names, names_of
+from .tables.subjects import Stem, group_labels, known_subjects, stem_of
 
 ROWS_BETWEEN_REPORTS = 1000
 NOT_VALIDATED = (
@@ -81,6 +83,7 @@ class PerPairSFSModel(Model):
         self._unread_state: dict[str, Any] = {}
         self.features, self.classes = tuple(features), tuple(classes)
         self.group_by = group_by  # the column whose rows training kept together
+        self.stem: Stem | None = None  # the part of that column's ids that names a subject
         self.left_out: str | None = None  # a feature, on the guess that it names subjects
         self.chosen_from: int | None = None  # of how many features, if it is a panel's
         self.validation: Validation | None = None
@@ -104,6 +107,13 @@ class PerPairSFSModel(Model):
     def note_origin(self, learner: Any, data: Table) -> None:
         """The learner that made it, and the user's whole table."""
         self.name, self.learner, self.original_data = learner.name, learner, data
+        self.stem = stem_of(data, self.group_by)
+
+    @cached_property
+    def _known_rows(self) -> TrainingRows | None:
+        if self.original_data is None:
+            return None
+        return TrainingRows.of(self.original_data, self.group_by, self.counts_copies_once)
 
     def note_guesses(self, **more: Any) -> None:
         """Those that were made before the classifier saw the rows."""
@@ -249,20 +259,15 @@ class PerPairSFSModel(Model):
 
     def learnt_from(self, data: Table) -> np.ndarray | None:
         """For each row, whether it is a training row; None if the model cannot tell."""
+        self.check_readable()
+        by_id = has_training_id(self, data)
+        if self._known_rows is not None:
+            with suppress(ValueError):  # the table may have only the columns that the model reads
+                return by_id | self._known_rows.among(data)
         if (known := self.ensemble.row_hashes) is None:
-            return None
+            return None if self.original_data is None else by_id
         own = row_hashes(self.ensemble.narrowed(self.data_to_model_domain(data).X))
-        equal, repeats = np.isin(own, known), np.unique(known, return_counts=True)[1]
-        # Where training rows equal each other by nature, new rows will equal them as often.
-        by_nature = (
-            0 if self.guesses and self.guesses.copies else 1 - np.sum(repeats == 1) / len(known)
-        )
-        is_telling = binom.sf(equal.sum() - 1, len(own), by_nature) < 0.05
-        if is_telling or np.array_equal(np.sort(own), known):
-            return equal
-        return equal & np.isin(
-            data.ids, [] if self.original_data is None else self.original_data.ids
-        )
+        return by_id | equal_rows(own, known, self.guesses.copies if self.guesses else 0)
 
     @property
     def can_retrain(self) -> bool:
@@ -271,15 +276,16 @@ class PerPairSFSModel(Model):
 
     def knows_subjects(self, data: Table) -> np.ndarray:
         """For each row, whether training had its subject. A loaded model knows none."""
-        name = self.group_by
-        if self.original_data is None or not name or name not in data.domain:
-            return np.zeros(len(data), bool)
-        known = list(group_names(self.original_data, name))
-        return np.isin(names_of(data, data.domain[name])[0], known)
+        trained = [] if self.original_data is None else [self.original_data]
+        return known_subjects(data, trained, self.group_by, self.stem)
+
+    def groups_in(self, data: Table) -> np.ndarray | None:
+        """For each row a number, which its subject's rows share, by the rule of training."""
+        return group_labels(data, self.group_by, self.stem)
 
     def check_batch(self, data: Table) -> BatchCheck:
         """Whether the rows, taken together, differ from the training rows."""
-        ensemble, groups = self.ensemble, group_labels(data, self.group_by)
+        ensemble, groups = self.ensemble, self.groups_in(data)
         X = ensemble.narrowed(self.data_to_model_domain(data).X)
         units = len(np.unique(row_hashes(X) if groups is None else groups))
         columns = moved_columns(ensemble.predictor, ensemble.held_out, X, units)
@@ -300,7 +306,7 @@ class PerPairSFSModel(Model):
                 f"No row has a known '{target}' and is new to the model, so none can test it.\n"
                 "Connect labelled rows that were kept out of training."
             )
-        answers, groups = self.answers(data[rows]), group_labels(data, self.group_by)
+        answers, groups = self.answers(data[rows]), self.groups_in(data)
         weights = data.W.ravel()[rows] if data.has_weights() else np.ones(len(rows))
         X, groups = answers.values(np.arange(len(rows))), None if groups is None else groups[rows]
         units = Rows.of(X, actual[rows], weights, groups).units(self.counts_copies_once)
@@ -355,9 +361,7 @@ class PerPairSFSModel(Model):
 
     def places_of(self, names: Sequence[str], values: np.ndarray) -> np.ndarray:
         """Like `classes_in`, for `values` that index `names`."""
-        place = {name: index for index, name in enumerate(self.class_names)}
-        table = np.array([*(place.get(name, -1) for name in names), -1])
-        return table[np.nan_to_num(np.asarray(values, float), nan=-1).astype(int)]
+        return class_indices(self.class_names, names, values)
 
     def stability(self, data: Table, callback: ProgressCallback | None = None) -> np.ndarray:
         """Pairs by `features`: how often resamples of `data` pick each, or one of its family."""
@@ -375,7 +379,7 @@ class PerPairSFSModel(Model):
         return find_families(self.ensemble, rows, wanted, Workers(1))
 
     def _training_rows(self, data: Table) -> Rows:
-        groups = group_labels(data, self.group_by)
+        groups = self.groups_in(data)
         data = self._encoded(data, self.all_columns)
         classes = self.classes_in(data)
         rows = np.intersect1d(usable_rows(data), np.flatnonzero(classes >= 0))
@@ -394,8 +398,9 @@ class PerPairSFSModel(Model):
         if self._fault:
             return self._unread_state
         columns = self.all_columns, self.original_domain, self.features, self.classes
-        origin = self.group_by, self.left_out, self.chosen_from
-        return write(Saved(self.name, *columns, *origin, self.ensemble, self.validation))
+        subjects = self.group_by, self.stem, self.left_out
+        learnt = self.chosen_from, self._known_rows, self.ensemble, self.validation
+        return write(Saved(*(self.name, *columns, *subjects, *learnt)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         saved, fault = read(state)
@@ -403,6 +408,7 @@ class PerPairSFSModel(Model):
         PerPairSFSModel.__init__(self, saved.ensemble, *columns, saved.group_by)
         self.name, self.validation = saved.name, saved.validation
         self.left_out, self.chosen_from = saved.left_out, saved.chosen_from
+        self.stem, self._known_rows = saved.stem, saved.known_rows
         self._fault, self._unread_state = fault, state if fault else {}
 
     def __repr__(self) -> str:

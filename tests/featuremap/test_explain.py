@@ -276,7 +276,7 @@ class TestEvaluation:
                 on_test(iris[::2], iris[1::2]),
                 testing.LeaveOneOut(store_data=True)(iris[::5], learners),
             ],
-            "learnt from 75 of these rows": [on_test(iris[::2], iris)],
+            "on 50 held-out rows": [on_test(iris[40:90], iris[40:140])],
         }
         model = PerPairSFSLearner(selection="none", n_jobs=1)(iris)
         for words, several in cases.items():

@@ -29,6 +29,7 @@ from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 from orangecontrib.pairsvm.core.selection.stability import Stability
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import PanelLearner
+from orangecontrib.pairsvm.tables.results import read
 from orangecontrib.pairsvm.widgets.common import images
 from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
 from orangecontrib.pairsvm.widgets.featuremap import on_paper
@@ -409,6 +410,71 @@ class TestMap(widget_case.WidgetCase):
         self.feed(self.inputs.model, model)
         self.feed(self.inputs.evaluation_results, results)
         assert "learnt from 107 of these rows" in self.headline()
+
+    def predictions_of(self, data, *models):
+        predictions = self.create_widget(OWPredictions)
+        self.feed(predictions.Inputs.data, data)
+        for key, model in enumerate(models):
+            self.feed(predictions.Inputs.predictors, model, key)
+        return self.result(predictions.Outputs.evaluation_results)
+
+    def test_one_test_row_that_equals_a_training_row_is_left_out(self):
+        X, y = blobs(rows=300)
+        model = PerPairSFSLearner(selection="none", n_jobs=1)(table(X[:98], y[:98]))
+        self.feed(self.inputs.model, model)
+        self.feed(self.inputs.evaluation_results, self.predictions_of(table(X[97:], y[97:]), model))
+        assert "on 202 held-out rows" in self.headline()
+        assert "optimistic" not in self.headline()
+        assert "leave out 1 tested row " in self.messages(self.widget)
+
+    def test_predictions_with_unusable_models_before_ours(self):
+        X, y = blobs(rows=200)
+        train, test = table(X[:100], y[:100]), table(X[100:], y[100:])
+        learner = PerPairSFSLearner(selection="none", n_jobs=1)
+        model, other_columns = learner(train), learner(table(X, y, names=list("pqrs")))
+        models = MajorityLearner()(load("iris")), other_columns, learner(test), model
+        self.feed(self.inputs.model, model)
+        self.feed(self.inputs.evaluation_results, self.predictions_of(test, *models))
+        assert "(2) in Evaluation Results, on 100 held-out rows" in self.headline()
+        accuracy = self.widget.summary.validation.accuracy.value
+        assert accuracy == pytest.approx(np.mean(model(test.X) == test.Y))
+
+    def test_an_answer_that_the_test_file_lacks_stays_wrong(self):
+        X, y = blobs(rows=400, shift=0.7)
+        model = PerPairSFSLearner(selection="none", n_jobs=1)(table(X[:150], y[:150]))
+        rows = 150 + np.flatnonzero(y[150:] < 2)
+        results = self.predictions_of(table(X[rows], y[rows], classes=("c0", "c1")), model)
+        self.feed(self.inputs.model, model)
+        self.feed(self.inputs.evaluation_results, results)
+        truly = np.mean(model(X[rows]) == y[rows])
+        assert np.mean(results.predicted[0] == y[rows]) > truly + 0.05
+        assert self.widget.summary.validation.accuracy.value == pytest.approx(truly)
+        assert read(results).learners[0].validation.accuracy.value == pytest.approx(truly)
+
+    def test_two_of_our_learners_with_one_name(self):
+        tester, data = self.create_widget(OWTestAndScore), table(*blobs(rows=120))
+        learners = [PerPairSFSLearner.paper(max_features=most, n_jobs=1) for most in (1, 3)]
+        self.feed(self.inputs.model, model := learners[1].validated(data[:80]))
+        tester.controls.resampling.buttons[tester.TestOnTest].click()
+        for key, learner in enumerate(learners):
+            self.feed(tester.Inputs.learner, learner, key)
+        self.feed(tester.Inputs.train_data, data[:80])
+        self.feed(tester.Inputs.test_data, data[80:])
+        self.feed(self.inputs.evaluation_results, self.result(tester.Outputs.evaluations_results))
+        assert f"{model.name} (2) in Evaluation Results" in self.headline()
+        assert not self.widget.sidebar.own_box.isVisible()
+
+        tester.controls.resampling.buttons[tester.KFold].click()  # which keeps no models
+        results = self.result(tester.Outputs.evaluations_results)
+        self.feed(self.inputs.evaluation_results, results)
+        assert "2 learners named" in self.messages(self.widget)
+        assert "in cross-validation on 80 rows" in self.headline()
+        self.widget.sidebar.own_box.setCurrentText(f"{model.name} (2)")
+        assert "named" not in self.messages(self.widget)
+        accuracy = self.widget.summary.validation.accuracy.value
+        assert accuracy == pytest.approx(np.mean(results.predicted[1] == results.actual))
+        assert self.widget.summary.rival.name == model.name
+        assert self.reopened().own_learner == f"{model.name} (2)"
 
     def test_a_model_of_format_1_says_what_it_lacks(self):
         self.widget.controls.details.click()

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from ..model import PerPairSFSModel
 from ..tables.columns import transformed
 from ..tables.matching import in_training_terms
-from ..tables.subjects import find_grouping, group_labels
+from ..tables.subjects import find_grouping
 
 BLANK = "blank"
 
@@ -23,7 +23,7 @@ class LabelledRows:
         self.data = in_training_terms(
             data, model.domain.attributes, model.original_domain, model.ranges
         )
-        self.groups = group_labels(self.data, model.group_by)
+        self.groups = model.groups_in(self.data)
 
     @cached_property
     def X(self) -> np.ndarray:

@@ -15,6 +15,8 @@ from ..core.ensemble import Ensemble
 from ..core.options import CHOICES
 from ..core.validation.figures import Validation
 from ..predictor.plain import from_plain, to_plain
+from ..tables.learnt import TrainingRows
+from ..tables.subjects import Stem
 from .checksum import checksum
 from .upgrades import UPGRADES
 
@@ -37,8 +39,10 @@ class Saved(NamedTuple):
     features: tuple[Variable, ...] = ()
     classes: tuple[int, ...] = ()
     group_by: str | None = None
+    stem: Stem | None = None
     left_out: str | None = None
     chosen_from: int | None = None
+    known_rows: TrainingRows | None = None
     ensemble: Ensemble | None = None
     validation: Validation | None = None
 

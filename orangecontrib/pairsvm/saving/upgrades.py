@@ -281,7 +281,8 @@ def _from_format_4(state: Plain) -> Plain:
     validation = state["validation"] and state["validation"] | {"stricter_tests": ()}
     old = state["ensemble"]
     guesses = old["guesses"] and old["guesses"] | {"row_numbers": (), "spellings": ()}
-    return state | {"ensemble": old | {"guesses": guesses}, "validation": validation}
+    absent = dict.fromkeys(("stem", "known_rows"))
+    return absent | state | {"ensemble": old | {"guesses": guesses}, "validation": validation}
 
 
 # By the format that each step reads. The first two changed only the ensemble.

@@ -8,6 +8,7 @@ from Orange.data import Table
 
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel, axis_of
+from .learnt import learnt_rows
 from .phrases import counted, listed, percent, quoted, with_interval
 
 MOST_NAMED, MOST_BANDS = 4, 3
@@ -19,7 +20,8 @@ class NewRows:
 
     def __init__(self, model: PerPairSFSModel, given: Model, data: Table) -> None:
         self._model, self._data, self._is_wrapped = model, data, given is not model
-        self.learnt = learnt_by(model, given, data)
+        learnt = learnt_rows(given, data)
+        self.learnt = np.zeros(len(data), bool) if learnt is None else learnt
         new = data[~self.learnt] if self.learnt.any() else data
         moved = model.check_batch(new).features if len(new) else ()
         self.difference = _difference(model, moved, bool(self.learnt.any())) if moved else ""
@@ -43,6 +45,11 @@ class NewRows:
             text += " at the shares that were set" * is_adjusted(self._model)
         if unknown := test.table_rows - test.tested_rows:
             text += f". Left out: {counted(unknown, 'row')} of classes that it does not know"
+        model = self._model
+        if model.original_data is None and (name := model.group_by) and name in self._data.domain:
+            text += (
+                f". That is too high if training had the same '{name}': a loaded model cannot tell"
+            )
         return f"{text}."
 
     def coverage(self, plausible: np.ndarray) -> str:
@@ -55,13 +62,6 @@ class NewRows:
         weights = data.W.ravel()[tested] if data.has_weights() else None
         share = float(np.average(plausible[tested, actual[tested]], weights=weights))
         return f"The true class was among the plausible ones for {percent(share)}."
-
-
-def learnt_by(model: PerPairSFSModel, given: Model, data: Table) -> np.ndarray:
-    """The rows that are known to have trained the model, or its wrapper."""
-    own, seen = model.learnt_from(data), getattr(given, "original_data", None)
-    learnt = np.zeros(len(data), bool) if own is None else own
-    return learnt if given is model or seen is None else learnt | np.isin(data.ids, seen.ids)
 
 
 def is_adjusted(model: PerPairSFSModel) -> bool:

@@ -1,60 +1,183 @@
-"""The Results that Test & Score sends: how their rows were tested, and which learner is better."""
+"""The one reader of the Results that Test & Score and Predictions send."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
-from Orange.data import Table
+from Orange.base import Model
+from Orange.data import Domain, Table
+from Orange.data.table import DomainTransformationError
 from Orange.evaluation import Results
 
+from ..core.data.rows import Rows
 from ..core.validation.differences import Comparison, compare_answers
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel, unwrap
-from .subjects import find_grouping
-from .testing import units_of
+from .labels import class_indices
+from .learnt import learnt_rows
+from .order import NEIGHBOURS
+from .subjects import find_grouping, group_labels, known_subjects, stem_of
 
-NO_ROWS = "No rows were tested by both learners.\nGive Test & Score rows whose class is known."
+NO_ROWS = "No rows were tested.\nGive Test & Score rows whose class is known."
 
 
-def compare(results: Results, first: int, second: int, group_by: str | None = None) -> Comparison:
+class TestedLearner(NamedTuple):
+    place: int  # in the Results
+    name: str
+    failure: str  # why it has no validation; else empty
+    validation: Validation | None
+    seen: int | None  # of the tested rows, those that it had learnt from; None if it cannot tell
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Every learner's validation has the same rows, in the same order."""
+
+    learners: tuple[TestedLearner, ...]
+    rows: np.ndarray  # for each answer, its row's number in the Results' data
+    group_by: str | None
+    rounds: int  # of training and testing
+    is_resampled: bool  # whether the tested rows were other rows' training
+    left_out: int  # rows that a learner had learnt from
+    splits_units: bool  # whether a group, or a row's copies, lay in both training and testing
+
+    @property
+    def is_flattered(self) -> bool:
+        return self.splits_units or any(learner.seen for learner in self.learners)
+
+
+def read(
+    results: Results,
+    places: Sequence[int] | None = None,
+    group_by: str | None = None,
+    like: PerPairSFSModel | None = None,
+) -> HeldOut:
+    """The answers of the learners at `places`, by default all. Raises a ValueError if it has none.
+
+    Rows that one of them learnt from are left out, unless that leaves fewer than two classes.
+    Rows that share a value of the column `group_by` count once. By default that is the column
+    that a model of ours kept together, or else the one that plainly names subjects.
+    The model `like` sets the classes, and stands in where the Results hold no models.
+    """
+    _check(results)
+    names, stored = learner_names(results), models_of(results)
+    places = range(len(names)) if places is None else places
+    working = [place for place in places if not (results.failed and results.failed[place])]
+    models = [like if stored[place] is None else stored[place] for place in working]
+    data, rows = results.data, np.asarray(results.row_indices)
+    resampled = results.folds is not None and results.folds[0] is not Ellipsis
+
+    labels = results.domain.class_var.values
+    more = (name for model in models if model for name in model.domain.class_var.values)
+    classes = like.class_names if like else list(dict.fromkeys([*labels, *more]))
+    actual = class_indices(classes, labels, results.actual)
+    answers = {k: _answers(results, k, None if resampled else stored[k], classes) for k in working}
+    weights = data.W.ravel()[rows] if data and data.has_weights() else np.ones(len(rows))
+    usable = (actual >= 0) & (weights > 0)
+    for probabilities, _ in answers.values():
+        usable &= np.isfinite(probabilities).all(axis=1)
+
+    learnt = {
+        place: np.zeros(len(rows), bool) if resampled else _learnt(model, data, rows)
+        for place, model in zip(working, models, strict=True)
+    }
+    new = usable & ~np.any([mask for mask in learnt.values() if mask is not None], axis=0)
+    kept = new if len(np.unique(actual[new])) > 1 else usable
+
+    ours = _ours([like, *models])
+    trained = [] if resampled else [getattr(model, "original_data", None) for model in models]
+    tables = [table for table in trained if table is not None]
+    group_by, units, known_subject = _grouping(results, group_by, ours, tables)
+    tests = [rows[fold] for fold in results.folds] if resampled else []
+
+    def tested(place: int) -> TestedLearner:
+        if place not in working:
+            failure = (
+                f"'{names[place]}' failed in Test & Score.\nIts message there names the cause."
+            )
+            return TestedLearner(place, names[place], failure, None, None)
+        probabilities, predicted = answers[place]
+        own = actual[kept], probabilities[kept], predicted[kept], units[rows[kept]], weights[kept]
+        seen = None if (mask := learnt[place]) is None else int(mask[kept].sum())
+        return TestedLearner(place, names[place], "", Validation.of(classes, *own), seen)
+
+    return HeldOut(
+        learners=tuple(map(tested, places)),
+        rows=rows[kept],
+        group_by=group_by,
+        rounds=len(tests) or 1,
+        is_resampled=resampled,
+        left_out=int(usable.sum() - kept.sum()),
+        splits_units=known_subject[rows[kept]].any().item() or _splits(units, tests),
+    )
+
+
+def compare(
+    results: Results,
+    first: int,
+    second: int,
+    group_by: str | None = None,
+    like: PerPairSFSModel | None = None,
+) -> Comparison:
     """The figures of the learner at place `first`, less those of the one at `second`.
 
-    Rows that share a value of the column `group_by` count once. By default that is the column
-    that our model kept together, or else the one that plainly names subjects. Test rows that
-    either model learnt from are left out.
+    Rows that share a value of the column `group_by` count once, and test rows that either model
+    learnt from are left out. With a model `like`, only its classes count.
     """
-    places = [first, second]
-    _check(results, places)
-    data, rows = results.data, np.asarray(results.row_indices)
-    models = [] if results.models is None else list(results.models[0, places])
-    resampled = is_resampled(results)
-    is_new = np.ones(len(rows), bool)
-    for model in [] if resampled else models:
-        if (learnt := learnt_rows(model, data)) is not None:
-            is_new &= ~learnt[rows]
-    if not is_new.any():
+    test = read(results, [first, second], group_by, like)
+    one, other = test.learners
+    if one.validation is None or other.validation is None:
+        raise ValueError(one.failure or other.failure)
+    if one.seen or other.seen:
         raise ValueError(
             "The learners were tested on rows that they had learnt from, which favours the one "
             "that memorises.\nChoose Cross validation in Test & Score."
         )
-    units = _units(data, group_by, models)
-    classes = results.domain.class_var.values
-    predicted = np.nan_to_num(results.predicted[places], nan=-1).astype(int)
-    given = results.probabilities
-    probabilities = np.eye(len(classes))[predicted] if given is None else given[places]
-    answered = np.isfinite(probabilities).all(axis=(0, 2)) & np.isfinite(results.actual)
-    actual = np.where(answered & is_new, results.actual, -1)
-    weights = data.W.ravel()[rows] if data is not None and data.has_weights() else None
-    one, other = (
-        Validation.of(classes, actual, *answers, rows if units is None else units[rows], weights)
-        for answers in zip(probabilities, predicted, strict=True)
-    )
-    if not one.tested_rows:
+    if not len(test.rows):
         raise ValueError(NO_ROWS)
-    return compare_answers(one, other, resampled)
+    return compare_answers(one.validation, other.validation, test.is_resampled)
 
 
-def _check(results: Results, places: list[int]) -> None:
+def given_names(results: Results) -> list[str]:
+    """As their widgets name them: several learners may have one name."""
+    count = 0 if results.predicted is None else len(results.predicted)
+    return getattr(results, "learner_names", None) or [f"Learner {k + 1}" for k in range(count)]
+
+
+def learner_names(results: Results) -> list[str]:
+    """Each its own, so that a choice among them can be saved."""
+    names = given_names(results)
+    return [
+        f"{name} ({names[: k + 1].count(name)})" if name in names[:k] else name
+        for k, name in enumerate(names)
+    ]
+
+
+def models_of(results: Results) -> list[Any]:
+    """For each learner its first model, or None."""
+    count = len(given_names(results))
+    models = [] if results.models is None else list(results.models[0])
+    if len(models) > count:  # Predictions also lists those that it could not use
+        models = [model for model in models if _can_predict(model, results.data)]
+    return models if len(models) == count else [None] * count
+
+
+def _can_predict(model: Model, data: Table) -> bool:
+    with suppress(ValueError, DomainTransformationError):
+        if model.domain.class_var == data.domain.class_var:
+            model(_without_target(data))
+            return True
+    return False
+
+
+def _without_target(data: Table) -> Table:
+    return data.transform(Domain(data.domain.attributes, None, data.domain.metas))
+
+
+def _check(results: Results) -> None:
     if results.predicted is None or not np.size(results.predicted):
         raise ValueError(NO_ROWS)
     if results.domain is None:
@@ -67,14 +190,32 @@ def _check(results: Results, places: list[int]) -> None:
             "The results are for predicting a number, so there are no classes to compare.\n"
             "Choose a categorical target in Select Columns."
         )
-    names = getattr(results, "learner_names", None)
-    for place in places:
-        if results.failed and results.failed[place]:
-            name = names[place] if names else f"Learner {place + 1}"
-            raise ValueError(
-                f"'{name}' failed in Test & Score, so it cannot be compared.\n"
-                "See the error there, or compare with another learner."
-            )
+
+
+def _answers(
+    results: Results, place: int, model: Model | None, classes: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Probabilities and predictions, by `classes`. A learner without the first is sure."""
+    labels, predicted = results.domain.class_var.values, results.predicted[place]
+    if model and results.data and not set(model.domain.class_var.values) <= set(labels):
+        # Orange has swapped each answer that the test table lacks for the next best one.
+        labels, rows = model.domain.class_var.values, results.data[results.row_indices]
+        predicted, probabilities = model(_without_target(rows), Model.ValueProbs)
+    elif results.probabilities is None:
+        probabilities = predicted[:, None] == np.arange(len(labels))
+    else:
+        probabilities = results.probabilities[place]
+    is_class = class_indices(classes, labels, np.arange(len(labels)))[:, None] == range(
+        len(classes)
+    )
+    return probabilities @ is_class, class_indices(classes, labels, predicted)
+
+
+def _learnt(model: Any, data: Table | None, rows: np.ndarray) -> np.ndarray | None:
+    with suppress(ValueError):  # the model cannot read these rows
+        if data is not None and (mask := learnt_rows(model, data)) is not None:
+            return mask[rows]
+    return None
 
 
 def _ours(models: list[Any]) -> list[PerPairSFSModel]:
@@ -85,40 +226,32 @@ def _ours(models: list[Any]) -> list[PerPairSFSModel]:
     return found
 
 
-def _units(data: Table | None, group_by: str | None, models: list[Any]) -> np.ndarray | None:
-    if group_by is not None and (data is None or group_by not in data.domain):
+def _grouping(
+    results: Results, name: str | None, ours: list[PerPairSFSModel], trained: list[Table]
+) -> tuple[str | None, np.ndarray, np.ndarray]:
+    """The subjects' column; and for each row its unit, and whether `trained` has its subject."""
+    data = results.data
+    columns = {NEIGHBOURS, *(v.name for v in data.domain)} if data else set()
+    if name is not None and name not in columns:
         raise ValueError(
-            f"The tested rows have no column '{group_by}'.\nName the column of their subjects."
+            f"The tested rows have no column '{name}'.\nName the column of their subjects."
         )
-    if data is None:
-        return None
-    ours = _ours(models)
-    copies = not ours or any(model.counts_copies_once for model in ours)
-    return units_of(data, group_by or grouping(data, ours), copies=copies)
+    if not data:
+        count = np.max(results.row_indices) + 1
+        return None, np.arange(count), np.zeros(count, bool)
+    # Split subjects raise the scores, also for a model that did not keep them together.
+    guesses = chain((model.group_by for model in ours), map(find_grouping, [*trained[:1], data]))
+    name = name or next((guess for guess in guesses if guess in columns), None)
+    stems = [model.stem for model in ours if model.group_by == name]
+    stem = stems[0] if stems else stem_of([*trained, data][0], name)
+    classes = np.nan_to_num(data.Y, nan=-1).astype(int)
+    rows = Rows.of(data.to_dense().X, classes, np.ones(len(data)), group_labels(data, name, stem))
+    units = rows.units(not ours or any(model.counts_copies_once for model in ours))
+    return name, units, known_subjects(data, trained, name, stem)
 
 
-def is_resampled(results: Results) -> bool:
-    return results.folds is not None and results.folds[0] is not Ellipsis
-
-
-def grouping(data: Table, models: list[PerPairSFSModel]) -> str | None:
-    """Split subjects raise the scores, also for a model that did not keep them together."""
-    used = (m.group_by for m in models if m.group_by is not None and m.group_by in data.domain)
-    return next(used, None) or find_grouping(data)
-
-
-def learnt_rows(model: Any, data: Table | None) -> np.ndarray | None:
-    """For each row, whether a model of any learner learnt from it; None if it cannot tell."""
-    if data is None:
-        return None
-    marks: list[np.ndarray | None] = []
-    if (train := getattr(model, "original_data", None)) is not None:
-        # One file, opened twice, has new ids.
-        is_same = train.X.shape == data.X.shape and np.array_equal(
-            train.to_dense().X, data.to_dense().X, equal_nan=True
-        )
-        marks.append(np.isin(data.ids, train.ids) | is_same)
-    with suppress(ValueError):  # another learner's model, or other columns
-        marks.append(unwrap(model).learnt_from(data))  # a loaded one has no training table
-    known = [each for each in marks if each is not None]
-    return np.any(known, axis=0) if known else None
+def _splits(units: np.ndarray, tests: list[np.ndarray]) -> bool:
+    """Each round learns from the rows that it does not test."""
+    sizes = np.bincount(units)
+    tested = (np.unique(units[rows], return_counts=True) for rows in tests)
+    return any((counts < sizes[labels]).any() for labels, counts in tested)

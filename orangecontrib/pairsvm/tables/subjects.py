@@ -18,6 +18,10 @@ from sklearn.metrics import euclidean_distances
 from .columns import category_texts
 from .order import NEIGHBOURS, runs_of
 
+# Which parts of a row's id name its subject: how many to skip at the start, and minus how many at
+# the end. It is empty if the whole text does. Where it is None, it is guessed from the table.
+Stem = tuple[int, ...]
+
 AUTO = "auto"
 FOLD_PREFIX = "Fold by "  # of the column that Data with Folds adds
 PROBES = 7  # rows that a glance takes
@@ -131,61 +135,82 @@ def _naming(name: str, is_numeric: bool) -> str:
     return "id" if ID.search(name) and not KIND.search(name) else ""
 
 
-def group_labels(data: Table, name: str | None) -> np.ndarray | None:
+def group_labels(data: Table, name: str | None, stem: Stem | None = None) -> np.ndarray | None:
     """`labels_of` the column with this name; None if it is not there."""
     if name == NEIGHBOURS:
         return runs_of(data)
-    return labels_of(data, data.domain[name]) if name and name in data.domain else None
+    return labels_of(data, data.domain[name], stem) if name and name in data.domain else None
 
 
-def group_names(data: Table, name: str | None) -> set[str]:
+def group_names(data: Table, name: str | None, stem: Stem | None = None) -> set[str]:
     """The groups by their names, which unlike labels hold from one table to another."""
     if name is None or name not in data.domain:
         return set()
-    return set(names_of(data, data.domain[name])[0].tolist()) - {""}
+    return set(names_of(data, data.domain[name], stem)[0].tolist()) - {""}
 
 
-def labels_of(data: Table, variable: Variable) -> np.ndarray:
+def known_subjects(
+    data: Table, others: Iterable[Table], name: str | None, stem: Stem | None
+) -> np.ndarray:
+    """For each row, whether one of the other tables has its subject."""
+    if name is None or name not in data.domain:
+        return np.zeros(len(data), bool)
+    known = [subject for table in others for subject in group_names(table, name, stem)]
+    return np.isin(names_of(data, data.domain[name], stem)[0], known)
+
+
+def stem_of(data: Table, name: str | None) -> Stem:
+    """The rule that this table's ids follow. Other tables must be read by the same."""
+    if name is None or name not in data.domain:
+        return ()
+    return _find_stem(data, data.domain[name], names_of(data, data.domain[name], ())[0])
+
+
+def labels_of(data: Table, variable: Variable, stem: Stem | None = None) -> np.ndarray:
     """A whole number for each row, the same within a group. A row with no name stands alone."""
-    column = data.get_column(variable) if variable.is_continuous else names_of(data, variable)[0]
-    unknown = np.isnan(column) if variable.is_continuous else column == ""
+    is_number = variable.is_continuous
+    column = data.get_column(variable) if is_number else names_of(data, variable, stem)[0]
+    unknown = np.isnan(column) if is_number else column == ""
     labels = np.empty(len(column), int)
     names, labels[~unknown] = np.unique(column[~unknown], return_inverse=True)
     labels[unknown] = len(names) + np.arange(unknown.sum())
     return labels
 
 
-def names_of(data: Table, variable: Variable) -> tuple[np.ndarray, bool]:
+def names_of(data: Table, variable: Variable, stem: Stem | None = None) -> tuple[np.ndarray, bool]:
     """Each row's group, or "" for none; and whether that is just a part of the row's own id."""
     column = category_texts(data, variable) if variable.is_discrete else data.get_column(variable)
     if variable.is_continuous:
         column = np.char.mod("%.15g", column)
     names = np.char.lower(np.char.strip(column.astype(str)))
     names = np.where(np.isin(names, ("?", "nan", "none")), "", names)
-    stems = _stems(data, variable, names)
-    return (names, False) if stems is None else (stems, True)
+    stem = _find_stem(data, variable, names) if stem is None else stem
+    return (_stems(map(PART.findall, names), stem), True) if stem else (names, False)
 
 
-def _stems(data: Table, variable: Variable, names: np.ndarray) -> np.ndarray | None:
+def _stems(parts: Iterable[list[str]], stem: Stem) -> np.ndarray:
+    start, end = stem
+    return np.array([" ".join(each[start : end or None] or each[:1]) for each in parts], str)
+
+
+def _find_stem(data: Table, variable: Variable, names: np.ndarray) -> Stem:
     """Of the ids' parts that repeat, the widest groups of rows that are alike; else the start."""
     distinct = len(set(names) - {""})
     if variable.is_continuous or distinct < 0.9 * (names != "").sum():
-        return None
+        return ()
     parts = [PART.findall(name) for name in names]
     if (count := max(map(len, parts), default=0)) > 12:  # prose
-        return None
+        return ()
     table, choices = Resemblance(data, variable), []
     for start, end in sorted(combinations(range(count + 1), 2), key=lambda at: (at[0], -at[1])):
-        stems = np.array(
-            [" ".join(each[start : end - count or None] or each[:1]) for each in parts]
-        )
+        stems = _stems(parts, stem := (start, end - count))
         if 1 < len(set(stems) - {""}) < 0.9 * distinct:
             labels = np.unique(stems[table.rows], return_inverse=True)[1]
             cells = len(set(zip(labels, table.classes, strict=True)))
-            choices.append((table.shares(labels).sum() if cells else 0, cells, stems))
+            choices.append((table.shares(labels).sum() if cells else 0, cells, stem))
     best = max((share for share, _, _ in choices), default=0)
-    alike = [(cells if best else 0, stems) for share, cells, stems in choices if share >= best / 2]
-    return min(alike, key=lambda choice: choice[0])[1] if alike else None
+    alike = [(cells if best else 0, stem) for share, cells, stem in choices if share >= best / 2]
+    return min(alike, key=lambda choice: choice[0])[1] if alike else ()
 
 
 class Evidence:

@@ -23,6 +23,8 @@ from ..featuremap.rival import Rival
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel, unwrap
 from ..tables.new_rows import NewRows
+from ..tables.phrases import counted
+from ..tables.results import learner_names
 from ..tables.subjects import left_out_note
 from .common.controls import open_large
 from .common.images import ExportMixin
@@ -72,6 +74,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
     class Information(OWWidget.Information):
         labels_unchecked = text_message("The labels were not checked for mistakes.\n{}")
+        learnt_rows = text_message("The scores leave out {} that the model learnt from.")
         nothing_confused = text_message(
             "No two of the model's classes are mixed up in Confused Data.\n"
             "In Confusion Matrix, click a cell off the diagonal."
@@ -85,6 +88,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
     auto_commit = Setting(True)
     class_filter = Setting("", schema_only=True)
     search = Setting("", schema_only=True)
+    own_learner = Setting("", schema_only=True)  # among several with the model's name
     compare_with = Setting("", schema_only=True)
     # Each selected pair by its classes' names. None stands for the hardest pair.
     selection = Setting(None, schema_only=True)
@@ -163,8 +167,9 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
             self._take_data()
             self.reset_checks()
         learner, mixed_up = self._read_confusions()
+        known = self.compare_with, getattr(self.given_model, "name", "")
         follow = mixed_up and "confused" in self._new
-        if follow and learner in self._learners()[1] and learner != self.compare_with:
+        if follow and learner in self._places() and learner not in known:
             self.compare_with = learner
             self._new.add("results")
         if self._new - {"confused"}:
@@ -232,13 +237,15 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         return "", set()
 
     def _summarise(self) -> None:
-        scores = self._evaluate()
+        ours, scores = self._evaluate()
         self.summary = self.model and Summary(
             self.model, scores, self.stability, self.rows, self.validation, self.untested,
             is_calibrated=self.model is not self.given_model, new_rows=self.new_rows,
-            rival=self._compare(scores), suspects=len(self.suspects or ()),
+            rival=self._compare(ours, scores), suspects=len(self.suspects or ()),
         )  # fmt: skip
         self._summary_is_sent = False
+        left_out = scores.left_out if scores else 0
+        self.Information.learnt_rows(counted(left_out, "tested row"), shown=bool(left_out))
         split = model_text.split_units(self.summary) if self.summary else ""
         self.Warning.split_groups(split, shown=bool(split))
         self.sidebar.class_box.offer(self.summary.class_names if self.summary else [])
@@ -253,36 +260,44 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self._summarise()
         self.commit.deferred()
 
-    def _learners(self) -> tuple[int | None, dict[str, int]]:
-        """Our learner's place in Evaluation Results, and the others' places by name."""
-        names = evaluation.learner_names(self.results) if self.results and self.model else []
-        places = {name: place for place, name in enumerate(names)}
-        return places.pop(getattr(self.given_model, "name", ""), None), places
+    def _places(self) -> dict[str, int]:
+        """Of the learners in Evaluation Results, by name."""
+        names = learner_names(self.results) if self.results and self.model else []
+        return {name: place for place, name in enumerate(names)}
 
-    def _evaluate(self) -> evaluation.Evaluation | None:
+    def _evaluate(self) -> tuple[int, evaluation.Evaluation | None]:
+        """Our learner's place in Evaluation Results, and its scores."""
         self.Warning.wrong_results.clear()
-        ours, others = self._learners()
-        if self.model is not None and ours is not None:
+        places, name = self._places(), getattr(self.given_model, "name", "")
+        possible = evaluation.possible_places(self.given_model, self.results) if places else []
+        chosen = self.sidebar.offer_namesakes([n for n in places if places[n] in possible])
+        if self.model is not None and chosen:
             try:
-                return evaluation.evaluate(self.model, self.results, ours)
+                return places[chosen], evaluation.evaluate(self.model, self.results, places[chosen])
             except ValueError as fault:
                 self.Warning.wrong_results(fault)
-        elif others:
-            name = getattr(self.given_model, "name", "")
+        elif possible:
+            self.Warning.wrong_results(
+                f"Evaluation Results have {len(possible)} learners named '{name}', and are "
+                "ignored.\nChoose one under This Model's Learner, or give each its own name."
+            )
+        elif places:
             self.Warning.wrong_results(
                 f"Evaluation Results have no learner named '{name}', and are "
                 "ignored.\nConnect this model's learner to Test & Score too."
             )
-        return None
+        return -1, None
 
-    def _compare(self, scores: evaluation.Evaluation | None) -> Rival | None:
+    def _compare(self, ours: int, scores: evaluation.Evaluation | None) -> Rival | None:
         self.Warning.not_compared.clear()
-        ours, others = self._learners()
-        name = self.sidebar.offer_rivals(list(others) if scores else [])
-        if scores is None or ours is None or not others:
+        others = {name: k for name, k in self._places().items() if scores and k != ours}
+        name = self.sidebar.offer_rivals(list(others))
+        if scores is None or not others:
             return None
         try:
-            return Rival(name, compare(self.results, ours, others[name], scores.group_by))
+            return Rival(
+                name, compare(self.results, ours, others[name], scores.group_by, self.model)
+            )
         except ValueError as fault:
             self.Warning.not_compared(fault)
             return None

@@ -34,6 +34,11 @@ class Sidebar:
             placeholderText="Search...", clearButtonEnabled=True,
         )  # fmt: skip
 
+        self.own_box = NameBox(master, "own_learner", master.rescore, anything="Choose...")
+        self.own_box.setToolTip("Learners with one name, in the order of their links.")
+        self._own_group = gui.vBox(area, "This Model's Learner")
+        self._own_group.layout().addWidget(self.own_box)
+
         self.rival_box = NameBox(master, "compare_with", master.rescore)
         self.rival_box.setToolTip("Another learner in Evaluation Results.")
         self._compare_box = gui.vBox(area, "Compare With")
@@ -48,6 +53,12 @@ class Sidebar:
         image_box = choice_box(master, "image_holds", IMAGES, lambda: None)
         gui.vBox(area, "Save Image Holds").layout().addWidget(image_box)
         gui.rubber(area)
+
+    def offer_namesakes(self, names: list[str]) -> str:
+        """Returns the one that is chosen, if any. A single one needs no choice."""
+        self.own_box.offer(names)
+        self._own_group.setVisible(len(names) > 1)
+        return names[0] if len(names) == 1 else self.own_box.currentData()
 
     def offer_rivals(self, names: list[str]) -> str:
         """Returns the one that is chosen."""
