@@ -12,19 +12,34 @@ from sklearn.model_selection import StratifiedKFold
 
 from orangecontrib.pairsvm.exporting.hidden import without_rows
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.model import PerPairSFSModel
+from orangecontrib.pairsvm.predictor.doubts import novelty_scores
 
 from .common import add_data_arguments, chosen_tables, print_machine, print_table, run_all
 
+GAPS = 0.3
+FIGURES = {"accuracy": ".1f", "log loss": ".3f", "with gaps": ".1f", "unlike": ".1f"}
+
 
 def trial(data: Table) -> list[float]:
-    """The accuracy of the model and of it as exported, and then the log loss of each."""
+    """Each of the FIGURES, of the model and then of it as exported."""
     data = data[~np.isnan(data.Y)]
-    found = np.zeros((2, len(data), len(data.domain.class_var.values)))
+    found = np.zeros((len(data), len(FIGURES), 2))
     for train, test in StratifiedKFold(4, shuffle=True, random_state=0).split(data.Y, data.Y):
         model = PerPairSFSLearner(n_jobs=1)(data[train])
-        found[:, test] = [each(data[test], Model.Probs) for each in (model, without_rows(model))]
-    own = found[:, np.arange(len(data)), data.Y.astype(int)].clip(1e-6)
-    return [*100 * (found.argmax(axis=2) == data.Y).mean(axis=1), *-np.log(own).mean(axis=1)]
+        found[test] = np.dstack([scores(each, data[test]) for each in (model, without_rows(model))])
+    return list(found.mean(axis=0).ravel())
+
+
+def scores(model: PerPairSFSModel, data: Table) -> np.ndarray:
+    """Rows by FIGURES."""
+    (named, chances), gapped, own = model(data, Model.ValueProbs), data.copy(), model.ensemble
+    with gapped.unlocked():
+        gapped.X[np.random.default_rng(0).random(data.X.shape) < GAPS] = np.nan
+    loss = -np.log(chances[np.arange(len(data)), data.Y.astype(int)].clip(1e-6))
+    X = own.narrowed(model.data_to_model_domain(data).X)
+    unlike = novelty_scores(own.predictor, own.limits, X) > 1
+    return np.c_[100 * (named == data.Y), loss, 100 * (model(gapped) == data.Y), 100 * unlike]
 
 
 def main() -> None:
@@ -34,8 +49,8 @@ def main() -> None:
     print_machine()
     found = run_all(trial, [(data,) for data in tables.values()])
     named = [*zip(tables, found, strict=True), ("mean", np.mean(found, axis=0))]
-    header = ["set", "accuracy", "as exported", "log loss", "as exported"]
-    rows = [(name, *map(format, own, (".1f", ".1f", ".3f", ".3f"))) for name, own in named]
+    header = ["set", *(text for figure in FIGURES for text in (figure, "as exported"))]
+    rows = [(name, *map(format, own, np.repeat([*FIGURES.values()], 2))) for name, own in named]
     print_table("Hiding the training rows", header, rows)
 
 

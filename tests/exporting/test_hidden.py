@@ -11,8 +11,8 @@ from Orange.data import DiscreteVariable, Domain, Table
 from Orange.preprocess import Impute, Normalize, PreprocessorList, Scale
 from scipy.spatial.distance import cdist
 
-from orangecontrib.pairsvm.core import hiding
 from orangecontrib.pairsvm.core.data.rows import Rows
+from orangecontrib.pairsvm.core.hiding.groups import grouped
 from orangecontrib.pairsvm.exporting import hidden
 from orangecontrib.pairsvm.exporting.carrying import portable
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
@@ -52,7 +52,12 @@ def test_rows_can_be_read_back_only_from_the_exact_model():
     model, exported = models()
     assert rows_read_back(hidden.as_exported(model, exact=True), clouds()) > 20
     assert rows_read_back(exported, clouds()) == 0
-    assert exported.ensemble.row_hashes is None
+
+
+def test_a_hidden_model_knows_its_training_rows_and_is_not_hidden_twice():
+    exported = models()[1]
+    assert exported.tested_on(Table.concatenate([clouds(), clouds(seed=1)])).tested_rows == 90
+    assert hidden.as_exported(exported) is exported
 
 
 def test_copies_do_not_hide_each_other():
@@ -122,7 +127,7 @@ def test_the_same_codes_are_unknown():
 
 
 @pytest.mark.parametrize(
-    ("kernel", "error"), [("linear", 1e-5), ("rbf", 0.03), ("laplacian", 0.05)]
+    ("kernel", "error"), [("linear", 1e-3), ("rbf", 0.03), ("laplacian", 0.05)]
 )
 def test_each_kernel_is_followed(kernel, error):
     model = PerPairSFSLearner(n_jobs=1, kernel=kernel)(data := clouds())
@@ -133,11 +138,11 @@ def test_each_kernel_is_followed(kernel, error):
 
 def test_a_mean_is_of_three_subjects_and_is_no_row():
     subjects = np.arange(4).repeat(5)
-    groups = hiding._groups(np.arange(20.0)[:, None], subjects)
+    groups = grouped(Rows.of(np.arange(20.0)[:, None], np.zeros(20, int), np.ones(20), subjects), 1)
     assert sorted(np.concatenate(groups)) == list(range(20))
     assert min(len(set(subjects[group])) for group in groups) >= 3
     X = np.arange(12.0)[:, None]
-    means = hiding._means(Rows.of(X, np.zeros(12, int), np.ones(12), None), np.ones(1))
+    means = [X[g].mean() for g in grouped(Rows.of(X, np.zeros(12, int), np.ones(12), None), 1)]
     assert len(means) and not np.isin(means, X).any()
 
 

@@ -103,14 +103,19 @@ def fit_spread(
     units: np.ndarray,
     shares: np.ndarray,
     yes_or_no: np.ndarray,
+    stand_ins: np.ndarray | None = None,
 ) -> tuple[Spread, HeldOutDistances]:
-    """The noise is that under which held-out rows are likeliest. `known` is each row's share."""
+    """The noise is that under which held-out rows are likeliest. `known` is each row's share.
+
+    With `stand_ins` for the rows, the Gaussians are those of the stand-ins.
+    """
+    learnt = Z if stand_ins is None else stand_ins
     count, costs, found = len(shares), np.zeros(len(NOISES)), []
     for fold in range(FOLDS):
         trains = units % FOLDS != fold
         present = np.bincount(classes, trains, count) > 0
         if (tested := ~trains & present[classes]).any():
-            means, axes, variances = _gaussians(Z[trains], classes[trains], count)
+            means, axes, variances = _gaussians(learnt[trains], classes[trains], count)
             distances = _distances(Z[tested], means, axes, variances) / known[tested, None]
             spreads = np.log1p(variances / NOISES[:, None]).sum(axis=1) + Z.shape[1] * np.log(
                 NOISES
@@ -121,7 +126,7 @@ def fit_spread(
         if sum(each.shape[1] for each in found) >= ENOUGH_HELD_OUT:
             break
     best = int(costs.argmin()) if found else -1
-    means, axes, variances = _gaussians(Z, classes, count)
+    means, axes, variances = _gaussians(learnt, classes, count)
     loadings, noise = (axes * np.sqrt(variances)[:, None]).astype(np.float32), float(NOISES[best])
     spread = Spread(
         means.astype(np.float32), shares, loadings, noise, draws(loadings, noise), yes_or_no

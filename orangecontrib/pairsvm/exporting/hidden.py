@@ -1,21 +1,28 @@
 """A model as it is exported: without its training rows, and validated as such."""
 
+from dataclasses import fields
+
 import numpy as np
 from Orange.data import Table
 
-from ..core import hiding
 from ..core.data.rows import Rows
+from ..core.hiding.whole import exposed_classes, hidden
 from ..core.validation.figures import Validation
 from ..core.workers import ProgressCallback
 from ..model import PerPairSFSModel
 from ..tables.phrases import quoted
 from ..tables.testing import progress_between
 from .carrying import portable
+from .rare_categories import can_forget, common_categories, forget_rare_categories
 from .rescaling import rescaling
 
 CANNOT_HIDE = (
     "This model was loaded from a file, so it cannot be tested without its training rows.\n"
     "Train it again, or choose the exact model, which holds most of those rows."
+)
+HAS_AXES = (
+    "The model reads components of PCA, and training rows can be worked out from their axes.\n"
+    "Train it without PCA, or choose the exact model, which holds most of those rows."
 )
 HIDING, HIDING_SHARE = "Hiding the training rows", 0.1
 
@@ -29,8 +36,9 @@ def as_exported(
         return model
     if not model.can_retrain:
         raise ValueError(CANNOT_HIDE)
-    if model.ensemble.row_hashes is None and model.validation:  # it has been here before
+    if vars(model).get("is_hidden") and model.validation:
         return model
+    _check_steps(model)
     exported = without_rows(model, progress_between(callback, 0, HIDING_SHARE))
     exported.validation = _validated(model, progress_between(callback, HIDING_SHARE, 1))
     return exported
@@ -41,12 +49,11 @@ def without_rows(
 ) -> PerPairSFSModel:
     """It has no validation: the exact model's figures are not its own."""
     units = np.array([rescaling(column) for column in model.all_columns.attributes]).reshape(-1, 2)
-    own = hiding.hidden(
-        model.ensemble, _rows(model), units, lambda: callback and callback(1, HIDING)
-    )
-    changed = model.with_predictor(
-        own.predictor, novelty=own.novelty, profiles=own.profiles, row_hashes=None
-    )
+    changed = model.with_predictor(model.ensemble.predictor)
+    forget_rare_categories(changed)
+    own = hidden(model.ensemble, _rows(changed), units, lambda: callback and callback(1, HIDING))
+    changed = changed.with_predictor(**{each.name: getattr(own, each.name) for each in fields(own)})
+    changed.is_hidden = True
     changed.validation = None
     return changed
 
@@ -58,14 +65,15 @@ def holds(model: PerPairSFSModel, exact: bool) -> str:
             "The file holds the exact model, and most of the training rows can be read back from "
             "it. Give it only to people who may see the data."
         )
-    rows = "rows of different subjects" if model.group_by else "rows"
+    rows = _rows_called(model)
     exposed = []
     if model.can_retrain:
-        places = hiding.exposed_classes(hiding.distinct_rows(model.ensemble, _rows(model)))
+        places = exposed_classes(model.ensemble, _rows(model))
         exposed = [model.class_names[place] for place in places]
     text = (
-        "The file holds the names of columns, categories and classes, rounded ranges, and "
-        f"averages of at least three similar {rows}"
+        f"The file holds the names of columns, classes, and categories of at least three {rows}. "
+        "Beside those it holds rounded ranges and spreads, and a model made of averages of at "
+        f"least three similar {rows}"
     )
     if exposed:
         one = len(exposed) == 1
@@ -77,6 +85,28 @@ def holds(model: PerPairSFSModel, exact: bool) -> str:
     else:
         text += ", but no training row."
     return text + " This is no formal guarantee of privacy."
+
+
+def _check_steps(model: PerPairSFSModel) -> None:
+    """Refuses the preprocessors whose own numbers or names would give rows away."""
+    if any(len(step.sources) > 1 for step in portable(model).steps):  # only PCA mixes columns
+        raise ValueError(HAS_AXES)
+    for variable, common in common_categories(model).items():
+        if not can_forget(model, variable):
+            raise ValueError(
+                f"'{variable.name}' may have categories of under three rows. The file would name "
+                "them, since a step such as Continuize changed the column before training.\n"
+                "Train without that step: the learner reads categories itself."
+            )
+        if not common:
+            raise ValueError(
+                f"No category of '{variable.name}' has three {_rows_called(model)}, so each "
+                "would point at its own.\nTrain the model without that column."
+            )
+
+
+def _rows_called(model: PerPairSFSModel) -> str:
+    return "rows of different subjects" if model.group_by else "rows"
 
 
 def _rows(model: PerPairSFSModel) -> Rows:

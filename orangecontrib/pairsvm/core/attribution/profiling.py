@@ -20,7 +20,7 @@ def survey(
     X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, scaling: Scaling
 ) -> tuple[Typical, Novelty | None]:
     """From a sample of the rows: typical ones for each class, and where they all lie."""
-    sample = _sample(classes)
+    sample = class_sample(classes)
     scaled = scaling.apply(X[sample])
     # A copy would be its own neighbour.
     first, kind = row_kinds(np.column_stack([scaled, classes[sample].astype(np.float32)]))
@@ -32,7 +32,7 @@ def survey(
     return _typical(scaled, places, labels, np.bincount(kind)), novelty
 
 
-def _sample(classes: np.ndarray) -> np.ndarray:
+def class_sample(classes: np.ndarray) -> np.ndarray:
     """Rows class by class, in an order that does not depend on how the classes are numbered."""
     shuffled = np.random.default_rng(0).permutation(len(classes))
     ranks = kinds(classes)[1][shuffled]
@@ -77,7 +77,7 @@ def spread_of(
     rows: Rows, X: np.ndarray, scaling: Scaling, owner: np.ndarray, known: np.ndarray
 ) -> tuple[ZScores, Spread, HeldOutDistances]:
     """`X` has the columns that are read, with gaps filled; `owner` has each one's feature."""
-    (z_scores, Z), sample = standardise(X, scaling), _sample(rows.classes)
+    (z_scores, Z), sample = standardise(X, scaling), class_sample(rows.classes)
     units = np.arange(len(sample)) if rows.groups is None else kinds(rows.groups[sample])[1]
     given, wrong = np.where(known, X, 0), np.zeros(owner.max(initial=0) + 1, bool)
     wrong[owner[((given != 0) & (given != 1)).any(axis=0)]] = True
