@@ -47,7 +47,7 @@ NOT_VALIDATED = (
 
 
 CANNOT_TELL = (
-    "This model was saved by an older version, and cannot tell new rows from its training rows.\n"
+    "This model's file has no record of its training rows, so it cannot tell which are new.\n"
     "Train it again to test it on new rows."
 )
 
@@ -399,7 +399,9 @@ class PerPairSFSModel(Model):
             return self._unread_state
         columns = self.all_columns, self.original_domain, self.features, self.classes
         subjects = self.group_by, self.stem, self.left_out
-        learnt = self.chosen_from, self._known_rows, self.ensemble, self.validation
+        # A model that hides its rows must not give away their hashes: a guess can be checked.
+        known = None if self.ensemble.row_hashes is None else self._known_rows
+        learnt = self.chosen_from, known, self.ensemble, self.validation
         return write(Saved(*(self.name, *columns, *subjects, *learnt)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
