@@ -87,6 +87,7 @@ class PerPairSFSModel(Model):
         self.left_out: str | None = None  # a feature, on the guess that it names subjects
         self.chosen_from: int | None = None  # of how many features, if it is a panel's
         self.validation: Validation | None = None
+        self.is_hidden = False  # whether an export has taken its training rows out
         self.learner: Any = None  # the one that fitted it; never saved
         self.used_vals = [np.array(self.classes)]
         self.name = "Per-Pair SFS OVO SVM"
@@ -399,9 +400,11 @@ class PerPairSFSModel(Model):
             return self._unread_state
         columns = self.all_columns, self.original_domain, self.features, self.classes
         subjects = self.group_by, self.stem, self.left_out
-        # A model that hides its rows must not give away their hashes: a guess can be checked.
-        known = None if self.ensemble.row_hashes is None else self._known_rows
-        learnt = self.chosen_from, known, self.ensemble, self.validation
+        if self.is_hidden:  # a guess of a row could be checked against its hash
+            known, ensemble = None, replace(self.ensemble, row_hashes=None)
+        else:
+            known, ensemble = self._known_rows, self.ensemble
+        learnt = self.chosen_from, known, ensemble, self.validation
         return write(Saved(*(self.name, *columns, *subjects, *learnt)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -92,11 +92,10 @@ def test_the_model_that_an_export_returns_can_be_tested():
     assert as_exported(QUICK(data[:60])).tested_on(reopened(data)).tested_rows == 30
 
 
-def test_a_model_that_dropped_its_rows_hashes_saves_no_others():
-    model = QUICK(data := table(*blobs()))
-    without = loaded(model.with_predictor(model.ensemble.predictor, row_hashes=None))
+def test_a_model_that_hides_its_rows_saves_no_hashes_of_them():
+    saved = loaded(as_exported(QUICK(data := table(*blobs()))))
     with pytest.raises(ValueError, match="no record of its training rows"):
-        without.tested_on(data)
+        saved.tested_on(data)
 
 
 def mice(numbers, repeats):
