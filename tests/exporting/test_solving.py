@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import Continuize, Impute, Normalize
-from Orange.preprocess.transformation import Identity
+from Orange.preprocess.transformation import Identity, Lookup
 from scipy.linalg import orth
 
 from orangecontrib.pairsvm.core.hiding import whole
@@ -176,6 +176,7 @@ def renamed(data):
         (Impute(), ()),
         (Normalize(), ()),
         (renamed, ()),
+        (None, (Continuize(multinomial_treatment=Continuize.AsOrdinal),)),
         (None, (Impute(), Continuize(), Normalize())),
     ],
 )
@@ -205,6 +206,14 @@ def test_categories_of_two_rows_are_refused_and_those_of_three_can_be_tested():
     with data.unlocked():
         data.X[:, 4] = np.arange(150) // 3
     assert as_exported(quick(group_by=None)(data)).validation.tested_rows == 150
+
+
+def test_the_common_categories_keep_their_earlier_names():
+    raw = people(DiscreteVariable("job", JOBS))
+    job = DiscreteVariable("job", tuple("ABCDE"), Lookup(raw.domain["job"], np.arange(5.0)))
+    exported = without_rows(quick()(with_columns(raw, *raw.domain[:4], job)))
+    text = checked_python(exported, False)
+    assert "baker" in text and "astronaut" not in text
 
 
 def test_a_rare_spelling_is_read_as_the_file_reads_it():

@@ -12,7 +12,7 @@ from Orange.preprocess.transformation import Lookup, MappingTransform
 from ..core.hiding.groups import are_enough
 from ..model import PerPairSFSModel
 from ..tables.checks import usable_rows
-from ..tables.columns import trail, transformed
+from ..tables.columns import is_edited, trail, transformed
 from ..tables.conversion import MismatchError, converted
 from ..tables.subjects import group_labels
 from .carrying import typed_variables
@@ -45,6 +45,8 @@ def can_forget(model: PerPairSFSModel, variable: Variable) -> bool:
 def forget_rare_categories(model: PerPairSFSModel) -> None:
     """They become unknown, as new ones are. Each column that is made from them is made anew."""
     common = {v: names for v, names in common_categories(model).items() if can_forget(model, v)}
+    trained = model.original_domain
+    given = {each for variable in trained.attributes for each in trail(variable)}
 
     @cache
     def anew(variable: Variable) -> Variable:
@@ -52,7 +54,10 @@ def forget_rare_categories(model: PerPairSFSModel) -> None:
             return _only(common[variable] or ["?"], variable)
         if common.keys().isdisjoint(trail(variable)):
             return variable
-        return _made_from(anew(variable.compute_value.variable), variable)
+        made = _made_from(anew(variable.compute_value.variable), variable)
+        # A table's column with rare categories would be taken for this later step of its name.
+        is_mistaken = is_edited(made) and variable not in given and made.name in trained
+        return made.copy(name=f"{made.name} (encoded)") if is_mistaken else made
 
     def domain_anew(domain: Domain) -> Domain:
         return Domain(list(map(anew, domain.attributes)), domain.class_vars, domain.metas)
@@ -68,14 +73,16 @@ def _each_once(variable: Variable) -> Table:
 
 
 def _only(names: list[str], variable: Variable) -> Variable:
-    """It goes by names alone, as the file does, where a rare 'Baker' is the common 'baker'."""
-    source = DiscreteVariable(variable.name, variable.values)
+    """The `variable` with just these categories, which reads a table as the file does."""
     kept, indices = DiscreteVariable(variable.name, names), {}
-    table = _each_once(source)
-    for index in range(len(table)):
-        with suppress(MismatchError):
-            indices[index] = converted(table[index : index + 1], source, kept)[0]
-    return kept.copy(MappingTransform(source, indices, float))
+    if isinstance(variable.compute_value, Lookup):  # their names before Edit Domain still count
+        table = [names.index(name) if name in names else np.nan for name in variable.values]
+        return kept.copy(Lookup(variable, np.array(table, float)))
+    each = _each_once(variable)
+    for index in range(len(each)):
+        with suppress(MismatchError):  # a rare 'Baker' is the common 'baker'
+            indices[index] = converted(each[index : index + 1], variable, kept)[0]
+    return kept.copy(MappingTransform(variable, indices, float))
 
 
 def _made_from(source: Variable, variable: Variable) -> Variable:
@@ -90,4 +97,9 @@ def _made_from(source: Variable, variable: Variable) -> Variable:
         imputed = next(iter(np.flatnonzero(kept == how.value)), np.nan)
         return DiscreteVariable(variable.name, source.values, ReplaceUnknowns(source, imputed))
     results = how.transform(np.r_[kept, np.nan]).astype(float)
+    if variable.is_discrete:
+        reached = np.unique(results[~np.isnan(results)])
+        names = [variable.values[int(each)] for each in reached]
+        results = np.where(np.isnan(results), np.nan, reached.searchsorted(results))
+        variable = DiscreteVariable(variable.name, names or ["?"])
     return variable.copy(Lookup(source, results[:-1], results[-1]))
