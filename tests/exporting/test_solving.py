@@ -149,7 +149,8 @@ def test_moving_rows_within_their_groups_changes_no_vector(monkeypatch):
     for model.original_data in (data, moved):
         file = portable(without_rows(model))
         spread, novelty = file.predictor.spread, file.limits.novelty
-        axes = spread.loadings.T @ spread.loadings, novelty.axes.T @ novelty.axes
+        directions = spread.loadings / np.linalg.norm(spread.loadings, axis=1, keepdims=True)
+        axes = np.abs(directions), novelty.axes.T @ novelty.axes
         found.append([file.predictor.vectors, spread.means, novelty.origin, novelty.spread, *axes])
     for before, after in zip(*found, strict=True):
         np.testing.assert_allclose(before, after, atol=1e-3)

@@ -20,6 +20,7 @@ from .data.rows import Rows
 from .data.scaling import scale
 from .data.statistics import marks_a_class, principal_axes
 from .data.together import row_kinds
+from .hiding.rounding import coarse
 from .options import Options
 from .workers import Workers
 
@@ -107,15 +108,26 @@ def fit_spread(
 ) -> tuple[Spread, HeldOutDistances]:
     """The noise is that under which held-out rows are likeliest. `known` is each row's share.
 
-    With `stand_ins` for the rows, the Gaussians are those of the stand-ins.
+    With `stand_ins` for the rows, the means and axes are theirs, and the variances are rounded.
     """
-    learnt = Z if stand_ins is None else stand_ins
+
+    def gaussians(rows: np.ndarray | slice) -> tuple[np.ndarray, ...]:
+        if stand_ins is None:
+            return _gaussians(Z[rows], classes[rows], count)
+        means, axes, variances = _gaussians(stand_ins[rows], classes[rows], count)
+        axes = axes[variances > NOISES[0]]  # the others are rounding
+        return (
+            means,
+            axes,
+            coarse(np.square((Z[rows] - means[classes[rows]]) @ axes.T).mean(axis=0)),
+        )
+
     count, costs, found = len(shares), np.zeros(len(NOISES)), []
     for fold in range(FOLDS):
         trains = units % FOLDS != fold
         present = np.bincount(classes, trains, count) > 0
         if (tested := ~trains & present[classes]).any():
-            means, axes, variances = _gaussians(learnt[trains], classes[trains], count)
+            means, axes, variances = gaussians(trains)
             distances = _distances(Z[tested], means, axes, variances) / known[tested, None]
             spreads = np.log1p(variances / NOISES[:, None]).sum(axis=1) + Z.shape[1] * np.log(
                 NOISES
@@ -126,7 +138,7 @@ def fit_spread(
         if sum(each.shape[1] for each in found) >= ENOUGH_HELD_OUT:
             break
     best = int(costs.argmin()) if found else -1
-    means, axes, variances = _gaussians(learnt, classes, count)
+    means, axes, variances = gaussians(slice(None))
     loadings, noise = (axes * np.sqrt(variances)[:, None]).astype(np.float32), float(NOISES[best])
     spread = Spread(
         means.astype(np.float32), shares, loadings, noise, draws(loadings, noise), yes_or_no

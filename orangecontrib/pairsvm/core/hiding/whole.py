@@ -36,7 +36,8 @@ def hidden(
     model = replace(exact, scaling=scaling, z_scores=z_scores)
     with one_blas_thread:
         filled = _filled(ensemble, given)
-        tame = replace(filled, X=scaling.apply(_without_lone_values(filled, ruler)))
+        cut = replace(filled, X=_without_lone_values(filled, ruler))
+        tame = replace(cut, X=scaling.apply(cut.X))
         first, kind = _distinct(tame)
         groups, group_of = grouped(tame.take(first), _column_weights(exact)), np.zeros_like(first)
         for place, group in enumerate(groups):
@@ -46,7 +47,7 @@ def hidden(
 
         rows = replace(filled, X=scaling.apply(filled.X)).take(first)
         model = imitated(exact, model, rows, means, check)
-        spread, held_out = _spread(model, filled, means, group_of[kind])
+        spread, held_out = _spread(model, cut, means, group_of[kind])
         novelty = ensemble.novelty and _novelty(ensemble, model, rows, means, classes)
     lowest, highest = profiles.lowest.copy(), profiles.highest.copy()
     ends = lowest[exact.columns], highest[exact.columns]
@@ -106,7 +107,7 @@ def _with_coarse_weights(pair: Pair) -> Pair:
 def _spread(
     model: Predictor, rows: Rows, means: np.ndarray, groups: np.ndarray
 ) -> tuple[Spread, HeldOutDistances]:
-    """Of the means. The rows themselves only choose the noise, and show how far off they lie."""
+    """Of the means. The rows themselves only show, coarsely, how far from those they lie."""
     sample, exact = class_sample(rows.classes), model.spread
     X, groups = rows.X[sample], groups[sample]
     Z = model.z_scores.apply(X, model.scaling.unknown(X))
