@@ -16,9 +16,11 @@ from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.phrases import percent
 from orangecontrib.pairsvm.widgets.owexportmodel import PAGE, PYTHON, OWExportModel
 from orangecontrib.pairsvm.widgets.owfeaturepanel import OWFeaturePanel
+from tests.exporting.test_carrying import mixed, quick
 from tests.helpers import widget_case
 from tests.helpers.data import load
 from tests.helpers.saved import from_a_newer_release
+from tests.helpers.steps import STEPS
 
 
 @cache
@@ -185,3 +187,74 @@ class TestExport(widget_case.WidgetCase):
         self.widget.send_report()
         assert "Größe &lt;b&gt;" in self.widget.report_html
         assert "Accuracy" in self.widget.report_html
+
+    def reopened(self, path, name, **more):
+        stored = {"stored_path": path, "stored_name": name, "auto_save": True} | more
+        folder = self.folder / "workflow"
+        folder.mkdir(exist_ok=True)
+        with patch.object(OWExportModel, "workflowEnv", lambda _: {"basedir": str(folder)}):
+            return self.create_widget(OWExportModel, stored_settings=stored)
+
+    def test_autosave_from_someone_else_stays_in_the_workflows_folder(self):
+        for path, name in (
+            ("..", "x.html"),
+            (".", "../x.html"),
+            ("pages/../..", "x.html"),
+            (".", str(self.folder / "x.html")),
+            (".", "..\\x.html"),
+            ("C:\\Users\\me", "x.html"),
+            ("C:/Users/me", "x.html"),
+            (".", "C:\\Users\\me\\x.html"),
+        ):
+            self.widget = self.reopened(path, name, exact=1)
+            assert not self.widget.auto_save and not self.widget.controls.auto_save.isChecked()
+            self.connect(trained())
+            assert not [each for each in self.folder.rglob("*") if each.is_file()]
+        assert self.widget.Warning.auto_save_disabled.is_shown()
+        assert self.reopened("pages", "x.html").auto_save
+
+    def test_autosave_replaces_an_exact_file_once_the_rows_are_to_be_hidden(self):
+        for name in ("model.html", "model.py"):
+            self.widget, path = self.reopened(".", name, exact=1), self.folder / "workflow" / name
+            self.connect(trained())
+            exact = path.read_bytes()
+            with held_back():
+                self.widget.controls.exact.buttons[0].click()
+                assert f"{name} still holds an exact model" in self.widget.saved.text()
+            self.finish(self.widget)
+            assert (without_rows := path.read_bytes()) != exact
+            assert (self.widget.saved.text(), self.messages(self.widget)) == (
+                f"Saved as {name}.",
+                "",
+            )
+            self.choose_exact()
+            self.finish(self.widget)
+            assert (path.read_bytes(), self.widget.saved.text()) == (without_rows, "Not saved yet.")
+
+    def test_an_exact_file_that_cannot_be_replaced_is_named_also_after_reopening(self):
+        self.widget = self.reopened(".", "model.html", exact=1)
+        self.connect(trained())
+        self.widget = self.reopened(".", "model.html")
+        self.connect(pickle.loads(pickle.dumps(trained())))
+        assert self.widget.Warning.exact_on_disk.is_shown()
+        assert "model.html still holds an exact model" in self.widget.saved.text()
+
+    def test_a_text_is_built_once_and_in_the_background(self):
+        threads, real = [], web_page.page_text
+
+        def noted(*arguments):
+            threads.append(threading.current_thread())
+            return real(*arguments)
+
+        with patch.object(web_page, "page_text", noted):
+            self.connect(trained())
+            self.save_as(self.page)
+            self.widget.save_file()
+        assert self.page.exists()
+        assert len(threads) == 1 and threads[0] is not threading.main_thread()
+
+    def test_a_file_with_other_answers_is_not_written(self):
+        self.widget = self.reopened(".", "model.html", exact=1)
+        self.connect(quick()(STEPS["swapped"](mixed())))
+        assert "'colour' is computed by Edit Domain" in self.widget.summary.text()
+        assert not list((self.folder / "workflow").iterdir())

@@ -25,7 +25,7 @@ KNOWN_AS = {
     "ReplaceUnknownsModel": "Impute (model-based)",
     "ReplaceUnknownsRandom": "Impute (random values)",
     "Lookup": "Edit Domain",
-    "LookupMappingTransform": "Edit Domain",
+    "MappingTransform": "Edit Domain",
 }
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from Orange.data import Domain, Table, Variable
 from Orange.preprocess.transformation import MappingTransform
+from sklearn.decomposition import PCA
 
 from ..model import PerPairSFSModel
 from ..predictor.portable import Field
@@ -92,26 +93,41 @@ def _drawn_columns(
 
 
 def _add_sources(known: dict[Variable, np.ndarray], random: np.random.Generator) -> None:
-    """Undoes the steps before the table: exactly, or for PCA by values of the right size."""
+    """Undoes the steps before the table, as far back as they can be followed."""
     waiting = list(known)
     while waiting:
-        column, found = known[variable := waiting.pop()], {}
-        how = variable.compute_value
-        if only_rescales(variable) and how.variable.is_continuous:
-            (offset, factor), (before, times) = rescaling(variable), rescaling(how.variable)
-            found = {how.variable: (column / factor + offset - before) * times}
-        elif (
-            isinstance(how, MappingTransform) and how.variable.is_continuous
-        ):  # Edit Domain made categories of numbers
-            numbers = {index: number for number, index in how.mapping.items()}
-            found = {how.variable: np.array([numbers.get(each, np.nan) for each in column])}
-        elif (pca := projection_of(variable)) and pca.pre_domain.attributes[0] not in known:
-            spreads = np.sqrt(pca.explained_variance_ @ pca.components_**2)
-            drawn = random.normal(pca.mean_, spreads, (len(column), len(spreads)))
-            found = dict(zip(pca.pre_domain.attributes, drawn.T, strict=True))
-        for source in (each for each in found if each not in known):
-            known[source] = found[source]
-            waiting.append(source)
+        variable = waiting.pop()
+        if variable.is_primitive() and any(
+            source not in known for source in sources_of(variable) or ()
+        ):
+            found = _undone(variable, known[variable], random)
+            waiting += [source for source in found if source not in known]
+            known |= {source: found[source] for source in found if source not in known}
+
+
+def _undone(
+    variable: Variable, column: np.ndarray, random: np.random.Generator
+) -> dict[Variable, np.ndarray]:
+    """Values of its sources that give `column`. For PCA, they only have the right size."""
+    how = variable.compute_value
+    if type(pca := getattr(projection_of(variable), "proj", None)) is PCA:
+        spreads = np.sqrt(pca.explained_variance_ @ pca.components_**2)
+        drawn = random.normal(pca.mean_, spreads, (len(column), len(spreads)))
+        return dict(zip(sources_of(variable) or (), drawn.T, strict=True))
+    if not isinstance(source := getattr(how, "variable", None), Variable):
+        return {}
+    if source.is_discrete and source.values:
+        each_once = Table.from_numpy(Domain([source]), np.c_[: len(source.values)])
+        gives = column[:, None] == transformed(each_once, Domain([variable])).X.T
+        indices = (gives + random.random(gives.shape)).argmax(axis=1)
+        return {source: np.where(np.isnan(column), np.nan, indices)}
+    if only_rescales(variable):
+        (offset, factor), (before, times) = rescaling(variable), rescaling(source)
+        return {source: (column / factor + offset - before) * times}
+    if isinstance(how, MappingTransform) and source.is_continuous:  # numbers as categories
+        numbers = {index: number for number, index in how.mapping.items()}
+        return {source: np.array([numbers.get(each, np.nan) for each in column])}
+    return {}
 
 
 def _any_values(variable: Variable, count: int, random: np.random.Generator) -> np.ndarray:
