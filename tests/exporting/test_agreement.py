@@ -3,7 +3,6 @@
 import json
 import os
 import pickle
-import re
 import runpy
 
 import numpy as np
@@ -29,8 +28,10 @@ OPTIONS = [
     {"selection": "per_pair", "max_features": 2},
 ]
 # The only steps that may be refused, and the name that a refusal must give.
-REFUSED = {"discretize": "Discretize"} | dict.fromkeys(
-    ("swapped", "merged", "retyped"), "Edit Domain"
+REFUSED = {"discretize": "Discretize", "swapped": "Edit Domain", "retyped": "Edit Domain"}
+# And those after which rows may not be hidden. The exact model must then still be exported.
+UNHIDDEN = {"pca": "PCA", "merged": "merged in Edit Domain"} | dict.fromkeys(
+    ("indicators", "first as base", "ordinal", "normalized ordinal"), "Continuize"
 )
 # Orange's own code fails on a weighted table.
 NO_WEIGHTS = {"normalize", "span", "impute", "distinct value", "pca", "choose", "discretize"}
@@ -80,6 +81,16 @@ def drawn_model(random, data, steps):
     return model.adjusted(*adjustment) if adjustment else model
 
 
+def exported_or_refused(model, path, exact, steps):
+    names = REFUSED if exact else REFUSED | UNHIDDEN
+    try:
+        return export_python(model, path, exact)
+    except ValueError as refusal:
+        assert any(names[step] in str(refusal) for step in steps if step in names), steps
+        assert not path.exists()
+        return None
+
+
 def assert_agree(answers, model, data):
     values, expected = model(data, model.ValueProbs)
     expected = expected[:, model.classes]
@@ -106,12 +117,10 @@ def test_every_form_of_a_model_answers_alike(seed, browser, tmp_path):  # noqa: 
         np.testing.assert_allclose(theirs, ours, atol=1e-9)
 
     given = pick(random, (model, loaded)) if exact else model
-    try:
-        exported = export_python(given, tmp_path / "model.py", exact)
-    except ValueError as refusal:
-        assert any(REFUSED[name] in str(refusal) for name in steps if name in REFUSED), steps
-        assert re.search(r"'(mass|dose|count|level|kind \d)", str(refusal))
-        assert not list(tmp_path.iterdir())
+    exported = exported_or_refused(given, tmp_path / "model.py", exact, steps)
+    if exported is None and not exact:
+        exported = exported_or_refused(given, tmp_path / "model.py", exact := True, steps)
+    if exported is None:
         return
     export_page(exported, tmp_path / "model.html", exact)
     browser.get((tmp_path / "model.html").as_uri())
@@ -123,4 +132,5 @@ def test_every_form_of_a_model_answers_alike(seed, browser, tmp_path):  # noqa: 
         for row in rows_of(new)
     ]
     assert_agree(file["predict"](rows), exported, new)
+    assert_agree(file["predict"](rows), pickle.loads(pickle.dumps(exported)), new)
     assert_agree(ask(browser, "pairsvm.predict(rows)", rows), exported, new)

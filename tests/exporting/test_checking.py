@@ -8,15 +8,14 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
-from Orange.preprocess.transformation import Identity
-from Orange.widgets.data.oweditdomain import Unlink
+from Orange.preprocess.transformation import Lookup
 
 from orangecontrib.pairsvm.export import export_page, export_python
 from orangecontrib.pairsvm.exporting import python_file, web_page
 from orangecontrib.pairsvm.exporting.trial_rows import MOST_OWN_ROWS, trial_table
 from tests.exporting.test_agreement import assert_agree
 from tests.exporting.test_carrying import mixed, quick, rows_of
-from tests.helpers.steps import STEPS, each_column, merging, relabelled
+from tests.helpers.steps import STEPS, each_column
 
 pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 either_export = pytest.mark.parametrize("export", [export_page, export_python])
@@ -51,28 +50,32 @@ def test_categories_may_come_as_they_are_after_the_edit(path):
 def test_a_hidden_file_never_names_what_was_merged_away(path):
     with pytest.raises(ValueError, match=r"(?s)'colour' were merged in Edit Domain.*Unlink"):
         export_python(quick()(STEPS["merged"](mixed())), path)
-    export_python(quick()(relabelled(merging, Unlink())(mixed())), path)
+    merged = STEPS["merged"](mixed())
+    unlinked = Domain([v.copy(None) for v in merged.domain.attributes], merged.domain.class_var)
+    export_python(quick()(Table.from_numpy(unlinked, merged.X, merged.Y)), path)
     text = path.read_text(encoding="utf-8")
     assert "'other'" in text and "green" not in text
 
 
-class Doubled(Identity):
-    """It passes for a copy, so only its answers give it away."""
+class Scored(Lookup):
+    """Another add-on's. It passes for an edit, so only its answers give it away."""
 
     InheritEq = True
 
-    def transform(self, c):
-        return 2 * c
 
-
-doubled = each_column(lambda _, v: v.copy(Doubled(v)) if v.name == "a" else v)
+@each_column
+def scored(_data, variable):
+    how = Scored(variable, np.array([5.0, 1, 3]))
+    return (
+        ContinuousVariable(variable.name, compute_value=how) if variable.is_discrete else variable
+    )
 
 
 @either_export
 @pytest.mark.parametrize("kept", [lambda model: model, loaded], ids=["trained", "loaded"])
 @pytest.mark.parametrize(
     ("step", "words"),
-    [(doubled, "'a' is computed by Doubled"), (STEPS["swapped"], "'colour' .* Edit Domain")],
+    [(scored, "'colour' is computed by Scored"), (STEPS["swapped"], "'colour' .* Edit Domain")],
 )
 def test_other_answers_stop_the_export_and_name_the_step(path, export, kept, step, words):
     with pytest.raises(ValueError, match=words):

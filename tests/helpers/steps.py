@@ -21,14 +21,14 @@ def each_column(change):
     return step
 
 
-def relabelled(new_labels, *more):
+def relabelled(new_labels):
     """Edit Domain, on each categorical column."""
 
     def change(data, variable):
         if not variable.is_discrete:
             return variable
         mapping = list(zip(variable.values, new_labels(variable.values), strict=True))
-        return edit.apply_transform(variable, data, [edit.CategoriesMapping(mapping), *more])
+        return edit.apply_transform(variable, data, [edit.CategoriesMapping(mapping)])
 
     return each_column(change)
 

@@ -20,7 +20,7 @@ def plain_spelling(text: str) -> str:
 def plain_name(name: str) -> str:
     """A column's plain spelling. 1100, 1100.0, 1100,0 and 1.1e3 are one place in a spectrum."""
     plain = plain_spelling(name)
-    return repr(float(plain.replace(",", "."))) if NUMBER.fullmatch(plain) else plain
+    return _number_text(plain.replace(",", ".")) if NUMBER.fullmatch(plain) else plain
 
 
 def plain_label(text: str) -> str:
@@ -31,9 +31,13 @@ def plain_label(text: str) -> str:
 def meaning(label: str, is_number: bool = False) -> str:
     """2 and 2.0 are one category. Codes such as 1.1 and 1.10 are two, unless read as numbers."""
     with suppress(ValueError):
-        if is_number or float(label).is_integer():
-            return repr(float(label))
+        if "_" not in label and (is_number or float(label).is_integer()):  # 1_0 is not 10
+            return _number_text(label)
     return plain_label(label)
+
+
+def _number_text(text: str) -> str:
+    return repr(float(text) + 0.0)  # -0 is 0
 
 
 class Spellings:
