@@ -110,7 +110,7 @@ def _undone(
 ) -> dict[Variable, np.ndarray]:
     """Values of its sources that give `column`. For PCA, they only have the right size."""
     how = variable.compute_value
-    if type(pca := getattr(projection_of(variable), "proj", None)) is PCA:
+    if isinstance(pca := getattr(projection_of(variable), "proj", None), PCA):
         spreads = np.sqrt(pca.explained_variance_ @ pca.components_**2)
         drawn = random.normal(pca.mean_, spreads, (len(column), len(spreads)))
         return dict(zip(sources_of(variable) or (), drawn.T, strict=True))
