@@ -25,7 +25,7 @@ from orangecontrib.pairsvm.core.data.features import feature_of_columns
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panels.choosing import Limits
 from orangecontrib.pairsvm.panels.curve import PanelLearner, find_panels
-from orangecontrib.pairsvm.panels.offer import encoded_rows
+from orangecontrib.pairsvm.tables.prepare import prepare
 
 from .common import add_data_arguments, chosen_tables, load, print_machine, print_table, run_all
 
@@ -40,7 +40,7 @@ forest = partial(RandomForestClassifier, n_estimators=100, random_state=0)
 def ours(train: Table, test: Table) -> list[np.ndarray]:
     """What `PanelLearner(max_features=size)` predicts, from one search for all sizes."""
     chooser = PanelLearner(PerPairSFSLearner(n_jobs=1))
-    fitter = chooser.fitter(train)
+    fitter = chooser.fitter(chooser.learner.settled(train))
     path = fitter.offer.names(fitter.search(None, None)[1].choose(Limits(max(SIZES))))
     return [fitter.model(path[:size], chooser)(test) for size in SIZES]
 
@@ -49,7 +49,8 @@ class Columns:
     """Imputed z-scores. A category's columns are one feature."""
 
     def __init__(self, train: Table, test: Table) -> None:
-        rows, columns = encoded_rows(Table.concatenate([train, test]), None)
+        prepared = prepare(Table.concatenate([train, test]))
+        rows, columns = prepared.rows, [tuple(each) for each in prepared.features.values()]
         scaler = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler())
         self.X, self.y = scaler.fit_transform(rows.X[: len(train)]), train.Y
         self.new_X = scaler.transform(rows.X[len(train) :])

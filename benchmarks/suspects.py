@@ -9,7 +9,8 @@ import numpy as np
 from Orange.data import Table
 from sklearn.metrics import average_precision_score
 
-from orangecontrib.pairsvm.tables.suspects import suspect_labels, suspects_among
+from orangecontrib.pairsvm.comparison import suspect_labels
+from orangecontrib.pairsvm.tables.suspects import suspects_among
 
 from .accuracy import RIVALS
 from .common import add_data_arguments, chosen_tables, print_machine, print_table, run_all

@@ -9,7 +9,7 @@ from Orange.evaluation import CrossValidation
 from Orange.preprocess import ProjectPCA
 from sklearn.metrics import balanced_accuracy_score
 
-from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.learner import PerPairSFSLearner, validate
 from orangecontrib.pairsvm.panels import advice
 from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner, find_panels, suggested
 from orangecontrib.pairsvm.panels.review import PanelReview
@@ -107,7 +107,7 @@ def test_a_saved_model_keeps_its_validation_and_one_without_is_not_tested_on_its
     np.testing.assert_allclose(loaded(data, Model.Probs), model(data, Model.Probs))
 
     untested = PanelLearner(quick(), 3)(data)
-    validation = untested.learner.validate(untested, data)
+    validation = validate(untested)
     assert validation.balanced_accuracy == panels[2].balanced_accuracy
 
 

@@ -5,9 +5,9 @@ from Orange.data import Table
 
 from .core.validation.differences import Comparison
 from .core.workers import ProgressCallback
-from .learner import PerPairSFSLearner
-from .tables import suspects
+from .learner import PerPairSFSLearner, ValidatingLearner
 from .tables.results import compare
+from .tables.suspects import held_out_by, ranked_labels
 
 __all__ = ["Comparison", "compare", "suspect_labels"]
 
@@ -15,7 +15,8 @@ __all__ = ["Comparison", "compare", "suspect_labels"]
 def suspect_labels(
     data: Table, learner: Learner | None = None, callback: ProgressCallback | None = None
 ) -> Table:
-    """The rows, most suspect first, with the likelier class and both probabilities as metas."""
-    return suspects.suspect_labels(
-        data, PerPairSFSLearner() if learner is None else learner, callback
-    )
+    """The rows, most suspect first, with their numbers, likelier classes and probabilities."""
+    learner = PerPairSFSLearner() if learner is None else learner
+    is_ours = isinstance(learner, ValidatingLearner)
+    record = learner.held_out(data) if is_ours else held_out_by(learner, data)
+    return ranked_labels(record, data, callback)

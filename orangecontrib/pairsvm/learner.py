@@ -1,8 +1,7 @@
 """Orange's learner around the classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
-from functools import partial
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -12,21 +11,29 @@ from Orange.preprocess.score import LearnerScorer
 
 from .core import PerPairSFSClassifier
 from .core.data.folds import restricted
-from .core.data.inputs import tick_boxes
 from .core.options import PAPER
 from .core.svm.jit import is_ready, prepare_in_background
-from .core.validation.figures import Validation
-from .core.validation.outer import OuterFolds, first_fit_share, inner_cv
-from .core.workers import ProgressCallback
+from .core.validation.figures import Sides, Validation
+from .core.validation.outer import first_fit_share
+from .core.workers import ProgressCallback, progress_between
 from .model import PerPairSFSModel
-from .tables.checks import check_reading, check_table, domain_fault, usable_rows
-from .tables.columns import EncodeCategories, group_by_source
+from .tables import testing
+from .tables.checks import check_reading, check_table, domain_fault
+from .tables.concerns import Concern
+from .tables.giveaways import row_numbers
+from .tables.held_out import HeldOut
+from .tables.order import NEIGHBOURS
 from .tables.phrases import quoted
-from .tables.subjects import AUTO, group_labels, grouping_name
-from .tables.testing import FoldFitter, counted_out, cross_validate, outer_folds, progress_between
+from .tables.prepare import prepare, with_classes, without_features
+from .tables.settled import Settled
+from .tables.spellings import merged_columns, respelled
+from .tables.subjects import AUTO, grouping_name
+from .tables.synthetic import SYNTHETIC, synthetic_rows
 
 __all__ = [
+    "NEIGHBOURS",
     "PAPER",
+    "SYNTHETIC",
     "PerPairSFSLearner",
     "PerPairSFSModel",
     "ProgressCallback",
@@ -36,13 +43,36 @@ __all__ = [
 
 CLASSIFIER_DEFAULTS = PerPairSFSClassifier(n_jobs=-1).get_params()
 del CLASSIFIER_DEFAULTS["feature_groups"]  # they follow from the categorical variables
-DEFAULTS = CLASSIFIER_DEFAULTS | {"group_by": AUTO, "accept_misread": False}
+DEFAULTS = CLASSIFIER_DEFAULTS | {
+    "group_by": AUTO,
+    "leave_out": (),
+    "trusted": (),
+    "accept_misread": False,
+}
+TABLE_GUESSES = ("row_numbers", "spellings")  # made here, and not by the classifier
 
 
-class RefusesArrays:
-    """For our learners, which need a table."""
+class ValidatingLearner(Learner):
+    """What our learners share: they need a table, and can test their whole recipe on it."""
 
-    name: str
+    __returns__ = PerPairSFSModel
+    supports_weights = True
+
+    def held_out(self, data: Table, sides: Sequence[Sides] | None = None) -> HeldOut:
+        """The record of this recipe on `data`, with no fold fitted yet."""
+        raise NotImplementedError
+
+    def validated(
+        self, data: Table, progress_callback: ProgressCallback | None = None
+    ) -> PerPairSFSModel:
+        """The model that `learner(data)` gives, with a `validation` of the whole recipe."""
+        share = first_fit_share(len(data))
+        model = self(data, progress_between(progress_callback, 0, share))
+        model.validation = validate(model, progress_between(progress_callback, share, 1))
+        return model
+
+    def fit_storage(self, data: Table) -> PerPairSFSModel:
+        return self(data)
 
     def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> NoReturn:
         self._refuse_arrays()
@@ -57,18 +87,17 @@ class RefusesArrays:
     predict = predict_proba = __sklearn_clone__ = __sklearn_tags__ = _refuse_arrays
 
 
-class PerPairSFSLearner(RefusesArrays, Learner, LearnerScorer):
+class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
     """A multiclass SVM in which each pair of classes gets its own features.
 
     It takes the keywords of `PerPairSFSClassifier`, with `fixed_features` as variable names and
     `n_jobs=-1`. `preprocessors` run before its own encoding, imputing and scaling.
 
     `group_by` names the column whose rows stay together in every split: "auto" finds it, and
-    None has none, and no copies either. `accept_misread` learns from a table that looks misread.
+    None has none, and no copies either. `leave_out` names features not to use, and `trusted` those
+    that need no stricter test. `accept_misread` learns from a table that looks misread.
     """
 
-    __returns__ = PerPairSFSModel
-    supports_weights = True
     feature_type, class_type, supports_sparse_data = Variable, DiscreteVariable, True
 
     def __init__(self, preprocessors: Any = None, **keywords: Any) -> None:
@@ -99,147 +128,99 @@ class PerPairSFSLearner(RefusesArrays, Learner, LearnerScorer):
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return domain_fault(domain)
 
-    def check(self, data: Table) -> str | None:
-        """Raise a ValueError if the table is unusable. Returns the column to keep together."""
-        if not self.params["accept_misread"]:
+    def settled(self, data: Table) -> Settled:
+        """Raises a ValueError if the table is unusable."""
+        params = self.params
+        if not params["accept_misread"]:
             check_reading(data)
         check_table(data)
-        return grouping_name(data, self.params["group_by"])
+        group_by, leave_out = grouping_name(data, params["group_by"]), params["leave_out"]
+        no_guess = (*params["no_guess"], *["copies"] * (params["group_by"] is None))
+        table = without_features(data, {group_by, *leave_out})
+        if spellings := () if "spellings" in no_guess else merged_columns(table):
+            table = with_classes(table, respelled(table, table.domain.class_var))
+        if SYNTHETIC in leave_out:
+            table = with_classes(table, np.where(synthetic_rows(table), np.nan, table.Y))
+        numbers = () if "row_numbers" in no_guess else row_numbers(table)
+        numbers = tuple(name for name in numbers if name not in params["fixed_features"])
+        numbers *= len(numbers) < len(table.domain.attributes)  # or nothing else could be meant
+        if (table := without_features(table, numbers)) is not data:
+            check_table(table)
+        learner = self.with_params(
+            group_by=group_by or "",
+            leave_out=(),
+            no_guess=(*no_guess, "row_numbers"),
+            accept_misread=True,
+        )
+        subjects = group_by if params["group_by"] == AUTO else None
+        guesses = {"subjects": subjects, "row_numbers": numbers, "spellings": spellings}
+        return Settled(learner, data, table, group_by, guesses)
 
     # Whole, because Learner.__call__ does not hand the callback to the fit.
     def __call__(
         self, data: Table, progress_callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
-        group_by = self.check(data)
-        given = _without_names(data.domain, group_by)
-        rows = usable_rows(data)
-        known = data if len(rows) == len(data) else data[rows]
-        encoded = known.to_dense() if known.is_sparse() else known
-        encode = EncodeCategories("tick_boxes" not in self.no_guess)
-        if self._needs_encoding(encoded, given):
-            encoded, rows = self._encoded(encoded, rows, given, encode)
-            domain, sources = encoded.domain, group_by_source(encoded.domain, given)
-            features, columns = tuple(sources), list(sources.values())
-        else:  # on thousands of columns, Orange's bookkeeping would take as long as the fit
-            domain, features = given, given.attributes
-            columns = [[index] for index in range(len(features))]
-
-        keywords = {name: self.params[name] for name in CLASSIFIER_DEFAULTS}
-        keywords["fixed_features"] = self._fixed_columns(features, columns)
-        keywords["class_weight"], keywords["no_guess"] = self._class_weight(encoded), self.no_guess
-        if not np.array_equal(rows, np.arange(len(data))):
-            keywords["cv"] = restricted(keywords["cv"], rows, len(data))
-        classifier = PerPairSFSClassifier(feature_groups=columns, **keywords)
-        labels = group_labels(data, group_by)
-        classifier.fit(
-            encoded.X,
-            encoded.Y.astype(int),
-            sample_weight=encoded.W.ravel() if encoded.has_weights() else None,
-            progress_callback=progress_callback,
-            groups=None if labels is None else labels[rows],
+        settled = self.settled(data)
+        table, group_by, params = settled.table, settled.group_by, settled.learner.params
+        preprocess = self.preprocess if self.preprocessors else None
+        rows, indices, domain, features, ticked = prepare(
+            table, group_by, params["no_guess"], preprocess
         )
+        cv = testing.splits_for(table, group_by, params["cv"])
+        is_whole = np.array_equal(indices, np.arange(len(data)))
+        keywords: dict[str, Any] = {name: params[name] for name in CLASSIFIER_DEFAULTS} | {
+            "cv": cv if is_whole else restricted(cv, indices, len(data)),
+            "fixed_features": self._fixed_columns(features),
+            "class_weight": self._class_weight(domain.class_var.values, rows.classes),
+            "no_guess": tuple(each for each in params["no_guess"] if each not in TABLE_GUESSES),
+        }
+        classifier = PerPairSFSClassifier(feature_groups=list(features.values()), **keywords)
+        classifier.fit(rows.X, rows.classes, rows.weights, progress_callback, groups=rows.groups)
         if not classifier.ensemble_.varies:
             raise ValueError(
                 "Every feature is empty or has a single value, so none tells classes apart.\n"
                 "Choose other features in Select Columns."
             )
 
-        classes = classifier.classes_.tolist()
-        model = PerPairSFSModel(classifier.ensemble_, features, classes, domain, given, group_by)
-        model.note_origin(self, data)
-        guessed = group_by if self.params["group_by"] == AUTO else None
-        if len(given.attributes) < len(data.domain.attributes):
-            model.left_out = guessed
-        ticked = group_by_source(Domain(encode.tick_boxes), given)
-        model.note_guesses(tick_boxes=tuple(map(features.index, ticked)), subjects=guessed)
-        return model
-
-    def validated(
-        self, data: Table, progress_callback: ProgressCallback | None = None
-    ) -> PerPairSFSModel:
-        """The model that `learner(data)` gives, with a `validation` of the whole recipe."""
-        share = first_fit_share(len(data))
-        model = self(data, progress_between(progress_callback, 0, share))
-        model.validation = self.validate(model, data, progress_between(progress_callback, share, 1))
-        return model
-
-    def validate(
-        self,
-        model: PerPairSFSModel,
-        data: Table,
-        callback: ProgressCallback | None = None,
-        fit: FoldFitter | None = None,
-    ) -> Validation:
-        """Cross-validate the recipe that made `model` of `data`, or `fit` on the same folds."""
-        data = self.counted_out(data, model.group_by)
-        folds = self.outer_folds(data, model.group_by, model.ensemble.options.seed)
-        return cross_validate(model, data, folds, fit or self.fold_fitter(model.group_by), callback)
-
-    def fold_fitter(self, group_by: str | None) -> FoldFitter:
-        return partial(self.fit_fold, group_by)
-
-    @property
-    def no_guess(self) -> tuple[str, ...]:
-        return (*self.params["no_guess"], *["copies"] * (self.params["group_by"] is None))
-
-    def counted_out(self, data: Table, group_by: str | None) -> Table:
-        return data if "counts" in self.no_guess else counted_out(data, group_by, self.params["cv"])
-
-    def outer_folds(self, data: Table, group_by: str | None, seed: int) -> OuterFolds:
-        return outer_folds(data, group_by, self.params["cv"], seed, "copies" not in self.no_guess)
-
-    def fit_fold(
-        self,
-        group_by: str | None,
-        data: Table,
-        rows: np.ndarray,
-        callback: ProgressCallback | None = None,
-    ) -> PerPairSFSModel:
-        return self.for_fold(group_by, rows)(data[rows], callback)
-
-    def for_fold(self, group_by: str | None, rows: np.ndarray) -> Self:
-        """The learner for some `rows`. It does not guess anew what the whole table decided."""
-        cv = inner_cv(self.params["cv"], rows)
-        return self.with_params(
-            group_by=group_by or "", no_guess=self.no_guess, accept_misread=True, cv=cv
+        # Metas are never saved, and a model needs no column that was left out.
+        given = Domain(table.domain.attributes, table.domain.class_vars)
+        model = PerPairSFSModel(
+            classifier.ensemble_,
+            tuple(features),
+            classifier.classes_.tolist(),
+            domain,
+            given,
+            group_by,
         )
+        settled.note(model, self, tick_boxes=ticked)
+        return model
+
+    def held_out(
+        self,
+        data: Table,
+        sides: Sequence[Sides] | None = None,
+        recipe: Callable[["PerPairSFSLearner"], Learner] = lambda learner: learner,
+    ) -> HeldOut:
+        """`recipe` makes the learner of each fold from this one's."""
+        settled = self.settled(data)
+        record = settled.held_out(sides, recipe)
+        for concern, stricter in settled.stricter().items():
+            record.stricter[concern] = stricter.held_out(sides, recipe)
+        return record
+
+    def answering(self, concern: Concern) -> Self:
+        """The learner for which that stricter test is the usual one."""
+        if concern.drops:
+            return self.with_params(leave_out=(*self.params["leave_out"], *concern.names))
+        return self.with_params(group_by=concern.names[0])
 
     def with_params(self, **keywords: Any) -> Self:
         changed = copy(self)
         changed.params = self.params | keywords
         return changed
 
-    def fit_storage(self, data: Table) -> PerPairSFSModel:
-        return self(data)
-
-    def _needs_encoding(self, data: Table, given: Domain) -> bool:
-        return (
-            bool(self.preprocessors)
-            or len(given.attributes) < len(data.domain.attributes)
-            or data.domain.has_discrete_attributes()
-            or any(tick_boxes(data.X))
-        )
-
-    def _encoded(
-        self, known: Table, rows: np.ndarray, given: Domain, encode: EncodeCategories
-    ) -> tuple[Table, np.ndarray]:
-        """The table as numeric columns, and which of its `rows` are left."""
-        if len(given.attributes) < len(known.domain.attributes):
-            known = known.transform(Domain(given.attributes, given.class_vars, known.domain.metas))
-        encoded = encode(self.preprocess(known))
-        if not encoded.domain.attributes:
-            raise ValueError(
-                "No features are left to learn from.\n"
-                "Loosen the preprocessing in Preprocess, or add features in Select Columns."
-            )
-        check_table(encoded)
-        if not np.array_equal(encoded.ids, known.ids):  # a preprocessor dropped or moved rows
-            row_of = dict(zip(known.ids.tolist(), rows, strict=True))
-            rows = np.array([row_of.get(each, -1) for each in encoded.ids.tolist()])
-        return encoded, rows
-
-    def _class_weight(self, data: Table) -> Any:
-        weights, names = self.params["class_weight"], data.domain.class_var.values
+    def _class_weight(self, names: Sequence[str], classes: np.ndarray) -> Any:
+        weights = self.params["class_weight"]
         if not isinstance(weights, dict):
             return weights
         index = {name: place for place, name in enumerate(names)} | {
@@ -250,12 +231,10 @@ class PerPairSFSLearner(RefusesArrays, Learner, LearnerScorer):
                 f"class_weight names {quoted(unknown)}, but the classes are {quoted(names, 100)}."
             )
         # A class may have no rows in this fold.
-        return {index[name]: each for name, each in weights.items() if index[name] in data.Y}
+        return {index[name]: each for name, each in weights.items() if index[name] in classes}
 
-    def _fixed_columns(self, features: Sequence[Variable], columns: list[list[int]]) -> list[int]:
-        first_column = {
-            variable.name: each[0] for variable, each in zip(features, columns, strict=True)
-        }
+    def _fixed_columns(self, features: dict[Variable, list[int]]) -> list[int]:
+        first_column = {variable.name: columns[0] for variable, columns in features.items()}
         for name in self.params["fixed_features"]:
             if name not in first_column:
                 raise ValueError(
@@ -276,9 +255,25 @@ class PerPairSFSLearner(RefusesArrays, Learner, LearnerScorer):
         return f"{type(self).__name__}({', '.join(each for each in keywords if each not in usual)})"
 
 
-def _without_names(domain: Domain, group_by: str | None) -> Domain:
-    """What a model may depend on. Metas are never saved, and subjects' names are no feature."""
-    return Domain([v for v in domain.attributes if v.name != group_by], domain.class_vars)
+def held_out_of(model: PerPairSFSModel) -> HeldOut:
+    """The one record of a model that `can_retrain`, which all who test it share."""
+    if model.held_out is None:
+        sides = [pair.sides for pair in model.ensemble.pairs]
+        model.held_out = model.learner.held_out(model.original_data, sides)
+    return model.held_out
+
+
+def validate(
+    model: PerPairSFSModel,
+    callback: ProgressCallback | None = None,
+    change: Callable[[PerPairSFSModel, ProgressCallback | None], PerPairSFSModel] | None = None,
+) -> Validation:
+    """Cross-validate the recipe that made `model`, followed by any `change` of its result."""
+    record, predictor = held_out_of(model), model.ensemble.predictor
+    validation = (record.changed(change) if change else record).validation(callback)
+    if predictor.share_factors is None:
+        return validation
+    return model.adjusted_test(validation, predictor.class_weights)
 
 
 def feature_scores(model: PerPairSFSModel, data: Table) -> np.ndarray:
@@ -289,7 +284,7 @@ def feature_scores(model: PerPairSFSModel, data: Table) -> np.ndarray:
     share_of = dict(zip(model.features, shares, strict=True))
     scores = np.array([share_of.get(variable, 0.0) for variable in data.domain.attributes])
     if made := [feature for feature in model.features if feature not in own]:
-        made_from = _likeness(data.transform(Domain(made)), data)
+        made_from = _likeness(data.transform(Domain(made, data.domain.class_vars)), data)
         scores += np.array([share_of[feature] for feature in made]) @ made_from
     return scores
 
@@ -305,8 +300,8 @@ def _likeness(made: Table, data: Table) -> np.ndarray:
 
 def _standardised(data: Table) -> tuple[np.ndarray, list[list[int]]]:
     """Centred columns of unit length, and those of each feature."""
-    encoded = EncodeCategories()(data.to_dense())
-    X = np.ma.masked_invalid(encoded.X)
+    prepared = prepare(data)
+    X = np.ma.masked_invalid(prepared.rows.X)
     X = (X - X.mean(axis=0)).filled(0)
     X /= np.maximum(np.linalg.norm(X, axis=0), 1e-300)
-    return X, list(group_by_source(encoded.domain, data.domain).values())
+    return X, list(prepared.features.values())

@@ -89,6 +89,7 @@ class PerPairSFSModel(Model):
         self.validation: Validation | None = None
         self.is_hidden = False  # whether an export has taken its training rows out
         self.learner: Any = None  # the one that fitted it; never saved
+        self.held_out: Any = None  # the record of its validation, with the folds' models; likewise
         self.used_vals = [np.array(self.classes)]
         self.name = "Per-Pair SFS OVO SVM"
         self.original_data: Table | None = None

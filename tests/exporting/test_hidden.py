@@ -15,7 +15,7 @@ from orangecontrib.pairsvm.core.data.rows import Rows
 from orangecontrib.pairsvm.core.hiding.groups import grouped
 from orangecontrib.pairsvm.exporting import hidden
 from orangecontrib.pairsvm.exporting.carrying import portable
-from orangecontrib.pairsvm.learner import PerPairSFSLearner
+from orangecontrib.pairsvm.learner import PerPairSFSLearner, validate
 from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner
 from orangecontrib.pairsvm.predictor.plain import from_json, to_json
 from orangecontrib.pairsvm.predictor.portable import Portable, answer_rows
@@ -148,7 +148,7 @@ def test_a_mean_is_of_three_subjects_and_is_no_row():
 
 def test_the_figures_are_of_models_without_rows():
     model, exported = models()
-    own = model.learner.validate(model, model.original_data)
+    own = validate(model)
     assert model.validation is None
     assert np.array_equal(own.actual, exported.validation.actual)
     assert 0 < np.abs(own.probabilities - exported.validation.probabilities).mean() < 0.03

@@ -115,8 +115,7 @@ def test_a_panel_needs_only_its_own_columns(path):
 
 @pytest.mark.parametrize("step", [Normalize(), components], ids=["Normalize", "PCA"])
 def test_with_a_preprocessor(path, step):
-    model = export_python(quick(step)(mixed()), path, exact=step is components)
-    assert_answers_alike(model, path, mixed(1))
+    assert_answers_alike(export_python(quick(step)(mixed()), path), path, mixed(1))
 
 
 def test_with_other_shares_and_costs(path):

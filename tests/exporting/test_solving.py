@@ -156,13 +156,18 @@ def test_moving_rows_within_their_groups_changes_no_vector(monkeypatch):
         np.testing.assert_allclose(before, after, atol=1e-3)
 
 
-def test_pca_is_refused_since_its_axes_are_the_rows_own():
+def test_pca_is_refused_where_its_axes_are_a_rows_own():
     data = wide((2, 2))
     steps = portable(quick()(components(data))).steps
     axes = np.array([step.weights for step in steps if len(step.sources) > 1])
     assert share_outside(data.X - data.X.mean(axis=0), axes) < 1e-6
-    with pytest.raises(ValueError, match="without PCA"):
-        as_exported(quick()(components(wide((9, 9)))))
+    X, y = blobs(rows=120)
+    lone = (np.arange(120) == 7)[:, None]
+    for exposed in (wide((3, 3)), table(X + 40 * lone, y), table(np.c_[X, lone], y)):
+        for model in (quick()(components(exposed, normalize=True)), quick(components)(exposed)):
+            with pytest.raises(ValueError, match="without PCA"):
+                as_exported(model)
+    assert as_exported(quick()(components(table(X, y)))).is_hidden
 
 
 def renamed(data):

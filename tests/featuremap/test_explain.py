@@ -327,8 +327,8 @@ class TestEvaluation:
     def test_the_models_own_folds_split_subjects_that_it_was_told_to_ignore(self):
         model = validated_on(subjects(), selection="none", group_by=None)
         summary = summary_of(model, subjects())
-        assert "too high" in source(summary)
-        assert "'subject' under Keep together" in source(summary)
+        assert "subject" in [each.column for each in summary.validation.stricter]
+        assert "Will new rows have new values of" in source(summary)
 
     def test_intervals_count_subjects_rather_than_rows(self):
         summary = summary_of(loaded(validated_on(subjects(), selection="none")))

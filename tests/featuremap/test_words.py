@@ -99,6 +99,7 @@ def test_the_same_answers_give_the_same_scores_from_evaluation_results():
     results = Results(
         domain=load("glass").domain,
         row_indices=np.arange(214),
+        folds=np.array_split(np.arange(214), own.folds),
         actual=own.actual,
         predicted=own.predicted[None],
         probabilities=own.probabilities[None],

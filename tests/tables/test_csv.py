@@ -15,6 +15,7 @@ from Orange.widgets.utils.textimport import RowSpec
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.checks import check_reading
+from orangecontrib.pairsvm.tables.spellings import merged_columns
 from orangecontrib.pairsvm.tables.warnings import header_doubts, suspicions
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from tests.helpers import widget_case
@@ -327,7 +328,7 @@ class TestCsv(widget_case.WidgetCase):
         for ids in (range(214), range(1000, 3140, 10), np.cumsum(np.arange(214) % 7 + 1)):
             numbered = [[number, *row] for number, row in zip(ids, rows, strict=True)]
             assert (
-                "'No.' looks like a row number"
+                "'No.' seemed to number the rows"
                 in self.learn(self.read([["No.", *header], *numbered]))[1]
             )
 
@@ -336,8 +337,8 @@ class TestCsv(widget_case.WidgetCase):
             rows_of("glass"), lambda cell, row: cell.title() if row == 3 else cell, slice(-1, None)
         )
         model, messages = self.learn(self.read(rows))
-        assert "'Building Float' and 'building float'" in messages
-        assert len(model.classes) == 7
+        assert "In 'type', labels that differ in capitals or spacing were merged" in messages
+        assert len(model.classes) == 6
         data = self.read(rows)
         merged = oweditdomain.CategoriesMapping(
             [(v, v.lower()) for v in data.domain.class_var.values]
@@ -347,15 +348,7 @@ class TestCsv(widget_case.WidgetCase):
 
 @pytest.mark.parametrize("twin", ["A B", "a  b", "a\xa0b", "a_b", "a b\0", "a b.", "\u200ba b"])
 def test_labels_that_look_alike(twin):
-    (warning,) = suspicions(table(np.eye(2), np.arange(2), classes=["a b", twin]))
-    assert f"'a b' and '{twin}'" in warning
-
-
-def test_a_row_number_is_suspect_only_if_it_tells_the_class():
-    glass, order = load("glass"), np.random.default_rng(0).permutation(214)
-    numbers = np.arange(214.0)[:, None]
-    assert suspicions(table(numbers[order], glass.Y[order]))
-    assert not suspicions(table(numbers, glass.Y[order]))
+    assert merged_columns(table(np.eye(2), np.arange(2), classes=["a b", twin])) == ("class",)
 
 
 @pytest.mark.parametrize(
@@ -402,7 +395,7 @@ def ticked(choose):
 )
 def test_fair_categories_get_no_message(values):
     data = with_categories(values)
-    assert PerPairSFSLearner().check(data) is None
+    assert PerPairSFSLearner().settled(data).group_by is None
     assert suspicions(data) == []
 
 

@@ -111,7 +111,7 @@ def test_a_file_may_list_fewer_categories_or_in_another_order():
 
 
 def test_categories_that_cannot_be_matched_are_refused():
-    model = with_all(answers_table(["Yes", "YES", "No"]))
+    model = with_all(answers_table(["Yes", "YES", "No"]), no_guess=["spellings"])
     with pytest.raises(ValueError, match="'yes' could mean 'Yes' or 'YES'"):
         model(answers_table(["yes", "no"]))
     with pytest.raises(ValueError, match=r"'Y'.*knows.*'Yes'"):

@@ -8,11 +8,11 @@ from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable
 
 from orangecontrib.pairsvm.tables.subjects import (
     Resemblance,
+    columns_like_names,
     find_grouping,
     group_labels,
     group_names,
 )
-from orangecontrib.pairsvm.tables.warnings import suspicions
 from tests.helpers.data import load, table
 from tests.helpers.tables import fit, with_column
 
@@ -72,7 +72,7 @@ def test_numbers_are_no_subjects_though_another_feature_follows_them(seed, name,
 
 def test_a_true_feature_gets_no_warning():
     for name, is_count in (("Subject", False), ("Individuals", True)):
-        assert suspicions(decided_by(0, name, is_count)) == []
+        assert columns_like_names(decided_by(0, name, is_count)) == []
 
 
 @few
@@ -191,10 +191,7 @@ def test_resemblance_is_the_subjects_share_of_the_variance(share):
 
 
 def is_noticed(data, name):
-    grouped = find_grouping(data)
-    return grouped == name or any(
-        f"'{name}'" in m and "subjects" in m for m in suspicions(data, grouped)
-    )
+    return find_grouping(data) == name or data.domain[name] in columns_like_names(data)
 
 
 def wells(seed, count=10, rows=80):
@@ -260,10 +257,10 @@ def test_a_shops_true_features_are_not_doubted(seed):
         data = table(np.c_[price, weight, income, response, dose], y)
         for name, values in {"product": product, "region": region, "sex": sex}.items():
             data = with_column(data, name, values, "category", meta=False)
-        assert (find_grouping(data), suspicions(data)) == (None, [])
+        assert (find_grouping(data), columns_like_names(data)) == (None, [])
 
 
 def test_measurements_in_whole_numbers_are_not_doubted():
     data = load("vehicle")[::3]
     coarse = table((3 * data.X / data.X.std(axis=0)).round(), data.Y)
-    assert suspicions(coarse) == []
+    assert columns_like_names(coarse) == []

@@ -15,7 +15,6 @@ from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.subjects import find_grouping, group_labels, grouping_name
 from orangecontrib.pairsvm.tables.testing import with_folds
-from orangecontrib.pairsvm.tables.warnings import suspicions
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import example, opened
 from scripts.subjects import simulate
@@ -104,12 +103,12 @@ def test_names_that_were_read_as_a_feature_are_kept_together_and_not_learnt_from
     np.testing.assert_array_equal(model(bare(data), 1), PerPairSFSLearner()(data)(data, 1))
 
 
-def test_a_feature_that_only_looks_like_names_is_left_to_the_user():
+def test_a_feature_that_only_looks_like_names_gets_a_stricter_test():
     """Its rows are no more alike than others of their class."""
     data = with_column(table(*blobs(rows=150)), "tree", np.arange(150) % 30, "category", meta=False)
     assert find_grouping(data) is None
-    assert "'tree' may name subjects" in suspicions(data)[0]
-    assert suspicions(data, "tree") == []
+    assert ("tree",) in [each.names for each in PerPairSFSLearner().held_out(data).stricter]
+    assert not PerPairSFSLearner(group_by="tree").held_out(data).stricter
 
 
 @pytest.mark.parametrize(
@@ -188,7 +187,7 @@ def test_rows_without_a_class_stay_with_their_subject_and_do_not_upset_the_folds
 def test_every_fold_of_data_with_folds_groups_as_the_widget_did(name, chosen):
     """Nothing but the whole table, or the user, shows that these twelve are subjects."""
     data = with_column(table(*blobs(rows=120)), name, np.arange(120) % 12, "category", meta=False)
-    folded = with_folds(data, PerPairSFSLearner(group_by=chosen).check(data))
+    folded = PerPairSFSLearner(group_by=chosen).settled(data).with_folds()
     validation = CrossValidationFeature(feature=folded.domain.metas[0], store_models=True)
     models = validation(folded, [PerPairSFSLearner(selection="none")]).models[:, 0]
     assert [(model.group_by, len(model.features)) for model in models] == [(name, 4)] * 5
@@ -210,7 +209,8 @@ class TestKeepTogether(widget_case.WidgetCase):
             box.setCurrentText(choice)
             assert self.result(widget.Outputs.model).group_by == name
             folded = self.result(widget.Outputs.folded_data)
-            assert folded.domain.metas[0].name == f"Fold by {name}" if name else folded is None
+            # Left open, the subjects are a question, and the folds are the stricter ones.
+            assert folded.domain.metas[0].name == f"Fold by {name or 'subject'}"
         widget.create_report_html()
         assert "Rows of one &#x27;day&#x27;" in widget.report_html
 

@@ -25,7 +25,7 @@ from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
 from scripts.headless import wait_until
 from tests.helpers import widget_case
 from tests.helpers.data import blobs, load, table
-from tests.helpers.tables import bad_tables
+from tests.helpers.tables import bad_tables, with_column
 
 
 class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
@@ -106,7 +106,8 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         for name, control in widget.form.controls.items():
             values.setdefault(name, [False, True] if isinstance(control, QCheckBox) else [60, 70])
         assert set(values) == set(OWPerPairSVM.settingsHandler.provider.settings) - {
-            "auto_apply", "learner_name", "savedWidgetGeometry", "controlAreaVisible", "no_guess"
+            "auto_apply", "learner_name", "savedWidgetGeometry", "controlAreaVisible", "no_guess",
+            "leave_out", "trusted",
         }  # fmt: skip
 
         def params_with(**settings):
@@ -307,11 +308,11 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             self.click_apply()
 
     def test_names_stay_text_in_messages_and_the_report(self):
-        self.feed(
-            self.widget.Inputs.data, table(*blobs(), classes=["<b>x</b>", "<B>x</B>", "유리"])
-        )
+        letters = np.resize(["a", "A", "유리", "b"], 90)
+        data = with_column(table(*blobs()), "<b>x</b>", letters, "category", meta=False)
+        self.feed(self.widget.Inputs.data, data)
         warning = self.widget.Warning.suspicious_data
-        assert "'<b>x</b>' and '<B>x</B>'" in str(warning)
+        assert "In '<b>x</b>', 'A' and 'a'" in str(warning)
         on_canvas = QTextDocument()
         on_canvas.setHtml(user_message_from_state(self.widget.Warning).contents)
         assert on_canvas.toPlainText() == str(warning)

@@ -27,6 +27,15 @@ ProgressCallback = Callable[[float, str], Any]
 REPORT_EVERY = 0.05  # seconds
 
 
+def progress_between(
+    callback: ProgressCallback | None, start: float, end: float, message: str | None = None
+) -> ProgressCallback | None:
+    """The callback for one part of the work, with that part's own messages unless one is given."""
+    if callback is None:
+        return None
+    return lambda share, own: callback(min(end, start + share * (end - start)), message or own)
+
+
 class _Cores:
     """Every fit in the process takes its turn here, so that many learners never crowd the cores."""
 

@@ -4,8 +4,9 @@ import numpy as np
 from Orange.base import Model
 
 from ..model import needed_variables, unwrap
+from ..tables import flattery
 from ..tables.new_rows import adjustment, is_adjusted
-from ..tables.phrases import counted, listed, percent, with_interval
+from ..tables.phrases import counted, listed, percent
 from .readings import gauges_of
 
 MOST_CLASSES = 6  # in the line on the price
@@ -48,7 +49,13 @@ class HandOver:
         if shares:
             shares[0] += " of other rows"
             sentences.append(f"Listed needlessly: {', '.join(shares)}.")
-        return " ".join([*sentences, self._unpromised]).strip()
+        return " ".join(filter(None, [self._condition, *sentences, self._unpromised]))
+
+    @property
+    def _condition(self) -> str:
+        if not (self.validation and self.validation.stricter):
+            return ""
+        return f"The promise may not hold: accuracy is {flattery.stated(self.validation)}."
 
     @property
     def _single_share(self) -> str:
@@ -94,9 +101,14 @@ class HandOver:
             right = "at these shares is expected to be" if is_adjusted(model) else "was"
             found.append(
                 f"It was tested on {counted(self.validation.tested_rows, 'held-out row')}{kept}, "
-                f"and {right} right for {with_interval(self.validation.accuracy)}. "
+                f"and {right} right for {flattery.stated(self.validation)}. "
                 "Brackets hold 95% intervals."
             )
+            if self.validation.stricter:
+                found.append(
+                    "Which figure holds depends on a question that the model's author has not "
+                    f"answered. {flattery.caution(self.validation, where='')}"
+                )
         return found
 
     def promise_text(self) -> list[str]:
@@ -107,7 +119,7 @@ class HandOver:
         return [
             f"On average, at least {percent(self.promise.coverage)} of each class's new rows have "
             "their class among the plausible ones, if they are collected and measured as the "
-            f"training rows were. {self._unpromised}",
+            f"training rows were. {self._unpromised} {self._condition}".strip(),
             f"The price: {self._single_share} a single "
             'class. About 1 in 20 ordinary rows has "unusual" beside its classes, '
             "and needs a second look.",
@@ -120,11 +132,12 @@ class HandOver:
             shares = map(percent, self.model.ensemble.class_shares)
             return [["Class", "Share in training"], *map(list, zip(names, shares, strict=True))]
         tested = np.bincount(validation.actual, minlength=len(names))
+        stricter = flattery.leading(validation)
         return [["Class", "Test rows", "Recall", "Promised", "Listed needlessly"]] + [
             [
                 name,
                 f"{tested[k]:,}",
-                with_interval(validation.recall[name]),
+                flattery.both(validation, stricter.recall[name], validation.recall[name]),
                 "nothing" if name in promise.unpromised else percent(promise.coverage),
                 percent(promise.needless_shares[k]),
             ]

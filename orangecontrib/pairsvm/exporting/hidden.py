@@ -3,15 +3,14 @@
 from dataclasses import fields
 
 import numpy as np
-from Orange.data import Table
 
 from ..core.data.rows import Rows
 from ..core.hiding.whole import exposed_classes, hidden
-from ..core.validation.figures import Validation
-from ..core.workers import ProgressCallback
+from ..core.workers import ProgressCallback, progress_between
+from ..learner import validate
 from ..model import PerPairSFSModel
 from ..tables.phrases import quoted
-from ..tables.testing import progress_between
+from .axes import axes_expose_a_row
 from .carrying import portable
 from .rare_categories import can_forget, common_categories, forget_rare_categories
 from .rescaling import rescaling
@@ -21,8 +20,8 @@ CANNOT_HIDE = (
     "Train it again, or choose the exact model, which holds most of those rows."
 )
 HAS_AXES = (
-    "The model reads components of PCA, and training rows can be worked out from their axes.\n"
-    "Train it without PCA, or choose the exact model, which holds most of those rows."
+    "The model reads components of PCA that a single row decides, which would give it away.\n"
+    "Train it with fewer components or without PCA, or choose the exact model."
 )
 HIDING, HIDING_SHARE = "Hiding the training rows", 0.1
 
@@ -36,11 +35,11 @@ def as_exported(
         return model
     if not model.can_retrain:
         raise ValueError(CANNOT_HIDE)
-    if vars(model).get("is_hidden") and model.validation:
+    if model.is_hidden and model.validation:
         return model
     _check_steps(model)
     exported = without_rows(model, progress_between(callback, 0, HIDING_SHARE))
-    exported.validation = _validated(model, progress_between(callback, HIDING_SHARE, 1))
+    exported.validation = validate(model, progress_between(callback, HIDING_SHARE, 1), without_rows)
     return exported
 
 
@@ -89,7 +88,7 @@ def holds(model: PerPairSFSModel, exact: bool) -> str:
 
 def _check_steps(model: PerPairSFSModel) -> None:
     """Refuses the preprocessors whose own numbers or names would give rows away."""
-    if any(len(step.sources) > 1 for step in portable(model).steps):  # only PCA mixes columns
+    if axes_expose_a_row(model):
         raise ValueError(HAS_AXES)
     for variable, common in common_categories(model).items():
         if not can_forget(model, variable):
@@ -112,15 +111,3 @@ def _rows_called(model: PerPairSFSModel) -> str:
 def _rows(model: PerPairSFSModel) -> Rows:
     assert model.original_data is not None
     return model._training_rows(model.original_data)
-
-
-def _validated(model: PerPairSFSModel, callback: ProgressCallback | None) -> Validation:
-    """On the folds of the model's own validation."""
-    fit = model.learner.fold_fitter(model.group_by)
-
-    def fit_and_hide(
-        data: Table, rows: np.ndarray, callback: ProgressCallback | None
-    ) -> PerPairSFSModel:
-        return without_rows(fit(data, rows, callback), callback)
-
-    return model.learner.validate(model, model.original_data, callback, fit_and_hide)

@@ -10,7 +10,6 @@ from scipy.sparse import issparse
 from ..model import PerPairSFSModel
 from ..tables.columns import transformed
 from ..tables.matching import in_training_terms
-from ..tables.subjects import find_grouping
 
 BLANK = "blank"
 
@@ -30,13 +29,6 @@ class LabelledRows:
         """Rows by the model's features."""
         X = transformed(self.data, Domain(self.model.features)).X
         return X.toarray() if issparse(X) else X
-
-    @cached_property
-    def overlooked_groups(self) -> str | None:
-        """A column that names subjects, whose rows the model did not keep together."""
-        if self.model.group_by is None and self.given.domain.has_discrete_class:
-            return find_grouping(self.given)
-        return None
 
     def variable(self, feature: int) -> Variable:
         """A feature that holds one value or nothing has two categories."""

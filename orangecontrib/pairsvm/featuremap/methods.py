@@ -5,10 +5,11 @@ from importlib.metadata import version
 from ..core.ensemble import Ensemble, SvmConfig
 from ..core.selection.stability import FAMILY_CORRELATION, RESAMPLES
 from ..model import PerPairSFSModel
+from ..tables import flattery
 from ..tables.checks import usable_rows
 from ..tables.guesses import methods_sentences
 from ..tables.new_rows import adjustment
-from ..tables.phrases import SCORE_NAMES, counted, decimal, interval, percent
+from ..tables.phrases import SCORE_NAMES, counted, decimal, percent
 from . import model_text
 from .summary import Summary
 
@@ -201,8 +202,8 @@ def _result(summary: Summary) -> str:
     if (validation := summary.validation) is None:
         return ""
     accuracy, balanced = (
-        f"{percent(figure.value)} ({interval(figure)})"
-        for figure in (validation.accuracy, validation.balanced_accuracy)
+        flattery.stated(validation),
+        flattery.stated(validation, "balanced_accuracy"),
     )
     name = "Expected accuracy" if summary.is_expected else "Accuracy"
     text = f"{name} was {accuracy}, and balanced accuracy {balanced}."

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
 from ..core.selection.stability import RESAMPLES
+from ..tables import flattery
 from ..tables.phrases import called, counted, decimal, interval, listed, percent
 from .steadiness import DOUBTFUL, STEADY, times
 from .summary import Summary
@@ -68,13 +69,13 @@ def method(summary: Summary) -> str:
 
 def doubt(summary: Summary) -> str:
     """Why the scores are too high or absent, with the cure."""
-    evaluation, rows = summary.evaluation, summary.rows
+    evaluation = summary.evaluation
     if summary.validation is None:
         return summary.untested
+    if summary.validation.stricter:
+        return flattery.caution(summary.validation)
     if evaluation is None:
-        if not (name := rows and rows.overlooked_groups):
-            return ""
-        return f"{_too_high(name)} Choose '{name}' under Keep together in the learner."
+        return ""
     if evaluation.seen is None:
         return "The scores are optimistic if the model learnt from these rows."
     if evaluation.seen:
@@ -122,15 +123,20 @@ def short(summary: Summary) -> str:
 def accuracy(summary: Summary) -> str:
     if summary.validation is None:
         return ""
-    figure = summary.validation.accuracy
+    validation, figure = summary.validation, flattery.leading(summary.validation).accuracy
     name = "Expected accuracy" if summary.is_expected else "Accuracy"
-    return f"{name} {percent(figure.value)} (95% interval {interval(figure)})"
+    text = f"{name} {percent(figure.value)} (95% interval {interval(figure)})"
+    if validation.stricter:
+        text += f" {flattery.condition(validation)}; otherwise {percent(validation.accuracy.value)}"
+    return text
 
 
 def weak_spots(summary: Summary) -> str:
     """The weakest class and the hardest pair."""
     if (validation := summary.validation) is None:
         return ""
+    if validation.stricter:
+        return "The pairs' scores below are those of the higher figure."
     units, recall = validation.class_units, validation.recall
     tested = [name for name in units if units[name]]
     judged = [name for name in tested if units[name] >= FEWEST_ROWS_TO_VALIDATE]

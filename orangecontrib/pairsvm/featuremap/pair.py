@@ -9,6 +9,8 @@ from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE, Pair
 from ..core.validation.figures import PairFigures, Validation
 from ..core.validation.intervals import UNKNOWN, Figure
 from ..model import PerPairSFSModel
+from ..tables import flattery
+from ..tables.phrases import decimal_figure
 
 CHANCE = 0.5
 
@@ -34,6 +36,10 @@ class PairView:
             _in_test(validation, self.sides) if validation else (_in_training(record), np.zeros(2))
         )
         self.separation, counts = self.figures.separation, self.figures.counts
+        self.stricter = ""  # the stricter test's separation, which leads
+        if validation and validation.stricter:
+            figure = decimal_figure(flattery.leading(validation).between(*self.sides).separation)
+            self.stricter = f"{figure or 'unknown'} {flattery.condition(validation)}; otherwise "
         self.mixed_up, self.elsewhere = int(counts[0, 1] + counts[1, 0]), int(counts[:, 2].sum())
         # Of a side's rows, how many went to the other side; the mean of the two.
         self.mixed_share = np.mean(counts[[0, 1], [1, 0]] / counts.sum(axis=1).clip(1))

@@ -1,6 +1,7 @@
 """A model, as the map shows it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,7 @@ from Orange.data import Variable
 
 from ..core.selection.stability import Stability
 from ..core.validation.figures import Validation
+from ..core.validation.stricter import is_clearly_lower
 from ..model import PerPairSFSModel, axis_of, needed_variables
 from ..tables.axis import NUMBER
 from ..tables.new_rows import NewRows, is_adjusted
@@ -43,6 +45,10 @@ class Summary:
         self.rival, self.suspects = rival, suspects
         self.model, self.evaluation, self.stability, self.rows = model, evaluation, stability, rows
         self.validation = evaluation.validation if evaluation else validation or model.validation
+        if evaluation and model.validation:  # unless Test & Score had the stricter folds
+            test, own = evaluation.validation, model.validation.stricter
+            lower = tuple(each for each in own if is_clearly_lower(each.test, test))
+            self.validation = replace(test, stricter_tests=lower) if lower else test
         self.untested, self.is_calibrated = untested, is_calibrated
         self.difference = new_rows.difference if new_rows else ""
         self.new_score = new_rows.score(validation or model.validation) if new_rows else ""

@@ -6,8 +6,9 @@ from importlib.metadata import version
 from ..core.training import RELEASE
 from ..core.validation.figures import Validation
 from ..learner import DEFAULTS
+from ..tables import flattery
 from ..tables.guesses import methods_sentences
-from ..tables.phrases import counted, listed, percent, quoted, with_interval
+from ..tables.phrases import counted, listed, percent, quoted
 from .curve import NEGLIGIBLE, Panel, PanelCurve
 from .review import Member, PanelReview
 
@@ -16,6 +17,7 @@ LONGEST_HEADLINE = 170  # letters; a longer list is left to the table
 MOST_STAND_INS = 3
 WORTH_MEASURING = 0.05  # the least lead over guessing, at the lower end of the interval
 MOST_LISTED = 40
+ANSWER = "in Per-Pair SFS OVO SVM, connected to this data and to Learner"
 
 
 def amount(price: float) -> str:
@@ -46,7 +48,7 @@ def everything(curve: PanelCurve) -> str:
 def headline(review: PanelReview) -> tuple[str, str]:
     """What to measure; and what to expect, against all features."""
     curve, panel, validation = review.curve, review.panel, review.validation
-    figure, size = with_interval(validation.balanced_accuracy), len(panel.features)
+    figure, size = flattery.stated(validation, "balanced_accuracy"), len(panel.features)
     if not validation.tested_rows:
         return "This panel could not be tested.", validation.fault or ""
     if not beats_guessing(validation):
@@ -60,7 +62,7 @@ def headline(review: PanelReview) -> tuple[str, str]:
     what = everything(curve) if size == offered else f"{size} of {offered:,} features"
     what += f", at a cost of {amount(panel.cost)}" * curve.is_priced
     what += f": {names}" * (len(what + names) <= LONGEST_HEADLINE or size == 1)
-    against = f" {_given_up(curve, validation)}" * (size < offered)
+    against = f" {_given_up(curve, validation)}" * (size < offered and not validation.stricter)
     return f"Measure {what}.", f"Expect a balanced accuracy of {figure}.{against}"
 
 
@@ -75,13 +77,15 @@ def _given_up(curve: PanelCurve, validation: Validation) -> str:
 def context(review: PanelReview) -> str:
     """The sentences under the headline."""
     curve, last = review.curve, review.curve.tested[-1]
+    if review.validation.stricter:
+        return flattery.question(review.validation, ANSWER)
     if review.panel is not curve.suggested:
         return f"The suggested panel has {size_and_cost(curve, curve.suggested)}."
     if not beats_guessing(review.validation):
         level = curve.all_features
         cure = "It takes more rows, or other features, to tell these classes apart."
         cure = "Measure them all." if beats_guessing(level) else cure
-        return f"With {everything(curve)}: {with_interval(level.balanced_accuracy)}. {cure}"
+        return f"With {everything(curve)}: {flattery.stated(level, 'balanced_accuracy')}. {cure}"
     luck = " Its figure alone is lowered, for the luck of being picked." * (
         review.validation is not review.panel.validation
     )
@@ -97,7 +101,7 @@ def point_lines(curve: PanelCurve, panel: Panel) -> list[str]:
     """A title, and the lines under it."""
     return [
         size_and_cost(curve, panel),
-        f"Balanced accuracy {with_interval(curve.expected(panel).balanced_accuracy)}",
+        f"Balanced accuracy {flattery.stated(curve.expected(panel), 'balanced_accuracy')}",
         listed(panel.features, MOST_NAMED),
     ]
 
@@ -181,7 +185,7 @@ def _data(curve: PanelCurve) -> str:
 
 
 def _search(curve: PanelCurve) -> str:
-    learner = curve.fitter.learner.with_params(n_jobs=DEFAULTS["n_jobs"])  # it changes no result
+    learner = curve.chooser.learner.with_params(n_jobs=DEFAULTS["n_jobs"])  # it changes no result
     settings = repr(learner).partition("(")[2][:-1]
     how = f"with the settings {settings}" if settings else "with default settings"
     return (
@@ -240,8 +244,8 @@ def _result(review: PanelReview) -> str:
     return (
         f"Of {counted(len(curve.tested), 'panel')}, {how}: {listed(panel.features, MOST_LISTED)}"
         f"{f', at a cost of {amount(panel.cost)}' * curve.is_priced}.{allowance} Balanced accuracy "
-        f"was {with_interval(validation.balanced_accuracy)} and accuracy "
-        f"{with_interval(validation.accuracy)}; with {everything(curve)}, balanced accuracy was "
-        f"{with_interval(curve.all_features.balanced_accuracy)}. Intervals are 95% Wilson "
+        f"was {flattery.stated(validation, 'balanced_accuracy')}, and accuracy "
+        f"{flattery.stated(validation)}; with {everything(curve)}, balanced accuracy was "
+        f"{flattery.stated(curve.all_features, 'balanced_accuracy')}. Intervals are 95% Wilson "
         "intervals, combined over the classes for balanced accuracy."
     )

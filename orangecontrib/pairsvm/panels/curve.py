@@ -1,23 +1,25 @@
 """The curve of tested panels, the one to suggest, and the learner that makes that choice."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import cycle
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from Orange.classification import Learner, Model
+from Orange.classification import Model
 from Orange.data import Domain, Table
 
-from ..core.validation.figures import Validation
+from ..core.validation.figures import Sides, Validation
 from ..core.validation.intervals import Figure
 from ..core.validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
-from ..core.workers import Workers
-from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback, RefusesArrays
-from ..tables.testing import FoldFitter, answers_of, progress_between
+from ..core.workers import Workers, progress_between
+from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback, ValidatingLearner
+from ..tables.concerns import Concern
+from ..tables.held_out import HeldOut
+from ..tables.settled import Settled
 from .choosing import Limits, PanelSearch
 from .offer import MOST_FEATURES, NOTHING_VARIES, PanelFitter
 
@@ -110,16 +112,13 @@ def suggested(panels: Sequence[Panel]) -> Panel:
     return panels[gaining([each.validation for each in panels])[-1]]
 
 
-class PanelLearner(RefusesArrays, Learner):
+class PanelLearner(ValidatingLearner):
     """Chooses a panel inside each fit, and gives `learner`'s model of just those features.
 
     The panel has `max_features` features, or as many as `budget` buys. With None, the fit draws
     the whole curve and takes the suggested panel. `costs` is {name: price}. `forced` and
     `excluded` hold names; the learner's `fixed_features` are forced in too.
     """
-
-    __returns__ = PerPairSFSModel
-    supports_weights = True
 
     def __init__(
         self,
@@ -146,8 +145,6 @@ class PanelLearner(RefusesArrays, Learner):
         self.costs = costs
         self.forced, self.excluded = tuple(forced), tuple(excluded)
         self.name = "Feature Panel"
-        # For a suggested size: what each fold of a new validation must use in its place.
-        self.fold_choosers: list[PanelLearner] = []
 
     def limited_to(self, panel: Panel) -> Self:
         """The learner that `panel` was tested with."""
@@ -156,8 +153,8 @@ class PanelLearner(RefusesArrays, Learner):
         limited.budget = panel.cost if self.costs else None
         return limited
 
-    def fitter(self, data: Table) -> PanelFitter:
-        return PanelFitter(self.learner, data, self.costs, self.forced, self.excluded)
+    def fitter(self, settled: Settled) -> PanelFitter:
+        return PanelFitter(settled, self.costs, self.forced, self.excluded)
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return self.learner.incompatibility_reason(domain)
@@ -166,71 +163,92 @@ class PanelLearner(RefusesArrays, Learner):
         self, data: Table, progress_callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
         if self.max_features is None:
-            curve = PanelCurve(self, data, progress_callback)
+            curve = PanelCurve(self, data, progress_callback, is_strict=False)
             return curve.fitter.model(suggested(list(curve.panels())).features, self)
-        fitter = self.fitter(data)
+        fitter = self.fitter(self.learner.settled(data))
         limits = fitter.offer.limits(self.max_features, self.budget)
         search = fitter.search(None, progress_between(progress_callback, 0, 0.7))[1]
         check = progress_callback and partial(progress_callback, 0.7, "Choosing the panel")
         panel = fitter.offer.names(search.choose(limits, check))
         return fitter.model(panel, self, progress_between(progress_callback, 0.7, 1))
 
-    def fit_storage(self, data: Table) -> PerPairSFSModel:
-        return self(data)
+    def held_out(self, data: Table, sides: Sequence[Sides] | None = None) -> HeldOut:
+        """Each fold chooses its own panel."""
 
-    def validated(
-        self, data: Table, progress_callback: ProgressCallback | None = None
-    ) -> PerPairSFSModel:
-        """The model that `learner(data)` gives, with a `validation` that repeats the choice."""
-        model = self(data, progress_between(progress_callback, 0, 0.2))
-        model.validation = self.validate(model, data, progress_between(progress_callback, 0.2, 1))
+        def around(learner: PerPairSFSLearner) -> PanelLearner:
+            chooser = copy(self)
+            chooser.learner = learner
+            return chooser
+
+        return self.learner.held_out(data, sides, around)
+
+
+class FoldPanels:
+    """The panels that each fold chooses for itself, and their held-out records."""
+
+    def __init__(self, fitter: PanelFitter, classes: Sequence[int], sides: Sequence[Sides]) -> None:
+        folds = fitter.allowed.folds
+        # A class's only row or subject is never found, whatever is measured.
+        units = [len(set(folds.units[folds.classes == k])) for k in range(len(classes))]
+        if sum(count > 1 for count in units) < 2:
+            raise ValueError(TOO_FEW_ROWS)
+        self.fitter = fitter
+        self.folds = replace(folds, weights=folds.weights * (np.take(units, folds.classes) > 1))
+        self.searches: dict[int, PanelSearch] = {}
+        self.all_features = HeldOut(fitter.table, self.folds, classes, sides, self._start_search)
+
+    def _start_search(self, fold: int, callback: ProgressCallback | None) -> Model:
+        model, self.searches[fold] = self.fitter.search(self.folds.planned[fold].train, callback)
         return model
 
-    def validate(
-        self,
-        model: PerPairSFSModel,
-        data: Table,
-        callback: ProgressCallback | None = None,
-        fit: FoldFitter | None = None,
-    ) -> Validation:
-        return self.learner.validate(model, data, callback, fit or self.fold_fitter(model.group_by))
+    def within(self, limits: Limits) -> HeldOut:
+        def fit(fold: int, callback: ProgressCallback | None) -> Model | None:
+            self.all_features.result(fold, callback)
+            if fold not in self.searches:
+                return None
+            panel = self.searches[fold].choose(limits, callback and partial(callback, 0, ""))
+            train = self.folds.planned[fold].train
+            return self.fitter.fit(self.fitter.offer.names(panel), train, callback)
 
-    def fold_fitter(self, group_by: str | None) -> FoldFitter:
-        """For one validation: it chooses a panel anew in each fold, in their order."""
-        choosers = cycle(self.fold_choosers or [self])
-
-        def fit(data: Table, rows: np.ndarray, callback: ProgressCallback | None) -> Model:
-            of_fold = copy(next(choosers))
-            of_fold.learner = self.learner.for_fold(group_by, rows)
-            return of_fold(data[rows], callback)
-
-        return fit
+        return replace(self.all_features, fit=fit, stricter={})
 
 
 class PanelCurve:
-    """Tests panels of rising size or cost. Each fold makes the whole choice for itself."""
+    """Tests panels of rising size or cost. Each fold makes the whole choice for itself.
+
+    With `is_strict`, each panel also gets the stricter tests that the table calls for.
+    """
 
     def __init__(
-        self, chooser: PanelLearner, data: Table, callback: ProgressCallback | None = None
+        self,
+        chooser: PanelLearner,
+        data: Table,
+        callback: ProgressCallback | None = None,
+        is_strict: bool = True,
     ) -> None:
-        self.chooser, self.fitter = chooser, chooser.fitter(data)
+        self.chooser, self.fitter = chooser, chooser.fitter(chooser.learner.settled(data))
         self.offer, self.is_priced = self.fitter.offer, bool(chooser.costs)
-        learner, most = chooser.learner, self.offer.limits(chooser.max_features, chooser.budget)
+        most = self.offer.limits(chooser.max_features, chooser.budget)
         model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
-        self.whole_model = self.fitter.with_guesses(model)  # of all rows and all features
-        folds = learner.outer_folds(self.fitter.table, model.group_by, model.ensemble.options.seed)
-        # A class's only row or subject is never found, whatever is measured.
-        units = [len(set(folds.units[folds.classes == k])) for k in range(len(model.classes))]
-        if sum(count > 1 for count in units) < 2:
-            raise ValueError(TOO_FEW_ROWS)
-        self.folds = replace(folds, weights=folds.weights * (np.take(units, folds.classes) > 1))
-        self._workers = Workers(learner.params["n_jobs"], progress_between(callback, 0.05, 1))
-        self._searches: dict[int, PanelSearch] = {}
-        self._answers: dict[Panel, FoldAnswers] = {}
-        answers = self._test("Testing all features", START_SHARE, self._start_search)
-        self.all_features = self._validation(answers)
+        self.whole_model = self.fitter.noted(model, chooser)  # of all rows and all features
+        sides = [pair.sides for pair in model.ensemble.pairs]
+        self._own = FoldPanels(self.fitter, model.classes, sides)
+        self.folds = self._own.folds
+        self._stricter: dict[Concern, FoldPanels] = {}
+        for concern, each in self.fitter.allowed.stricter().items() if is_strict else ():
+            with suppress(ValueError):  # a feature that is forced in cannot be left out
+                fitter = chooser.fitter(replace(each, data=data))
+                self._stricter[concern] = FoldPanels(fitter, model.classes, sides)
+        n_jobs = chooser.learner.params["n_jobs"]
+        self._workers = Workers(n_jobs, progress_between(callback, 0.05, 1))
+        self._records: dict[Panel, HeldOut] = {}
+        record = self._test("Testing all features", START_SHARE, lambda each: each.all_features)
+        self.all_features = record.validation()
         if not self.all_features.tested_rows:
             raise ValueError(self.all_features.fault or TOO_FEW_ROWS)
+        # Other features may make up for a giveaway in the whole model, and not in a small panel.
+        lower = {"giveaway", *(each.kind for each in self.all_features.stricter)}
+        self._stricter = {key: each for key, each in self._stricter.items() if key.kind in lower}
         self.lone_classes = [name for name, n in self.all_features.class_units.items() if not n]
         with self._workers.reporting():
             self.limits = self.search.rising_limits(most, self._workers.check)
@@ -242,18 +260,18 @@ class PanelCurve:
         ends = np.linspace(START_SHARE, 1, len(self.limits) + 1)
         for number, limits in enumerate(self.limits, start=1):
             message = f"Testing panel {number} of {len(self.limits)}"
-            answers = self._test(message, ends[number], partial(self._fit_fold, limits))
-            searches = self.search, *(self._searches[fold] for fold in sorted(self._searches))
+            record = self._test(message, ends[number], partial(FoldPanels.within, limits=limits))
+            searches = self.search, *(each for _, each in sorted(self._own.searches.items()))
             own, *of_folds = (self.offer.names(each.choose(limits)) for each in searches)
-            panel = Panel(own, limits.budget, self._validation(answers), tuple(of_folds))
-            self._answers[panel] = answers
+            panel = Panel(own, limits.budget, record.validation(), tuple(of_folds))
+            self._records[panel] = record
             if number == len(self.limits) and not self.suggested.validation.tested_rows:
                 raise ValueError(panel.validation.fault)
             yield panel
 
     @property
     def tested(self) -> list[Panel]:
-        return list(self._answers)
+        return list(self._records)
 
     @cached_property
     def suggested(self) -> Panel:
@@ -262,58 +280,44 @@ class PanelCurve:
 
     def expected(self, panel: Panel) -> Validation:
         """What to expect of a panel. For the suggested one, that allows for its being suggested."""
-        is_whole = len(self._answers) == len(self.limits)
-        return self._corrected if is_whole and panel is self.suggested else panel.validation
+        return self._expected(panel)[1]
 
-    @cached_property
-    def _corrected(self) -> Validation:
-        own = self.suggested.validation
-        if len(self.folds) < 2:
+    def _expected(self, panel: Panel) -> tuple[HeldOut, Validation]:
+        own = self._records[panel], panel.validation
+        if (
+            len(self._records) < len(self.limits)
+            or panel is not self.suggested
+            or len(self.folds) < 2
+        ):
             return own
-        answers = [
-            self._answers[panel][fold] for fold, panel in enumerate(self._suggested_by_others)
-        ]
-        return min(own, self._validation(answers), key=lambda each: each.balanced_accuracy.value)
+        return min(own, self._suggested_by_others, key=lambda each: each[1].balanced_accuracy.value)
 
     @cached_property
-    def _suggested_by_others(self) -> list[Panel]:
-        tested = [panel for panel in self._answers if panel.validation.tested_rows]
-        curve, classes = [self._answers[panel] for panel in tested], self.all_features.classes
-        return [tested[point] for point in points_chosen_by_others(self.folds, classes, curve)]
+    def _suggested_by_others(self) -> tuple[HeldOut, Validation]:
+        records = [each for panel, each in self._records.items() if panel.validation.tested_rows]
+        curve, own = [each.answers() for each in records], self._records[self.suggested]
+        points = points_chosen_by_others(self.folds, self.all_features.classes, curve)
+        chosen = {fold: records[point] for fold, point in enumerate(points)}
+        mixed = replace(own, fit=lambda fold, callback: chosen.get(fold, own).model(fold, callback))
+        return mixed, mixed.validation()
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
         model = self.fitter.model(panel.features, self.chooser.limited_to(panel), callback)
-        model.validation = self.expected(panel)
-        if model.validation is not panel.validation:
-            model.learner.fold_choosers = [*map(self.chooser.limited_to, self._suggested_by_others)]
+        model.held_out, model.validation = self._expected(panel)
         return model
 
-    def _start_search(self, fold: int, train: np.ndarray) -> Model:
-        model, self._searches[fold] = self.fitter.search(train, self._check)
-        return model
+    def _test(self, message: str, until: float, of: Callable[[FoldPanels], HeldOut]) -> HeldOut:
+        """Fits the folds side by side, since a small panel's fit cannot use several cores."""
+        record, workers = of(self._own), self._workers
+        record.stricter = {concern: of(each) for concern, each in self._stricter.items()}
+        jobs = [(r, k) for r in (record, *record.stricter.values()) for k in range(len(r.folds))]
 
-    def _fit_fold(self, limits: Limits, fold: int, train: np.ndarray) -> Model | None:
-        if fold not in self._searches:
-            return None
-        panel = self._searches[fold].choose(limits, self._check)
-        return self.fitter.fit(self.offer.names(panel), train, self._check)
+        def run(job: tuple[HeldOut, int]) -> None:
+            job[0].result(job[1], lambda *_: workers.check())
+            workers.advance()
 
-    def _check(self, *_: Any) -> None:
-        self._workers.check()
-
-    def _test(self, message: str, until: float, fit: Callable[..., Model | None]) -> FoldAnswers:
-        def answers(fold: int) -> np.ndarray | str | None:
-            train, test = self.folds.folds[fold]
-            classes = self.whole_model.classes
-            own = answers_of(partial(fit, fold, train), self.fitter.table, test, classes)
-            self._workers.advance()
-            return own
-
-        with self._workers.reporting():
-            self._workers.stage(message, until, len(self.folds))
-            return self._workers.map(answers, range(len(self.folds)))
-
-    def _validation(self, answers: FoldAnswers) -> Validation:
-        sides = [pair.sides for pair in self.whole_model.ensemble.pairs]
-        return self.folds.validation(self.whole_model.class_names, answers, sides)
+        with workers.reporting():
+            workers.stage(message, until, len(jobs))
+            workers.map(run, jobs)
+        return record

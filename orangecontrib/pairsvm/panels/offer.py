@@ -1,7 +1,7 @@
 """The features that a panel may hold, and the fits on some of them."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from math import fsum, inf
 
@@ -9,12 +9,11 @@ import numpy as np
 from Orange.classification import Learner
 from Orange.data import Domain, Table, Variable
 
-from ..core.data.rows import Rows
-from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback, feature_scores
-from ..tables.checks import usable_rows
-from ..tables.columns import EncodeCategories, group_by_source, transformed
+from ..learner import PerPairSFSModel, ProgressCallback, feature_scores
+from ..tables.columns import transformed
 from ..tables.phrases import quoted
-from ..tables.subjects import AUTO, group_labels
+from ..tables.prepare import prepare, without_features
+from ..tables.settled import Settled
 from .choosing import Limits, PanelSearch, is_within
 from .prices import checked_prices, match_names, match_prices
 from .scorer import PanelScorer
@@ -26,18 +25,18 @@ NOTHING_VARIES = (
 
 
 class Offer:
-    """The column `group_by` names subjects, and so is ruled out. Without `costs`, each costs 1."""
+    """What the learner has `left_out` is ruled out. Without `costs`, each feature costs 1."""
 
     def __init__(
         self,
         features: Sequence[Variable],
-        group_by: str | None,
+        left_out: Collection[str],
         costs: Mapping[str, float] | None,
         forced: Sequence[str],
         excluded: Sequence[str],
     ) -> None:
         names = [variable.name for variable in features]
-        kept = match_names(forced, [name for name in names if name != group_by])
+        kept = match_names(forced, [name for name in names if name not in left_out])
         ruled_out = match_names(excluded, names)
         prices, unmatched = match_prices((costs or {}).items(), names)
         if unmatched := [*unmatched, *(name for name, own in ruled_out.items() if own is None)]:
@@ -51,7 +50,7 @@ class Offer:
             raise ValueError(
                 f"{quoted(both)} cannot be forced in and ruled out.\nUndo one of them."
             )
-        gone = {group_by, *ruled_out.values()}
+        gone = {*left_out, *ruled_out.values()}
         self.features = tuple(variable for variable in features if variable.name not in gone)
         if not (names := [variable.name for variable in self.features]):
             raise ValueError("Every feature is ruled out.\nAllow at least one.")
@@ -81,24 +80,11 @@ class Offer:
         return tuple(self.features[each].name for each in panel)
 
 
-def with_features(data: Table, features: Sequence[Variable], group_by: str | None) -> Table:
-    """The table with just these features. A column that names subjects stays, as a meta."""
+def with_features(data: Table, features: Sequence[Variable]) -> Table:
     domain = data.domain
     if tuple(features) == domain.attributes:
         return data
-    subjects = [variable for variable in domain.attributes if variable.name == group_by]
-    return transformed(data, Domain(features, domain.class_vars, (*domain.metas, *subjects)))
-
-
-def encoded_rows(
-    data: Table, group_by: str | None, tick_boxes: bool = True
-) -> tuple[Rows, list[tuple[int, ...]]]:
-    """The table as arrays, with the target's own class numbers, and each feature's columns."""
-    encoded = EncodeCategories(tick_boxes)(data.to_dense() if data.is_sparse() else data)
-    columns = [tuple(each) for each in group_by_source(encoded.domain, data.domain).values()]
-    weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
-    classes = np.nan_to_num(encoded.Y, nan=-1).astype(int)
-    return Rows.of(encoded.X, classes, weights, group_labels(data, group_by)), columns
+    return transformed(data, Domain(features, domain.class_vars, domain.metas))
 
 
 class PanelFitter:
@@ -106,34 +92,34 @@ class PanelFitter:
 
     def __init__(
         self,
-        learner: PerPairSFSLearner,
-        data: Table,
+        settled: Settled,
         costs: Mapping[str, float] | None,
         forced: Sequence[str],
         excluded: Sequence[str],
     ) -> None:
-        self.learner, self.data, self.group_by = learner, data, learner.check(data)
-        features, forced = data.domain.attributes, (*learner.params["fixed_features"], *forced)
-        self.offer = Offer(features, self.group_by, costs, forced, excluded)
-        allowed = with_features(data, self.offer.features, self.group_by)
-        self.table = learner.counted_out(allowed, self.group_by)
-        tick_boxes = "tick_boxes" not in learner.no_guess
-        self._encoded, self._columns = encoded_rows(self.table, self.group_by, tick_boxes)
+        self.settled, self.data, self.group_by = settled, settled.data, settled.group_by
+        features, params = self.data.domain.attributes, settled.learner.params
+        left_out = {v.name for v in features} - {v.name for v in settled.table.domain.attributes}
+        self.offer = Offer(
+            features, left_out, costs, (*params["fixed_features"], *forced), excluded
+        )
+        # Narrowed before the folds are drawn: rows that are equal on the offer are copies.
+        self.allowed = replace(settled, table=with_features(settled.table, self.offer.features))
+        self.table = self.allowed.cases
+        self._prepared = prepare(self.table, self.group_by, params["no_guess"])
 
     def search(
         self, rows: np.ndarray | None, callback: ProgressCallback | None
     ) -> tuple[PerPairSFSModel, PanelSearch]:
         """The model of all features, and a search that starts from its weights."""
-        given = np.arange(len(self.table)) if rows is None else rows
-        model = self.learner.fit_fold(self.group_by, self.table, given, callback)
-        rows = usable_rows(self.table) if rows is None else rows
-        own = self._encoded.take(rows)
-        class_weights = np.ones(len(self.table.domain.class_var.values))
-        class_weights[list(model.classes)] = model.ensemble.class_weights
-        weights, classes = own.weights * class_weights[own.classes], own.classes
-        own = replace(own, weights=weights, classes=np.unique(classes, return_inverse=True)[1])
-        scorer = PanelScorer(own, self._columns, model.ensemble.options)
-        relevance = feature_scores(model, self.table[rows])
+        rows = np.arange(len(self.table)) if rows is None else rows
+        model = self.settled.learner_for(rows)(table := self.table[rows], callback)
+        own = self._prepared.rows.take(np.flatnonzero(np.isin(self._prepared.indices, rows)))
+        classes = np.unique(own.classes, return_inverse=True)[1]
+        own = replace(own, weights=own.weights * model.ensemble.class_weights[classes])
+        columns = [tuple(each) for each in self._prepared.features.values()]
+        scorer = PanelScorer(replace(own, classes=classes), columns, model.ensemble.options)
+        relevance = feature_scores(model, table)
         return model, PanelSearch(scorer, relevance, self.offer.prices, self.offer.forced)
 
     def fit(
@@ -143,14 +129,13 @@ class PanelFitter:
         if not panel:
             raise ValueError(NOTHING_VARIES)
         features = sorted(panel, key=self.table.domain.index)
-        table = with_features(self.table, [self.table.domain[n] for n in features], self.group_by)
-        fixed = list(self.learner.params["fixed_features"])
-        cap = self.learner.params["max_features"]
-        rows = np.arange(len(table)) if rows is None else rows
+        rows = np.arange(len(self.table)) if rows is None else rows
+        table = with_features(self.table, [self.table.domain[name] for name in features])[rows]
+        learner = self.settled.learner_for(rows)
+        fixed, cap = list(learner.params["fixed_features"]), learner.params["max_features"]
         while True:
             keywords = {"fixed_features": fixed, "max_features": cap and max(cap, len(fixed))}
-            learner = self.learner.with_params(**keywords)
-            model = learner.fit_fold(self.group_by, table, rows, callback)
+            model = learner.with_params(**keywords)(table, callback)
             read = set(model.ensemble.predictor.features)
             unread = {each.name for k, each in enumerate(model.features) if k not in read}
             if not (wanted := [name for name in features if name in unread - set(fixed)]):
@@ -161,21 +146,18 @@ class PanelFitter:
         self, panel: Sequence[str], chooser: Learner, callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
         """Of all rows. A validation must repeat the `chooser` that chose the panel."""
-        model = self.fit(panel, None, callback)
-        model.note_origin(chooser, self.data)
+        model = self.noted(self.fit(panel, None, callback), chooser)
         model.chosen_from = len(self.offer.features)
-        return self.with_guesses(model)
+        return model
 
     def reduced_data(self, panel: Sequence[str]) -> Table:
-        return with_features(self.data, [self.data.domain[name] for name in panel], self.group_by)
+        """A column that names subjects stays, as a meta."""
+        table = without_features(self.data, [self.group_by])
+        return with_features(table, [table.domain[name] for name in panel])
 
-    def with_guesses(self, model: PerPairSFSModel) -> PerPairSFSModel:
-        """Adds those that were made of the whole table, before its fit."""
+    def noted(self, model: PerPairSFSModel, chooser: Learner) -> PerPairSFSModel:
+        """With the guesses that were made of the whole table, before its fit."""
         assert model.guesses is not None
-        subjects = self.group_by if self.learner.params["group_by"] == AUTO else None
         counts = len(self.table) if len(self.table) > len(self.data) else model.guesses.counts
-        model.note_guesses(subjects=subjects, counts=counts)
-        model.left_out = next(
-            (v.name for v in self.data.domain.attributes if v.name == subjects), None
-        )
+        self.settled.note(model, chooser, counts=counts)
         return model

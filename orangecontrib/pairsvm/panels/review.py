@@ -9,6 +9,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from ..core.validation.figures import Validation
 from ..core.validation.intervals import Figure
 from ..core.workers import one_blas_thread
+from ..tables.flattery import leading
 from .curve import Panel, PanelCurve, gaining
 from .scorer import PanelScorer, Subset
 
@@ -146,7 +147,7 @@ def panels_table(curve: PanelCurve, chosen: Panel) -> Table:
     ]
     rows = [
         [len(each.features), each.cost, *test.balanced_accuracy, test.accuracy.value]
-        for each, test in zip(panels, map(curve.expected, panels), strict=True)
+        for each, test in zip(panels, map(leading, map(curve.expected, panels)), strict=True)
     ]
     marks = [[each is curve.suggested, each is chosen] for each in panels]
     names = np.array([[", ".join(each.features)] for each in panels], object)

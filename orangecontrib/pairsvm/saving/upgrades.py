@@ -278,7 +278,8 @@ def _with_nines_as_values(scaling: Plain) -> Plain:
 
 
 def _from_format_4(state: Plain) -> Plain:
-    validation = state["validation"] and state["validation"] | {"stricter_tests": ()}
+    added = {"variance": 1.0, "stricter_tests": ()}  # its intervals stay as they were published
+    validation = state["validation"] and state["validation"] | added
     old = state["ensemble"]
     guesses = old["guesses"] and old["guesses"] | {"row_numbers": (), "spellings": ()}
     absent = dict.fromkeys(("stem", "known_rows"))

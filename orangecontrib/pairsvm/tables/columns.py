@@ -14,9 +14,11 @@ from Orange.preprocess.transformation import (
     MappingTransform,
     Normalizer,
 )
+from scipy.sparse import issparse
 
 from ..core.data.inputs import Encoding
 from .phrases import plain_spelling
+from .spellings import respelled, twins, usual_spellings
 
 EDIT_DOMAIN = "Orange.widgets.data.oweditdomain"  # by name, since importing it would load Qt
 IMPUTE = "Orange.preprocess.impute"
@@ -100,24 +102,32 @@ class EncodeCategories:
     Imputing and scaling are left to the classifier, which copes with weights and constants.
     """
 
-    def __init__(self, finds_tick_boxes: bool = True) -> None:
-        self.finds_tick_boxes = finds_tick_boxes
+    def __init__(self, finds_tick_boxes: bool = True, merges_spellings: bool = True) -> None:
+        self.finds_tick_boxes, self.merges_spellings = finds_tick_boxes, merges_spellings
         self.tick_boxes: list[Variable] = []  # of the last table
 
     def __call__(self, data: Table) -> Table:
-        given, X = data.domain.attributes, data.to_dense().X if data.is_sparse() else data.X
+        given, X = data.domain.attributes, dense(data.X)
         categorical = [place for place, variable in enumerate(given) if variable.is_discrete]
+        usual = {}
+        if merged := [k for k in categorical if self.merges_spellings and twins(given[k])]:
+            usual, X = {k: usual_spellings(data, given[k]) for k in merged}, X.copy()
+            X[:, merged] = np.column_stack([respelled(data, given[k]) for k in merged])
         encoding = Encoding.of(X, categorical, self.finds_tick_boxes)
         names, columns = {variable.name for variable in data.domain.variables}, []
         for place, variable in enumerate(given):
             if variable.is_discrete:
-                columns += _indicators(variable, encoding, place, names)
+                columns += _indicators(variable, encoding, place, names, usual.get(place))
             elif place in encoding.unticked:
                 columns.append(variable.copy(ReplaceUnknowns(variable, encoding.unticked[place])))
             else:
                 columns.append(variable)
         self.tick_boxes = [given[place] for place in encoding.unticked]
         return transformed(data, Domain(columns, data.domain.class_vars))
+
+
+def dense(X: Any) -> np.ndarray:
+    return X.toarray() if issparse(X) else X
 
 
 def transformed(data: Table, domain: Domain) -> Table:
@@ -133,9 +143,9 @@ def category_texts(data: Table, variable: DiscreteVariable) -> np.ndarray:
 
 
 def _indicators(
-    variable: DiscreteVariable, encoding: Encoding, place: int, names: set[str]
+    variable: DiscreteVariable, encoding: Encoding, place: int, names: set[str], usual: Any
 ) -> list[Variable]:
-    values = np.r_[np.arange(max(1, len(variable.values))), np.nan]
+    values = np.r_[np.arange(max(1, len(variable.values))), np.nan] if usual is None else usual
     labels = [variable.values[int(value)] for value in encoding.seen[place]] or ["?"]
     indicators = []
     for label, column in zip(labels, encoding.columns(place, values).T, strict=True):

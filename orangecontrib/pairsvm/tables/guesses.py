@@ -11,6 +11,8 @@ TITLES = {
     "codes": "Codes",
     "tick_boxes": "Tick boxes",
     "blank_rows": "Blank rows",
+    "row_numbers": "Row numbers",
+    "spellings": "Spellings",
 }
 
 
@@ -32,6 +34,12 @@ def points(model: PerPairSFSModel) -> list[Point]:
         unused = ", and it was not used as a feature" * bool(model.left_out)
         text = f"'{name}' was taken to name subjects: their rows were kept together{unused}."
         found.append(Point("subjects", text, "If it does not, set Keep together to Nothing."))
+    if numbers := guesses.row_numbers:
+        text = f"{quoted(numbers, 4)} seemed to number the rows, which gives the class away, and"
+        add("row_numbers", f"{text} was left out.", "it is a measurement")
+    if columns := guesses.spellings:
+        text = f"In {quoted(columns, 4)}, labels that differ in capitals or spacing were merged."
+        add("spellings", text, "they mean different things")
     if guesses.copies:
         text = f"{counted(guesses.copies, 'row')} that repeated another"
         text += f" {'was' if guesses.copies == 1 else 'were'} taken as a copy, and merged with it."

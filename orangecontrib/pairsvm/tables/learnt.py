@@ -10,6 +10,7 @@ from Orange.data import Domain, Table
 from ..core.data.rows import Rows
 from ..core.data.together import row_hashes
 from .checks import usable_rows
+from .columns import dense, transformed
 from .matching import encoded
 from .phrases import plain_label
 
@@ -32,7 +33,7 @@ class TrainingRows(NamedTuple):
         train = train[usable_rows(train)]
         features = [variable for variable in train.domain.attributes if variable.name != group_by]
         columns = Domain(features, train.domain.class_var)
-        X = train.transform(columns).to_dense().X
+        X = dense(transformed(train, columns).X)
         hashes, labels = row_hashes(X), _label_hashes(train, columns)
         units = Rows.of(X, labels.astype(int), np.ones(len(X)), None).units(has_copies)
         copies = len(X) - len(np.unique(units))

@@ -8,6 +8,7 @@ from Orange.data import Table
 
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel, axis_of
+from .flattery import stated
 from .learnt import learnt_rows
 from .phrases import counted, listed, percent, quoted, with_interval
 
@@ -41,7 +42,7 @@ class NewRows:
             f"{with_interval(test.accuracy)}"
         )
         if validation and validation.tested_rows:
-            text += f"; its validation expected {with_interval(validation.accuracy)}"
+            text += f"; its validation expected {stated(validation)}"
             text += " at the shares that were set" * is_adjusted(self._model)
         if unknown := test.table_rows - test.tested_rows:
             text += f". Left out: {counted(unknown, 'row')} of classes that it does not know"

@@ -102,7 +102,8 @@ def read(
         probabilities, predicted = answers[place]
         own = actual[kept], probabilities[kept], predicted[kept], units[rows[kept]], weights[kept]
         seen = None if (mask := learnt[place]) is None else int(mask[kept].sum())
-        return TestedLearner(place, names[place], "", Validation.of(classes, *own), seen)
+        validation = Validation.of(classes, *own).in_folds(len(tests))
+        return TestedLearner(place, names[place], "", validation, seen)
 
     return HeldOut(
         learners=tuple(map(tested, places)),

@@ -1,84 +1,100 @@
 """Rows whose class may be wrong: a model that never saw them finds another one far likelier."""
 
 import numpy as np
-from Orange.classification import Learner, Model
+from Orange.classification import Learner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.data.util import get_unique_names
 
-from ..core.data.folds import USUAL_FOLDS, Folds
-from ..core.data.rows import Rows
+from ..core.data.folds import USUAL_FOLDS
 from ..core.workers import ProgressCallback
 from .checks import check_table, usable_rows
+from .held_out import HeldOut
 from .subjects import AUTO, grouping_name
-from .testing import progress_between, units_of
+from .testing import outer_folds
 
 OWN_UNDER, OTHER_OVER = 0.1, 0.8
-COLUMNS = ("Likelier class", "Probability of own class", "Probability of likelier class")
+EVENING_ROUNDS = 50
+COLUMNS = ("Row", "Likelier class", "Probability of own class", "Probability of likelier class")
 
 
-def suspect_labels(
-    data: Table, learner: Learner, callback: ProgressCallback | None = None
-) -> Table:
-    """The rows that have a class, by its held-out probability, the lowest first.
+def held_out_by(learner: Learner, data: Table) -> HeldOut:
+    """The record of another add-on's learner, or Orange's, on the folds that ours would use."""
+    check_table(data)
+    folds = outer_folds(data, grouping_name(data, AUTO))
+    classes = np.unique(data.Y[usable_rows(data)]).astype(int).tolist()
 
-    The last three metas are `COLUMNS`. Where no class is likelier, the row's own is given. They
+    def fit(fold: int, _: object) -> object:
+        train = data[folds.planned[fold].train]
+        check_table(train)
+        return learner(train)
+
+    return HeldOut(data, folds, classes, None, fit)
+
+
+def ranked_labels(record: HeldOut, data: Table, callback: ProgressCallback | None = None) -> Table:
+    """The rows of `data` that have a class, by its held-out probability, the lowest first.
+
+    The last four metas are `COLUMNS`. Where no class is likelier, the row's own is given. They
     are unknown, and the row comes last, if its class has fewer rows or subjects than folds.
     """
-    ours = hasattr(learner, "for_fold")
-    if not ours:
-        check_table(data)
-    group_by = learner.check(data) if ours else grouping_name(data, AUTO)
-    units = units_of(data, group_by, not ours or "copies" not in learner.no_guess)
-    actual = data.get_column(data.domain.class_var)
-    known, usable = np.flatnonzero(~np.isnan(actual)), usable_rows(data)
-    classes = actual[known].astype(int)
-
-    probabilities = np.full((len(data), len(data.domain.class_var.values)), np.nan)
-    tests = _tests(classes, units[known])
-    for number, test in enumerate(known[marks] for marks in tests):
-        message = f"Checking labels: fold {number + 1} of {len(tests)}"
-        start, end = number / len(tests), (number + 1) / len(tests)
-        train = np.setdiff1d(usable, test)
-        if len(np.unique(actual[train])) > 1:
-            if ours:
-                progress = progress_between(callback, start, end, message)
-                model = learner.fit_fold(group_by, data, train, progress)
-            else:
-                model = learner(data[train])
-            probabilities[test] = model(data[test], Model.Probs)
-        if callback:
-            callback(end, message)
-
+    folds, count = record.folds, len(record.classes)
+    found = np.full((len(record.table), count), np.nan)
+    answers = record.answers(callback, "Checking labels", whole=True)
+    for fold, own in zip(folds.planned, answers, strict=True):
+        if isinstance(own, str):
+            raise ValueError(own)
+        found[fold.test] = own
     # A model that saw hardly any of a class doubts all its rows, however right their labels.
-    for each in np.unique(classes):
-        if len(np.unique(units[usable][actual[usable] == each])) < USUAL_FOLDS:
-            probabilities[actual == each] = np.nan
-    return _ranked(data[known], classes, probabilities[known])
+    units = np.array([len(np.unique(folds.units[folds.classes == k])) for k in range(count)])
+    judged = np.isin(folds.classes, np.flatnonzero(units >= USUAL_FOLDS))
+    judged &= np.isfinite(found).all(axis=1)
+    found[~judged] = np.nan
+    if judged.any():
+        found[judged] = _at_equal_shares(found[judged], folds.classes[judged])
+
+    # A tally's row is tested once for each case that it counts.
+    row_of = dict(zip(record.table.ids.tolist(), range(len(found)), strict=True))
+    rows = np.flatnonzero(~np.isnan(data.Y))
+    tested = np.array([row_of.get(each, -1) for each in data.ids[rows].tolist()])
+    tested = rows if len(found) == len(data) else tested
+    found, classes = np.where(tested[:, None] < 0, np.nan, found[tested]), folds.classes[tested]
+    own = found[np.arange(len(rows)), classes]
+    likelier = np.where(np.isnan(own), np.nan, np.take(record.classes, found.argmax(axis=1)))
+    ranked = _with_columns(
+        data[rows], np.column_stack([rows + 1, likelier, own, found.max(axis=1)])
+    )
+    return ranked[np.argsort(own, kind="stable")]
 
 
 def suspects_among(ranked: Table) -> Table:
-    """The rows of `suspect_labels` that are worth checking."""
+    """The rows of `ranked_labels` that are worth checking."""
     own, likelier = (ranked.get_column(each) for each in ranked.domain.metas[-2:])
     return ranked[np.flatnonzero((own < OWN_UNDER) & (likelier > OTHER_OVER))]
 
 
-def _tests(classes: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """Folds by rows. Unlike a validation's, they test every row of a large table too."""
-    count, places = len(classes), np.unique(classes, return_inverse=True)[1]
-    rows = Rows.of(np.zeros((count, 1)), places, np.ones(count), units)
-    folds = Folds(rows, USUAL_FOLDS, seed=0, split_each_pair=False)
-    return folds.split_each([np.arange(count)])[1]
+def _at_equal_shares(probabilities: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """As if all classes were equally common, or a row would be suspect for being of a rare one.
+
+    Each class's probabilities are scaled until, with the classes weighing alike, all get as much.
+    """
+    sizes = np.bincount(classes, minlength=probabilities.shape[1])
+    weights, found = 1 / sizes[classes], probabilities.clip(1e-9) * (sizes > 0)
+    for _ in range(EVENING_ROUNDS):
+        found /= (weights @ found).clip(1e-300)
+        found /= found.sum(axis=1, keepdims=True)
+    return found
 
 
-def _ranked(data: Table, classes: np.ndarray, probabilities: np.ndarray) -> Table:
-    own = probabilities[np.arange(len(data)), classes]
-    likelier = np.where(np.isnan(own), np.nan, probabilities.argmax(axis=1))
+def _with_columns(data: Table, values: np.ndarray) -> Table:
     domain = data.domain
-    name, *others = get_unique_names(domain, list(COLUMNS))
-    added = [DiscreteVariable(name, values=domain.class_var.values)]
-    added += [ContinuousVariable(each, number_of_decimals=3) for each in others]
-    ranked = data.transform(Domain(domain.attributes, domain.class_vars, [*domain.metas, *added]))
-    ranked = ranked.copy()
-    with ranked.unlocked(ranked.metas):
-        ranked.metas[:, -3:] = np.column_stack([likelier, own, probabilities.max(axis=1)])
-    return ranked[np.argsort(own, kind="stable")]
+    row, likelier, *others = get_unique_names(domain, list(COLUMNS))
+    added = [
+        ContinuousVariable(row, number_of_decimals=0),
+        DiscreteVariable(likelier, values=domain.class_var.values),
+        *(ContinuousVariable(each, number_of_decimals=3) for each in others),
+    ]
+    wider = data.transform(Domain(domain.attributes, domain.class_vars, [*domain.metas, *added]))
+    wider = wider.copy()
+    with wider.unlocked(wider.metas):
+        wider.metas[:, -len(added) :] = values
+    return wider

@@ -3,6 +3,7 @@
 from html import escape
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import QTimer
 from Orange.data import Table
 from Orange.widgets.settings import Setting
@@ -10,11 +11,17 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Output
 
-from ..learner import PerPairSFSLearner, PerPairSFSModel, is_ready, prepare_in_background
-from ..tables import guesses
+from ..learner import (
+    NEIGHBOURS,
+    PerPairSFSLearner,
+    PerPairSFSModel,
+    is_ready,
+    prepare_in_background,
+)
+from ..tables import flattery, guesses
 from ..tables.checks import MisreadError
-from ..tables.subjects import AUTO, candidates, labels_of, names_of
-from ..tables.testing import with_folds
+from ..tables.settled import Settled
+from ..tables.subjects import AUTO, candidates, group_labels, names_of
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import NonBlockingMixin, progress_of
 from .common.text import text_message
@@ -46,6 +53,8 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
     max_features = Setting(5)
     balance_classes = Setting(False)
     group_by = Setting(AUTO, schema_only=True)  # or a column's name, or "" for none
+    leave_out: list[str] = Setting([], schema_only=True)
+    trusted: list[str] = Setting([], schema_only=True)
     no_guess: list[str] = Setting([], schema_only=True)
     accept_misread = Setting(False, schema_only=True)
     # These count under Custom only.
@@ -71,6 +80,11 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
     class Warning(OWBaseLearner.Warning):
         suspicious_data = text_message("{}")
         guessed = text_message("{}")  # if a feature was left out
+        flattered = text_message(
+            "The score may be too good to be true. {}\n{}\n"
+            "Test & Score gives the higher figure. For the lower one, link Data with Folds to its "
+            "Data input, and choose Cross validation by feature there."
+        )
         untested = text_message("{}")
         not_converged = text_message(
             "Training stopped at its step limit for {} of {} pairs.\n"
@@ -84,8 +98,8 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
         )
         guessed = text_message("{}")
         grouped = text_message(
-            "Rows with the same {} are kept together: {:,} groups.{}\n"
-            "Test & Score does not do that by itself. To score by subject, link the output\n"
+            "{} are kept together: {:,} groups.{}\n"
+            "Test & Score does not do that by itself. To score that way, link the output\n"
             "Data with Folds to its Data input, and choose Cross validation by feature there."
         )
         sampled = text_message(
@@ -97,13 +111,17 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
         NonBlockingMixin.__init__(self)
         self.looks_misread = False  # the form reads it
         OWBaseLearner.__init__(self)
-        self.kept_together: str | None = None
-        self._folded: tuple[Table | None, str | None] = None, None
+        self.settled: Settled | None = None
+        self._folded: tuple[Table | None, object] = None, None
         self.watch_canvas()
         if not is_ready():
             self._compiler = prepare_in_background()
             self._watch = QTimer(self, interval=1000, timeout=self._watch_compiler)
             self._watch.start()
+
+    @property
+    def kept_together(self) -> str | None:
+        return self.settled.group_by if self.settled else None
 
     def _watch_compiler(self) -> None:
         self.Information.compiling(shown=self._compiler.is_alive())
@@ -149,12 +167,12 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
 
     def check_data(self) -> bool:
         self.Error.data_error.clear()
-        self.valid_data, self.kept_together, self.looks_misread = False, None, False
+        self.valid_data, self.settled, self.looks_misread = False, None, False
         warnings = []
         if self.data is not None and self.learner is not None:
             warnings = header_doubts(self.data)
             try:
-                self.kept_together = self.learner.check(self.data)
+                self.settled = self.learner.settled(self.data)
                 self.valid_data = True
             except ValueError as fault:
                 self.Error.data_error(fault)
@@ -171,36 +189,55 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
         self.Warning.not_converged.clear()
         self.Information.sampled.clear()
         self.Warning.untested.clear()
-        self._show_guesses(None)
+        self._show_findings(None)
         self.model: PerPairSFSModel | None = None
         self.Outputs.model.send(None)
         if self.check_data():
             self.start(fit, self.learner, self.data)
         self._update_groups()
+        self._send_folds(self.settled)
 
     def _update_groups(self) -> None:
         name = self.kept_together
         is_guess = self.learner.params["group_by"] == AUTO
         self.form.show_found_group(name if is_guess else None)
         self.Information.grouped.clear()
-        if name is not None:
+        if name is None:
+            return
+        rows, is_feature = "Neighbouring rows", False
+        if name != NEIGHBOURS:
             column = self.data.domain[name]
             is_feature = column in self.data.domain.attributes
-            self.Information.grouped(
-                f"part of '{name}'" if names_of(self.data, column)[1] else f"'{name}'",
-                labels_of(self.data, column).max() + 1,
-                " It is not used as a feature." * (is_feature and not is_guess),
-            )
-        # Sent only when it changes, since Test & Score would start anew.
-        if self._folded[0] is not self.data or self._folded[1] != name:
-            self._folded = self.data, name
-            self.Outputs.folded_data.send(with_folds(self.data, name) if name else None)
+            rows = f"Rows with the same {'part of ' * names_of(self.data, column)[1]}'{name}'"
+        unused = " It is not used as a feature." * (is_feature and not is_guess)
+        self.Information.grouped(rows, len(np.unique(group_labels(self.data, name))), unused)
 
-    def _show_guesses(self, model: PerPairSFSModel | None) -> None:
-        points, is_grave = guesses.points(model) if model else [], bool(model and model.left_out)
+    def _strictest(self, model: PerPairSFSModel) -> Settled | None:
+        """With every open question answered strictly; of two ways to fold, the lower scoring."""
+        if not (model.validation and model.validation.stricter):
+            return self.settled
+        learner = self.learner
+        for stricter in reversed(model.validation.stricter):
+            learner = learner.answering(flattery.question_of(stricter).concern)
+        return learner.settled(self.data)
+
+    def _send_folds(self, settled: Settled | None) -> None:
+        """Only when they change, since Test & Score would start anew."""
+        how = settled and settled.departures
+        if self._folded[0] is not self.data or self._folded[1] != how:
+            self._folded = self.data, how
+            self.Outputs.folded_data.send(settled.with_folds() if settled and how else None)
+
+    def _show_findings(self, model: PerPairSFSModel | None) -> None:
+        points, validation = guesses.points(model) if model else [], model and model.validation
+        is_grave = bool(model and model.left_out) or any(p.kind == "row_numbers" for p in points)
         self.form.guess_box.show_points(points, self.no_guess)
         self.Warning.guessed(guesses.message(points), shown=is_grave)
         self.Information.guessed(guesses.message(points), shown=bool(points) and not is_grave)
+        self.form.question_box.show_questions(validation, self.leave_out, self.trusted)
+        self.Warning.flattered.clear()
+        if validation and validation.stricter:
+            self.Warning.flattered(flattery.figures(validation), flattery.question(validation))
 
     def on_done(self, model: PerPairSFSModel) -> None:
         model.name, model.instances = self.learner.name, self.data
@@ -211,7 +248,8 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
         self.Information.sampled(int(round(sample, -1) or sample), shown=sample > 0)
         fault = model.validation and model.validation.fault
         self.Warning.untested(fault, shown=bool(fault))
-        self._show_guesses(model)
+        self._show_findings(model)
+        self._send_folds(self._strictest(model))
         self.model = model
         self.Outputs.model.send(model)
 
@@ -232,6 +270,10 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             items += [("Data", size), ("Target", targets)]
         if self.model:
             items += [("Guessed", point.text) for point in guesses.points(self.model)]
+            if (test := self.model.validation) and test.stricter:
+                items += [
+                    ("Open question", f"{flattery.figures(test)} {flattery.question(test, '')}")
+                ]
         self.report_items([(label, escape(value)) for label, value in items])
 
     @classmethod

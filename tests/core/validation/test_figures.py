@@ -1,5 +1,7 @@
 """Figures against scikit-learn and scipy, and their intervals against a known truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -104,3 +106,29 @@ def test_intervals_hold_the_truth(sizes, shift, repeats):
         held += (low <= truth) & (truth <= high)
     assert (held / tables >= 0.92).all()
     assert held[1] / tables < 0.995  # and not by being wide
+
+
+@pytest.mark.parametrize(("subjects", "repeats"), [(40, 1), (40, 8)])
+def test_cross_validated_intervals_hold_what_the_final_model_does(subjects, repeats):
+    random, held, tables = np.random.default_rng(0), np.zeros(3), 400
+    units = np.arange(subjects).repeat(repeats)
+    y, fold, shift = units % 2, units // 2 % 5, np.eye(10)[0]
+
+    def nearest_mean(X, y):
+        first, second = X[y == 0].mean(axis=0), X[y == 1].mean(axis=0)
+        return second - first, (first + second) / 2
+
+    for _ in range(tables):
+        X = 0.96 * random.normal(size=(subjects, 10))[units] + np.outer(y, shift)
+        X, scores = X + 0.28 * random.normal(size=X.shape), np.zeros(len(y))
+        for tested in fold == np.arange(5)[:, None]:
+            direction, middle = nearest_mean(X[~tested], y[~tested])
+            scores[tested] = (X[tested] - middle) @ direction
+        direction, middle = nearest_mean(X, y)
+        margins = np.array([middle, shift - middle]) @ direction / np.linalg.norm(direction)
+        truth = norm.cdf(margins.sum() / 2**0.5), norm.cdf(margins).mean(), norm.cdf(margins[1])
+        ours = Validation.of(NAMES[:2], y, softmax(np.c_[0 * y, scores], axis=1), units=units)
+        ours = replace(ours, folds=5)
+        _, low, high = np.transpose([ours.separation["a", "b"], ours.accuracy, ours.recall["b"]])
+        held += (low <= truth) & (truth <= high)
+    assert (held / tables >= 0.92).all()

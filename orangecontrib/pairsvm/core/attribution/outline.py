@@ -36,7 +36,7 @@ def fit_novelty(rows: np.ndarray, classes: np.ndarray, units: np.ndarray) -> Nov
         # A row whose whole class was left out is not one of the training rows' kind.
         tested = ~trains & (np.bincount(classes, trains) > 0)[classes]
         if tested.any():
-            outline = _outline(rows[trains], classes[trains])
+            outline = outline_of(rows[trains], classes[trains])
             held_out.append(outline.both_scores(rows[tested]))
         if sum(each.shape[1] for each in held_out) >= ENOUGH_HELD_OUT:
             break
@@ -45,7 +45,7 @@ def fit_novelty(rows: np.ndarray, classes: np.ndarray, units: np.ndarray) -> Nov
     distances = np.concatenate(held_out, axis=1)
     limits = _exceeded_by(distances, 1 - USUAL) * [1, MEAN_SLACK]
     limits *= _exceeded_by((distances / limits[:, None]).max(axis=0), FALSE_ALARMS)
-    outline = _outline(rows, classes)
+    outline = outline_of(rows, classes)
     return replace(
         outline,
         centres=np.asarray(outline.centres, np.float16),
@@ -61,7 +61,7 @@ def _exceeded_by(held_out: np.ndarray, chance: float) -> np.ndarray:
     return np.partition(held_out, place)[..., place].astype(float).clip(TINY)
 
 
-def _outline(rows: np.ndarray, classes: np.ndarray) -> Novelty:
+def outline_of(rows: np.ndarray, classes: np.ndarray) -> Novelty:
     """With limits that are right only against each other."""
     sizes = np.bincount(classes)
     members, sizes = (

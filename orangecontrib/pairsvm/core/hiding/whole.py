@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from ...predictor.batches import HeldOutDistances
 from ...predictor.description import Predictor, Spread
 from ...predictor.novelty import Novelty
-from ..attribution.outline import _outline
+from ..attribution.outline import outline_of
 from ..attribution.profiling import class_sample
 from ..data.cleaning import cleaned
 from ..data.rows import Rows
@@ -127,7 +127,7 @@ def _novelty(
     """Of the means, with limits that find as many jittered rows unlike as the exact ones do."""
     assert exact.novelty is not None
     random, order = np.random.default_rng(0), class_sample(classes)
-    outline = _outline(means[order], kinds(classes[order])[1])
+    outline = outline_of(means[order], kinds(classes[order])[1])
     centres = (means[order] - outline.origin) / outline.spread @ outline.axes.T
     nearest = cdist(centres @ outline.whitener, outline.centres @ outline.whitener).argmin(axis=1)
     limits = outline.centre_limits[nearest]

@@ -22,6 +22,8 @@ from .intervals import (
 
 Sides = tuple[tuple[int, ...], tuple[int, ...]]
 TINY = 1e-300  # stands for a probability of 0, so that every ratio has a logarithm
+# Rows that share training folds err together, and no fold's model is quite the final one.
+FOLDS_VARIANCE = 1.5  # times that of independent rows; benchmarks/intervals.py shows the coverage
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Validation:
     planned_folds: int
     table_rows: int  # tested or not
     fault: str = ""  # why no row was tested, if folds failed
+    variance: float = 1.0  # of a figure, as a multiple of that of independent rows
     stricter_tests: tuple[Stricter, ...] = field(default=(), repr=False)  # the lowest first
 
     @classmethod
@@ -113,6 +116,10 @@ class Validation:
             planned_folds=0,
             table_rows=int(kept.sum()),
         )
+
+    def in_folds(self, folds: int) -> Self:
+        """These answers, known to come from so many rounds of training and testing."""
+        return replace(self, folds=folds, variance=FOLDS_VARIANCE if folds > 1 else 1.0)
 
     def adjusted(self, factors: np.ndarray, shares: np.ndarray, costs: np.ndarray) -> Self:
         """With probabilities times `factors`, answers by `costs`, and classes of these `shares`."""
@@ -255,7 +262,7 @@ class Validation:
         return wilson(float(np.average(hits, weights=self.weights[rows])), self._effective(rows))
 
     def _effective(self, rows: np.ndarray) -> float:
-        return effective_units(self.weights[rows], self.units[rows])
+        return effective_units(self.weights[rows], self.units[rows]) / self.variance
 
     def _unit_count(self, rows: np.ndarray) -> int:
         return len(np.unique(self.units[rows]))

@@ -13,7 +13,7 @@ from ..data.together import kinds
 from .figures import Sides, Validation
 
 MOST_FOLDS = 10  # of a user's splitter; each costs a fit
-# Testing stops at so many units, which fix accuracy to 3 points and a class's recall to 15.
+# Testing stops at so many units, which fix accuracy to 4 points and a class's recall to 18.
 ENOUGH_IN_ALL = 1000
 ENOUGH_OF_A_CLASS = 40
 FAILED = "The model could not be tested: training failed in {} of {} folds.\n{}"
@@ -30,8 +30,8 @@ class Fold(NamedTuple):
 class OuterFolds:
     """Iterating gives the folds to run: on a large table, fewer than were planned."""
 
-    folds: tuple[Fold, ...]
-    planned: int
+    planned: tuple[Fold, ...]
+    needed: int
     # By rows of the whole table. A row of class -1 is in no fold.
     classes: np.ndarray
     units: np.ndarray
@@ -51,14 +51,14 @@ class OuterFolds:
         needed = _folds_needed(tests, rows.classes, units)
         all_units = np.full(len(table.classes), -1)
         all_units[usable] = units
-        run = tuple(Fold(usable[trains[k]], usable[tests[k]]) for k in range(needed))
-        return cls(run, len(tests), table.classes, all_units, table.weights)
+        planned = tuple(Fold(usable[a], usable[b]) for a, b in zip(trains, tests, strict=True))
+        return cls(planned, needed, table.classes, all_units, table.weights)
 
     def __iter__(self) -> Iterator[Fold]:
-        return iter(self.folds)
+        return iter(self.planned[: self.needed])
 
     def __len__(self) -> int:
-        return len(self.folds)
+        return self.needed
 
     def validation(
         self,
@@ -80,9 +80,8 @@ class OuterFolds:
         usable = int((self.classes >= 0).sum())
         fault = causes and FAILED.format(len(causes), len(self), causes[0])
         return replace(
-            figures,
-            folds=len(run),
-            planned_folds=self.planned,
+            figures.in_folds(len(run)),
+            planned_folds=len(self.planned),
             table_rows=usable,
             fault=fault or "",
         )

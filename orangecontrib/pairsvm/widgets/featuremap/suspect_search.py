@@ -7,8 +7,9 @@ from AnyQt.QtCore import QObject, QTimer, Signal
 from Orange.data import Table
 from Orange.widgets.utils.concurrent import FutureWatcher
 
+from ...learner import held_out_of
 from ...model import PerPairSFSModel
-from ...tables.suspects import suspect_labels, suspects_among
+from ...tables.suspects import ranked_labels, suspects_among
 from ..common.background import Cancelled
 
 PAUSE_MS = 1000  # a model that is replaced at once is not worth the work
@@ -20,7 +21,7 @@ def _search(model: PerPairSFSModel, stop: Event) -> Table:
             raise Cancelled
 
     check()
-    return suspects_among(suspect_labels(model.original_data, model.learner, check))
+    return suspects_among(ranked_labels(held_out_of(model), model.original_data, check))
 
 
 class SuspectSearch(QObject):

@@ -8,6 +8,7 @@ from ...core.validation.figures import Validation
 from ...featuremap.labelled import LabelledRows
 from ...featuremap.steadiness import Stability, fingerprint, pack, unpack
 from ...featuremap.summary import Summary
+from ...learner import validate
 from ...model import PerPairSFSModel
 from ..common.background import BackgroundMixin, progress_of
 
@@ -20,7 +21,7 @@ def _check_stability(rows: LabelledRows, state: TaskState) -> Stability:
 
 
 def _validate(model: PerPairSFSModel, state: TaskState) -> Validation:
-    return model.learner.validate(model, model.original_data, progress_of(state))
+    return validate(model, progress_of(state))
 
 
 class ChecksMixin(BackgroundMixin):

@@ -10,6 +10,7 @@ from AnyQt.QtGui import QKeyEvent, QMouseEvent
 
 from ...panels import advice
 from ...panels.curve import Panel, PanelCurve
+from ...tables.flattery import leading
 from ...tables.phrases import percent
 from ..common.plot import Plot, PlotView
 from ..common.style import Style, faded
@@ -31,9 +32,9 @@ def curve_plot(
     plot.getAxis("left").text_of = percent
     left, right = _lay_out_x(plot, curve)
     x = np.array([place_of(curve, len(each.features), each.cost) for each in panels])
-    figures = [curve.expected(each).balanced_accuracy for each in panels]
+    figures = [leading(curve.expected(each)).balanced_accuracy for each in panels]
     value, low, high = np.reshape(figures, (-1, 3)).T
-    level = curve.all_features.balanced_accuracy.value
+    level = leading(curve.all_features).balanced_accuracy.value
     guessing = advice.guessing(curve.all_features)
     lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
 
@@ -88,8 +89,8 @@ class CurveView(PlotView):
 
     def show_curve(self, curve: PanelCurve, panels: Sequence[Panel], chosen: Panel | None) -> None:
         self._points = [
-            (place_of(curve, len(p.features), p.cost), curve.expected(p).balanced_accuracy.value)
-            for p in panels
+            (place_of(curve, len(p.features), p.cost), test.balanced_accuracy.value)
+            for p, test in ((each, leading(curve.expected(each))) for each in panels)
         ]
         self.show_plot(curve_plot(curve, panels, chosen, Style(self.palette(), self.font())))
 

@@ -10,6 +10,7 @@ from AnyQt.QtWidgets import QLabel, QSplitter, QTextBrowser, QVBoxLayout, QWidge
 from ...panels import advice
 from ...panels.curve import Panel, PanelCurve
 from ...panels.review import Member, PanelReview
+from ...tables.flattery import leading
 from ...tables.phrases import decimal, interval, percent
 from ..common.style import Style, coloured
 from ..common.text import tooltip
@@ -58,7 +59,7 @@ def _folds(member: Member, folds: int, look: Style) -> str:
 
 def classes_html(review: PanelReview, look: Style) -> str:
     """The weakest class first, and then the pairs."""
-    validation = review.validation
+    validation = leading(review.validation)
     tested = [(name, each) for name, each in validation.recall.items() if interval(each)]
     rows = [
         (_name(name, look), f"<b>{percent(each.value)}</b>&nbsp;{_faint(interval(each), look)}")

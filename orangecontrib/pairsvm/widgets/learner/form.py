@@ -8,6 +8,7 @@ from AnyQt.QtWidgets import QComboBox, QFormLayout, QLabel, QSizePolicy, QWidget
 from Orange.widgets import gui
 
 from ..common.controls import choice_box
+from .questions import QuestionBox
 from .settings import CHOICES, GROUPINGS, SWITCHES, idle_settings, method_note
 from .tick_lists import FeatureList, GuessBox
 
@@ -38,6 +39,10 @@ class LearnerForm:
 
         self._add_data_box(widget.controlArea)
 
+        self.question_box = QuestionBox()
+        self.question_box.changed.connect(self._answer)
+        widget.controlArea.layout().addWidget(self.question_box)
+        self.question_box.show_questions(None, widget.leave_out, widget.trusted)
         self.guess_box = GuessBox()
         self.guess_box.switched.connect(lambda off: self._set("no_guess", off))
         widget.controlArea.layout().addWidget(self.guess_box)
@@ -116,7 +121,7 @@ class LearnerForm:
 
     def offer_groups(self, names: Sequence[str]) -> None:
         """The chosen name is always listed, since it counts even where this table lacks it."""
-        box, chosen = self.controls["group_by"], self.widget.group_by
+        box, chosen, self._groups = self.controls["group_by"], self.widget.group_by, names
         with QSignalBlocker(box):
             box.clear()
             for name in dict.fromkeys([*GROUPINGS, *names, chosen]):
@@ -145,6 +150,13 @@ class LearnerForm:
 
     def _set(self, setting: str, value: Any) -> None:
         setattr(self.widget, setting, value)
+        self._changed()
+
+    def _answer(self, setting: str, value: Any) -> None:
+        widget = self.widget
+        setattr(widget, setting, value)
+        self.offer_groups(self._groups)
+        self.question_box.show_questions(None, widget.leave_out, widget.trusted)
         self._changed()
 
     @staticmethod

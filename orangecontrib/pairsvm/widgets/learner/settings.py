@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...learner import PAPER
+from ...learner import NEIGHBOURS, PAPER
 from ...tables.subjects import AUTO
 
-GROUPINGS = {AUTO: "Automatic", "": "Nothing"}
+GROUPINGS = {AUTO: "Automatic", "": "Nothing", NEIGHBOURS: "Neighbouring rows"}
 METHOD_NOTES = {
     "recommended": "Tunes itself, and weighs each pair's features.",
     "short": "Each pair predicts from its few picks alone. Usually somewhat less accurate.",
@@ -103,6 +103,8 @@ def learner_keywords(widget: Any) -> dict[str, Any]:
         "selection": widget.selection,
         "class_weight": "balanced" if widget.balance_classes else None,
         "group_by": widget.group_by or None,
+        "leave_out": tuple(widget.leave_out),
+        "trusted": tuple(widget.trusted),
         "no_guess": tuple(widget.no_guess),
         "accept_misread": widget.accept_misread,
     }
@@ -139,5 +141,11 @@ def described(keywords: dict[str, Any]) -> list[tuple[str, str]]:
         "search_rows": ("Tune and search on", sample),
         "group_by": ("Keep together", GROUPINGS.get(group or "", f"Rows of one '{group}'")),
     }
+    for setting, label in (
+        ("leave_out", "Left out"),
+        ("trusted", "Accepted without a stricter test"),
+    ):
+        if keywords[setting]:
+            words[setting] = label, ", ".join(keywords[setting])
     idle = _ruled_out(keywords["selection"], keywords["kernel"])
     return [item for setting, item in words.items() if setting not in idle]

@@ -6,6 +6,7 @@ from math import ceil, floor, isnan, log10
 from ...core.validation.figures import Validation
 from ...core.validation.intervals import Figure
 from ...model import PerPairSFSModel
+from ...tables import flattery
 from ...tables.phrases import TO, quoted
 
 HEADINGS = (
@@ -43,7 +44,7 @@ class Expectations:
     def tests(self) -> list[Validation]:
         """Before and after; none if the model was not tested."""
         tests = self.before.validation, self.after.validation
-        return [test for test in tests if test and test.tested_rows]
+        return [flattery.leading(test) for test in tests if test and test.tested_rows]
 
     @property
     def untested(self) -> list[str]:
@@ -77,10 +78,19 @@ class Expectations:
             return []
         before, after = (figure_text(test.accuracy) for test in self.tests)
         return [
+            *self._stricter(),
             *([self._in_rows()] if self.positive and not self.untested else []),
             f"Accuracy is {before} before, and {after} after.",
             "Before is the incoming model, at the shares of its own test. After is "
             "the outgoing model, at these shares. Ranges are 95% intervals.",
+        ]
+
+    def _stricter(self) -> list[str]:
+        if not (own := self.after.validation) or not own.stricter:
+            return []
+        return [
+            f"These figures are those {flattery.condition(own)}; otherwise accuracy is "
+            f"{figure_text(own.accuracy)} after. {flattery.question(own)}"
         ]
 
     def _in_rows(self) -> str:
