@@ -15,6 +15,7 @@ from orangecontrib.pairsvm.exporting.python_file import python_text
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.predictor.portable import answer_rows
 from tests.exporting.test_carrying import components, quick, rows_of, with_columns
+from tests.helpers.data import blobs
 
 JOBS = ("astronaut", "baker", "clerk", "diver", "nurse")
 

@@ -65,7 +65,7 @@ class PanelReview:
     def __init__(self, curve: PanelCurve, panel: Panel) -> None:
         """The curve is whole."""
         self.curve, self.panel, self.validation = curve, panel, curve.expected(panel)
-        self.pairs = pair_results(self.validation)
+        self.pairs = pair_results(leading(self.validation))
         offer, scorer, panels = curve.offer, curve.search.scorer, curve.tested
         features = tuple(map(curve.fitter.table.domain.index, panel.features))
         with one_blas_thread:

@@ -210,7 +210,9 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             is_feature = column in self.data.domain.attributes
             rows = f"Rows with the same {'part of ' * names_of(self.data, column)[1]}'{name}'"
         unused = " It is not used as a feature." * (is_feature and not is_guess)
-        self.Information.grouped(rows, len(np.unique(group_labels(self.data, name))), unused)
+        self.Information.grouped(
+            rows, len(np.unique(np.asarray(group_labels(self.data, name)))), unused
+        )
 
     def _strictest(self, model: PerPairSFSModel) -> Settled | None:
         """With every open question answered strictly; of two ways to fold, the lower scoring."""

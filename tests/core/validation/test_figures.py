@@ -1,7 +1,5 @@
 """Figures against scikit-learn and scipy, and their intervals against a known truth."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -128,7 +126,7 @@ def test_cross_validated_intervals_hold_what_the_final_model_does(subjects, repe
         margins = np.array([middle, shift - middle]) @ direction / np.linalg.norm(direction)
         truth = norm.cdf(margins.sum() / 2**0.5), norm.cdf(margins).mean(), norm.cdf(margins[1])
         ours = Validation.of(NAMES[:2], y, softmax(np.c_[0 * y, scores], axis=1), units=units)
-        ours = replace(ours, folds=5)
+        ours = ours.in_folds(5)
         _, low, high = np.transpose([ours.separation["a", "b"], ours.accuracy, ours.recall["b"]])
         held += (low <= truth) & (truth <= high)
     assert (held / tables >= 0.92).all()
