@@ -14,7 +14,7 @@ from .common import add_data_arguments, chosen_tables, print_machine, print_tabl
 
 def trial(name: str, data: Table) -> list[list[str]]:
     record = PerPairSFSLearner(n_jobs=1).held_out(data)
-    if not record.stricter:
+    if not (screened := record.stricter):
         return []
     usual = record.validation()
     lower = {(each.kind, each.column) for each in usual.stricter}
@@ -22,7 +22,7 @@ def trial(name: str, data: Table) -> list[list[str]]:
         [name, concern.kind, ", ".join(concern.names)]
         + [f"{100 * test.accuracy.value:.1f}" for test in (usual, stricter.validation())]
         + ["yes" * ((concern.kind, concern.columns[0]) in lower)]
-        for concern, stricter in record.stricter.items()
+        for concern, stricter in screened.items()
     ]
 
 

@@ -1,6 +1,7 @@
 #!/bin/sh
 # system-libraries.sh PYTHON [PACKAGE...]
-# On Debian and its relatives, install what Qt needs, and these packages. Elsewhere, do nothing.
+# On Debian and its relatives, install what Qt needs, and these packages, or say how to.
+# Elsewhere, do nothing.
 set -eu
 command -v dpkg-query >/dev/null && command -v apt-get >/dev/null || exit 0
 
@@ -19,10 +20,14 @@ done
 "$python" -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
 [ -n "$missing" ] || exit 0
 
-as_root=""
-[ "$(id -u)" = 0 ] || as_root=sudo
+if [ "$(id -u)" != 0 ]; then
+    echo "These system packages are missing:$missing" >&2
+    echo "Install them with this command, and then try again:" >&2
+    echo "    sudo sh $0 $(command -v "$python") $*" >&2
+    exit 1
+fi
 echo "Installing system packages:$missing"
-$as_root apt-get update -qq
+apt-get update -qq
 names=""
 for package in $missing; do
     # Newer releases renamed some libraries.
@@ -30,4 +35,4 @@ for package in $missing; do
     names="$names $package"
 done
 # shellcheck disable=SC2086
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $names
+DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $names

@@ -5,7 +5,22 @@ on: [push, pull_request]
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
+  lint:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: sudo sh scripts/system-libraries.sh "$(command -v python)"
+      - run: make lint
+
   test:
     strategy:
       fail-fast: false
@@ -13,15 +28,17 @@ jobs:
         os: [ubuntu-latest, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
-    defaults:
-      run:
-        shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: sh scripts/system-libraries.sh python
+      - if: runner.os == 'Linux'
+        run: |
+          sudo sh scripts/system-libraries.sh "$(command -v python)"
+          # Ubuntu's AppArmor denies the user namespaces that Chromium's sandbox needs.
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          echo CI_BROWSER=1 >> "$GITHUB_ENV"
       - if: runner.os == 'macOS'
         run: brew install libomp # Orange's xgboost needs it
       - run: python -m pip install --editable '.[qt,test,benchmarks]'

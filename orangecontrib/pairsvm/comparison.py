@@ -15,7 +15,22 @@ __all__ = ["Comparison", "compare", "suspect_labels"]
 def suspect_labels(
     data: Table, learner: Learner | None = None, callback: ProgressCallback | None = None
 ) -> Table:
-    """The rows, most suspect first, with their numbers, likelier classes and probabilities."""
+    """Rank rows by how wrong their class looks to a model that did not learn from them.
+
+    Parameters
+    ----------
+    data : Table
+    learner : Learner or None
+        Any learner. The default is `PerPairSFSLearner()`.
+    callback : callable or None
+        It gets the share done and a message, and cancels by raising.
+
+    Returns
+    -------
+    Table
+        The rows that have a class, the most suspect first. Four new metas hold the row's number,
+        the likelier class, and the probabilities of its own class and of that one.
+    """
     learner = PerPairSFSLearner() if learner is None else learner
     is_ours = isinstance(learner, ValidatingLearner)
     record = learner.held_out(data) if is_ours else held_out_by(learner, data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from inspect import Parameter, Signature, signature
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -65,7 +66,19 @@ class ValidatingLearner(Learner):
     def validated(
         self, data: Table, progress_callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
-        """The model that `learner(data)` gives, with a `validation` of the whole recipe."""
+        """Fit a model, and cross-validate the whole recipe from outside.
+
+        Parameters
+        ----------
+        data : Table
+        progress_callback : callable or None
+            It gets the share done and a message, often, and cancels by raising.
+
+        Returns
+        -------
+        PerPairSFSModel
+            The model that `learner(data)` gives, with its `validation`.
+        """
         share = first_fit_share(len(data))
         model = self(data, progress_between(progress_callback, 0, share))
         model.validation = validate(model, progress_between(progress_callback, share, 1))
@@ -90,12 +103,35 @@ class ValidatingLearner(Learner):
 class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
     """A multiclass SVM in which each pair of classes gets its own features.
 
-    It takes the keywords of `PerPairSFSClassifier`, with `fixed_features` as variable names and
-    `n_jobs=-1`. `preprocessors` run before its own encoding, imputing and scaling.
+    Call it on a table to get a `PerPairSFSModel`, or use `validated` to get a tested one.
 
-    `group_by` names the column whose rows stay together in every split: "auto" finds it, and
-    None has none, and no copies either. `leave_out` names features not to use, and `trusted` those
-    that need no stricter test. `accept_misread` learns from a table that looks misread.
+    Parameters
+    ----------
+    preprocessors : list or None
+        Orange's. They run before the learner's own encoding, imputing and scaling.
+    group_by : str or None
+        The column whose rows stay together in every split, or `NEIGHBOURS`. "auto" finds it, and
+        None has none, and no copies either.
+    leave_out : sequence of str
+        Features not to use. `SYNTHETIC` stands for rows that were made up between two others.
+    trusted : sequence of str
+        Columns, `NEIGHBOURS` or `SYNTHETIC`, that need no stricter test.
+    accept_misread : bool
+        Whether to learn from a table that looks misread.
+    fixed_features : sequence of str
+        The names of the features that every pair keeps.
+    no_guess : sequence of str
+        The classifier's, and also "row_numbers" and "spellings".
+    selection, kernel, C, gamma, criterion, patience, max_features, subset_size, cv, search_rows,
+    class_weight, coding, decoding, floating, n_jobs, random_state
+        As in `PerPairSFSClassifier`.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> model = PerPairSFSLearner(max_features=2).validated(Table("iris"))
+    >>> model.validation.accuracy.value > 0.9
+    True
     """
 
     feature_type, class_type, supports_sparse_data = Variable, DiscreteVariable, True
@@ -108,6 +144,12 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
         self.params = DEFAULTS | keywords
         if preprocessors:  # Parameter Fitter rebuilds the learner from `params` alone
             self.params["preprocessors"] = self.preprocessors
+
+    # For help() and completion, without a second list of the classifier's defaults.
+    __init__.__signature__ = Signature(  # type: ignore[attr-defined]
+        [*signature(__init__).parameters.values()][:2]
+        + [Parameter(name, Parameter.KEYWORD_ONLY, default=each) for name, each in DEFAULTS.items()]
+    )
 
     @classmethod
     def paper(cls, **overrides: Any) -> Self:

@@ -37,11 +37,23 @@ each_variant = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_estimator_checks(estimator, check):
     # The second is the same check in scikit-learn 1.5.
     if "sample_weight_equivalence" in check.func.__name__ or check.keywords.get("kind") == "zeros":
-        pytest.xfail("Repeated or shuffled rows fall into other inner folds than weighted ones.")
+        # The stated limit: repeated rows fall into other inner folds than a weighted one.
+        with pytest.raises(AssertionError, match="not equivalent"):
+            check(estimator)
+        return
     try:
         check(estimator)
     except SkipTest as reason:
         pytest.skip(str(reason))
+
+
+def test_a_weight_gives_nearly_the_answers_of_repeated_rows():
+    (X, y), counts = blobs(rows=300), np.arange(300) % 7 % 3
+    weighted = PerPairSFSClassifier.paper(selection="none").fit(X, y, counts)
+    repeated = PerPairSFSClassifier.paper(selection="none").fit(
+        X.repeat(counts, 0), y.repeat(counts)
+    )
+    assert np.mean(weighted.predict(X) == repeated.predict(X)) > 0.97
 
 
 def test_pipeline_and_grid_search():

@@ -149,9 +149,16 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         progress_callback: ProgressCallback | None = None,
         groups: Any = None,
     ) -> Self:
-        """Rows with one label in `groups` stay on one side of every split.
+        """Weigh and pick each pair's features, and train its SVMs.
 
-        `progress_callback(share, message)` is called often, and cancels by raising.
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_samples, n_features)
+        y, sample_weight : array of shape (n_samples,)
+        progress_callback : callable or None
+            It gets the share done and a message, often, and cancels by raising.
+        groups : array of shape (n_samples,) or None
+            Rows with one label stay on one side of every split.
         A fit that is cancelled, or fails, leaves the classifier as it was.
         """
         fitted = copy(self)
@@ -208,11 +215,13 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         return {key: tuple(names[list(columns)]) for key, columns in self.subsets_.items()}
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """The probabilities, of shape (n_samples, n_classes), in the order of `classes_`."""
         validation.check_is_fitted(self, "ensemble_")
         X = self._validated(inputs.numbered(X, self._categories), reset=False)
         return self.ensemble_.probabilities(self._encoding.apply(X))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's most probable class."""
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 

@@ -18,13 +18,10 @@ from ..core.validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
 from ..core.workers import Workers, progress_between
 from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback, ValidatingLearner
 from ..tables.concerns import Concern
-from ..tables.held_out import HeldOut
+from ..tables.held_out import Answers, HeldOut
 from ..tables.settled import Settled
 from .choosing import Limits, PanelSearch
 from .offer import MOST_FEATURES, NOTHING_VARIES, PanelFitter
-
-# Each fold's held-out probabilities, or why it failed.
-FoldAnswers = Sequence[np.ndarray | str | None]
 
 NEGLIGIBLE = 0.01  # of a Brier score; a tiny gain may be steady enough to beat its error
 START_SHARE = 0.1  # of a curve's time, before its first point
@@ -54,7 +51,7 @@ def gaining(curve: Sequence[Validation]) -> list[int]:
 
 
 def points_chosen_by_others(
-    folds: OuterFolds, classes: Sequence[str], curve: Sequence[FoldAnswers]
+    folds: OuterFolds, classes: Sequence[str], curve: Sequence[Sequence[Answers]]
 ) -> list[int]:
     """For each fold, the point that the other folds' answers choose.
 
@@ -79,10 +76,20 @@ def _weights(test: Validation) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`features` were chosen on all rows. In `validation`, each fold chose its own."""
+    """One tested point of the curve.
+
+    Attributes
+    ----------
+    features : tuple of str
+        As chosen on all rows, in their order.
+    cost : float
+        Without prices, the number of features.
+    validation : Validation
+        Each fold chose its own features for it: `fold_features`.
+    """
 
     features: tuple[str, ...]
-    cost: float  # without prices, the number of features
+    cost: float
     validation: Validation = field(repr=False)
     fold_features: tuple[tuple[str, ...], ...] = field(repr=False)
 
@@ -102,22 +109,56 @@ def find_panels(
     excluded: Sequence[str] = (),
     progress_callback: ProgressCallback | None = None,
 ) -> list[Panel]:
-    """Panels of each size, the smallest or cheapest first. The keywords are `PanelLearner`'s."""
+    """Find and test the best panel of features of each size or cost.
+
+    Parameters
+    ----------
+    data : Table
+    learner, costs, max_features, budget, forced, excluded
+        As in `PanelLearner`.
+    progress_callback : callable or None
+        It gets the share done and a message, and cancels by raising.
+
+    Returns
+    -------
+    list of Panel
+        The smallest or cheapest first.
+    """
     chooser = PanelLearner(learner, max_features, budget, costs, forced, excluded)
     return list(PanelCurve(chooser, data, progress_callback).panels())
 
 
 def suggested(panels: Sequence[Panel]) -> Panel:
-    """The last panel that is a clear gain, by the paired Brier score of held-out rows."""
+    """Choose the panel that Feature Panel suggests.
+
+    Parameters
+    ----------
+    panels : sequence of Panel
+        As `find_panels` gives them.
+
+    Returns
+    -------
+    Panel
+        The last one that is a clear gain, by the paired Brier score of held-out rows.
+    """
     return panels[gaining([each.validation for each in panels])[-1]]
 
 
 class PanelLearner(ValidatingLearner):
     """Chooses a panel inside each fit, and gives `learner`'s model of just those features.
 
-    The panel has `max_features` features, or as many as `budget` buys. With None, the fit draws
-    the whole curve and takes the suggested panel. `costs` is {name: price}. `forced` and
-    `excluded` hold names; the learner's `fixed_features` are forced in too.
+    Parameters
+    ----------
+    learner : PerPairSFSLearner or None
+        Its `fixed_features` are forced in too.
+    max_features : int or None
+        The panel's size. With None, each fit draws the whole curve and takes the suggested panel.
+    budget : float or None
+        The most that the panel may cost.
+    costs : dict or None
+        {name: price}, for every feature that is not excluded.
+    forced, excluded : sequence of str
+        The names of the features that the panel must hold, and must not.
     """
 
     def __init__(

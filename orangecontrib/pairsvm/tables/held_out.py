@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from threading import Lock
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from Orange.classification import Model
@@ -19,11 +18,8 @@ from .concerns import Concern
 
 # From a fold's number to its model; None where the fold cannot be tested.
 FoldFitter = Callable[[int, ProgressCallback | None], Any]
-
-
-class FoldResult(NamedTuple):
-    model: Any
-    answers: np.ndarray | str | None  # probabilities, test rows by classes; or why the fit failed
+Change = Callable[[Any, ProgressCallback | None], Any]
+Answers = np.ndarray | str | None  # probabilities, test rows by classes; or why the fit failed
 
 
 @dataclass(eq=False)
@@ -39,35 +35,38 @@ class HeldOut:
     sides: Sequence[Sides] | None
     fit: FoldFitter
     stricter: dict[Concern, "HeldOut"] = field(default_factory=dict)
+    keeps_models: bool = True  # each until an export has tested its hiding on it
 
-    @cached_property
-    def _results(self) -> list[tuple[Lock, list[FoldResult]]]:
-        """Several widgets may ask for one fold at once."""
-        return [(Lock(), []) for _ in self.folds.planned]
+    def __post_init__(self) -> None:
+        self._locks = [Lock() for _ in self.folds.planned]  # several widgets may ask at once
+        self._answers: dict[int, Answers] = {}
+        self._models: dict[int, Any] = {}
+        self._changed: dict[Change, Self] = {}
 
-    def result(self, fold: int, callback: ProgressCallback | None = None) -> FoldResult:
-        lock, found = self._results[fold]
-        with lock:
-            if not found:
-                found.append(self._tested(fold, callback))
-        return found[0]
+    def result(self, fold: int, callback: ProgressCallback | None = None) -> Answers:
+        with self._locks[fold]:
+            if fold not in self._answers:
+                self._answers[fold] = self._tested(fold, callback)
+        return self._answers[fold]
 
-    def _tested(self, fold: int, callback: ProgressCallback | None) -> FoldResult:
+    def _tested(self, fold: int, callback: ProgressCallback | None) -> Answers:
         try:
             model = self.fit(fold, callback)
         except OneClassError:  # the other class's only row is in this fold, and cannot be tested
-            return FoldResult(None, None)
+            return None
         except ValueError as fault:
-            return FoldResult(None, str(fault))
+            return str(fault)
+        if self.keeps_models and fold < len(self.folds):
+            self._models[fold] = model
         test = self.table[self.folds.planned[fold].test]
-        return FoldResult(model, model and model(test, Model.Probs)[:, list(self.classes)])
+        return model and model(test, Model.Probs)[:, list(self.classes)]
 
     def answers(
         self,
         callback: ProgressCallback | None = None,
         doing: str = "Validating",
         whole: bool = False,
-    ) -> list[np.ndarray | str | None]:
+    ) -> list[Answers]:
         """Of the folds that a validation needs or, if `whole`, of all."""
         found, count = [], len(self.folds.planned if whole else self.folds)
         for fold in range(count):
@@ -75,7 +74,7 @@ class HeldOut:
             found.append(self.result(fold, progress_between(callback, fold / count, end, message)))
             if callback:
                 callback(end, message)
-        return [each.answers for each in found]
+        return found
 
     def validation(self, callback: ProgressCallback | None = None) -> Validation:
         """With the stricter tests that score clearly lower."""
@@ -86,26 +85,30 @@ class HeldOut:
             self.sides,
         )
         lower = []
-        for number, (concern, record) in enumerate(self.stricter.items(), start=1):
+        for number, (concern, record) in enumerate([*self.stricter.items()], start=1):
             ends = number * step, (number + 1) * step
             test = record.validation(progress_between(callback, *ends, "Testing more strictly"))
             if is_clearly_lower(test, own):
                 lower += [Stricter(concern.kind, column, test) for column in concern.columns]
+            else:
+                self.stricter = {key: each for key, each in self.stricter.items() if key != concern}
         return replace(own, stricter_tests=tuple(sorted(lower, key=lambda each: each.accuracy)))
 
-    def changed(self, change: Callable[[Any, ProgressCallback | None], Any]) -> Self:
+    def changed(self, change: Change) -> Self:
         """The record of this recipe followed by `change(model, callback)`, from the same fits."""
 
         def fit(fold: int, callback: ProgressCallback | None) -> Any:
             model = self.model(fold, callback)
-            return model and change(model, callback)
+            made = model and change(model, callback)
+            self._models.pop(fold, None)
+            return made
 
         stricter = {concern: each.changed(change) for concern, each in self.stricter.items()}
-        return replace(self, fit=fit, stricter=stricter)
+        record = replace(self, fit=fit, stricter=stricter, keeps_models=False)
+        return self._changed.setdefault(change, record)
 
     def model(self, fold: int, callback: ProgressCallback | None = None) -> Any:
         """Raises the ValueError of a fit that failed."""
-        model, answers = self.result(fold, callback)
-        if isinstance(answers, str):
+        if isinstance(answers := self.result(fold, callback), str):
             raise ValueError(answers)
-        return model
+        return None if answers is None else self._models.get(fold) or self.fit(fold, callback)

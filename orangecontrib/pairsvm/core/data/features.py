@@ -67,6 +67,18 @@ class Features:
         sums[..., self.usable] = ordered
         return sums
 
+    def correlations(self, rows: np.ndarray, of: Sequence[int]) -> np.ndarray:
+        """`of` by features, absolute, among these rows. A category's closest column counts."""
+        table = self.table.take(rows, axis=1)
+        table -= table[:, :1].copy()  # a constant becomes exactly zero
+        table -= table.mean(axis=1, keepdims=True)
+        table /= np.sqrt(np.einsum("ar,ar->a", table, table))[:, None] + 1e-12
+        found = np.zeros((len(of), self.count), np.float32)
+        for row, feature in zip(found, of, strict=True):
+            products = np.einsum("br,ar->ba", table[self.owner == feature], table)
+            np.maximum.at(row, self.owner, np.abs(products).max(axis=0, initial=0))
+        return found
+
     def marks(self, subsets: Sequence[Sequence[int]]) -> np.ndarray:
         """Subsets by features."""
         marks = np.zeros((len(subsets), self.count), bool)

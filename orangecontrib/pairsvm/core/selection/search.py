@@ -62,18 +62,12 @@ def _correlated(
     scorer: Scorer, pair: int, subset: Subset, fixed: int
 ) -> Iterator[tuple[int, list[int]]]:
     """Each pick, with the features outside the subset that follow it most closely."""
-    features, samples = scorer.features, scorer.samples
-    table = features.table.take(samples.rows[samples.starts[pair] : samples.starts[pair + 1]], 1)
-    table -= table[:, :1].copy()  # a constant becomes exactly zero
-    table -= table.sum(axis=1, keepdims=True) / table.shape[1]
-    norms = np.sqrt(np.einsum("ar,ar->a", table, table)) + 1e-12
-    for pick in subset[fixed:]:
-        own = features.dims[features.starts[pick] : features.starts[pick + 1]]
-        products = np.einsum("br,ar->ba", table[own] / norms[own, None], table)
-        by_dim = np.abs(products).max(axis=0) / norms
-        close = np.flatnonzero(by_dim >= LEAST_CORRELATION)
-        ranked = features.owner[close[np.argsort(-by_dim[close], kind="stable")]].tolist()
-        yield pick, [each for each in dict.fromkeys(ranked) if each not in subset][:MOST_TRIED]
+    samples, picks = scorer.samples, subset[fixed:]
+    rows = samples.rows[samples.starts[pair] : samples.starts[pair + 1]]
+    for pick, own in zip(picks, scorer.features.correlations(rows, picks), strict=True):
+        close = np.flatnonzero(own >= LEAST_CORRELATION)
+        ranked = close[np.argsort(-own[close], kind="stable")].tolist()
+        yield pick, [each for each in ranked if each not in subset][:MOST_TRIED]
 
 
 def _as_good(swap: Candidate, chosen: Candidate, without: Candidate) -> bool:

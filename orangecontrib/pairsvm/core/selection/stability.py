@@ -37,25 +37,12 @@ def find_families(
         workers.check()
         members = np.flatnonzero(ensemble.predictor.code[pair][rows.classes])
         units = len(members if rows.groups is None else np.unique(rows.groups[members]))
-        related = _relatives(features, members, units, named)
+        related = features.marks([[feature] for feature in named])
+        if units >= FEWEST_UNITS and len(named):
+            related |= features.correlations(members, named) >= FAMILY_CORRELATION
         listed = (tuple(np.flatnonzero(each).tolist()) for each in related)
         families[pair] = dict(zip(named, listed, strict=True))
     return families
-
-
-def _relatives(features: Features, rows: np.ndarray, units: int, of: Sequence[int]) -> np.ndarray:
-    """`of` by features: itself, and those that rise or fall with it among these rows."""
-    marks = features.marks([[feature] for feature in of])
-    if units < FEWEST_UNITS or not len(of):
-        return marks
-    table = features.table.take(rows, axis=1).astype(float)
-    table -= table[:, :1].copy()  # a constant becomes exactly zero
-    table -= table.mean(axis=1, keepdims=True)
-    table /= np.linalg.norm(table, axis=1, keepdims=True) + 1e-12
-    for related, feature in zip(marks, of, strict=True):
-        correlations = table[features.owner == feature] @ table.T
-        related[features.owner[(np.abs(correlations) >= FAMILY_CORRELATION).any(axis=0)]] = True
-    return marks
 
 
 class Stability(NamedTuple):

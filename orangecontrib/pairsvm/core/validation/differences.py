@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .figures import Validation
-from .intervals import UNKNOWN, Figure, effective_units
+from .intervals import UNKNOWN, Figure, effective_units, placements
 
 Key = TypeVar("Key")
 Pair = tuple[str, str]
@@ -28,15 +28,25 @@ class ByPair(dict[Pair, Figure]):
 
 @dataclass(frozen=True)
 class Comparison:
-    """The first learner's figures less the second's, each with its own 95% interval."""
+    """The first learner's figures less the second's, each with its own 95% interval.
+
+    Attributes
+    ----------
+    accuracy : Figure
+    recall, separation : dict of Figure
+        By class name; and the AUC by two names, in either order.
+    clear_classes, clear_pairs : tuple
+        Those whose difference is clear after allowing for their number, the largest first.
+    rows : int
+        How many independent rows or subjects were compared.
+    """
 
     accuracy: Figure
     recall: dict[str, Figure]
     separation: ByPair
-    # Clear even after allowing for how many were looked at; the largest difference first.
     clear_classes: tuple[str, ...]
     clear_pairs: tuple[Pair, ...]
-    rows: int  # independent units
+    rows: int
 
 
 class Difference(NamedTuple):
@@ -99,15 +109,8 @@ def compare_answers(first: Validation, second: Validation, resampled: bool) -> C
 
 
 def _placements(answers: Validation, rows: np.ndarray, a: int, b: int) -> np.ndarray:
-    """DeLong's: for each row, the share of the other class that it is ranked rightly against."""
-    ranks = np.unique(answers.log_odds(((a,), (b,)), rows), return_inverse=True)[1]
-    is_a, weights = answers.actual[rows] == a, answers.weights[rows]
-
-    def share_below(side: np.ndarray) -> np.ndarray:
-        at_rank = np.bincount(ranks, weights * side)
-        return ((np.cumsum(at_rank) - at_rank / 2) / at_rank.sum())[ranks]
-
-    return np.where(is_a, share_below(~is_a), 1 - share_below(is_a))
+    odds = answers.log_odds(((a,), (b,)), rows)
+    return placements(odds, answers.actual[rows] == a, answers.weights[rows])
 
 
 def _clear(differences: Mapping[Key, Difference]) -> tuple[Key, ...]:

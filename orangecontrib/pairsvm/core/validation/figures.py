@@ -48,9 +48,18 @@ class PairFigures:
 
 
 class Stricter(NamedTuple):
-    """A stricter test of the same recipe, which scored clearly lower."""
+    """A stricter test of the same recipe, which scored clearly lower.
 
-    kind: str  # "giveaway", "order", "batch" or "synthetic"
+    Attributes
+    ----------
+    kind : {"giveaway", "order", "batch", "synthetic"}
+    column : str or None
+        The one that was left out, or kept together.
+    accuracy : Figure
+        That of `test`, the whole stricter validation.
+    """
+
+    kind: str
     column: str | None
     test: "Validation"
 
@@ -61,9 +70,23 @@ class Stricter(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Held-out answers, and the figures that follow. Classes are places in `classes`.
+    """Held-out answers, and the figures that follow: each is (value, low, high), at 95%.
 
     Shares go by the rows' weights, and counts by rows. Make one with `of`.
+
+    Attributes
+    ----------
+    accuracy, balanced_accuracy : Figure
+    recall, precision : dict of Figure
+        By class name.
+    separation : dict of Figure
+        Each pair's AUC.
+    confusion : ndarray
+        Counts: actual class by predicted class, in the order of `classes`.
+    stricter : list of Stricter
+        The stricter tests that scored clearly lower.
+    fault : str
+        Why no row was tested, if folds failed.
     """
 
     classes: tuple[str, ...]

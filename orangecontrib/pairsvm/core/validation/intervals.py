@@ -67,12 +67,21 @@ def part_of(part: Figure, rest: Figure) -> Figure:
     return Figure(share, low, high)
 
 
+def placements(scores: np.ndarray, is_first: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """DeLong's: for each row, the share of the other side that it is ranked rightly against."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+
+    def share_below(side: np.ndarray) -> np.ndarray:
+        at_rank = np.bincount(ranks, weights * side)
+        return ((np.cumsum(at_rank) - at_rank / 2) / at_rank.sum())[ranks]
+
+    return np.where(is_first, share_below(~is_first), 1 - share_below(is_first))
+
+
 def area_under_curve(scores: np.ndarray, is_first: np.ndarray, weights: np.ndarray) -> float:
     """How often a row of the first side scores above one of the second; a tie counts half."""
-    ranks = np.unique(scores, return_inverse=True)[1]
-    first, second = (np.bincount(ranks, weights * side) for side in (is_first, ~is_first))
-    beaten = np.cumsum(second) - second / 2
-    return min(1.0, float(first @ beaten / (first.sum() * second.sum())))
+    area = np.average(placements(scores, is_first, weights)[is_first], weights=weights[is_first])
+    return round(float(area), 12)  # so that a flawless ranking gives exactly 1
 
 
 def newcombe(area: float, first: float, second: float) -> Figure:
