@@ -11,10 +11,10 @@ from Orange.regression import MeanLearner
 from scipy.stats import norm
 from sklearn.metrics import recall_score, roc_auc_score
 
+from orangecontrib.pairsvm.assessment.results import read
 from orangecontrib.pairsvm.comparison import compare
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.tables.order import NEIGHBOURS
-from orangecontrib.pairsvm.tables.results import read
 
 TARGET = DiscreteVariable("y", ("a", "b"))
 KEPT = {"store_data": True, "store_models": True}

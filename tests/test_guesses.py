@@ -9,9 +9,9 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import SelectBestFeatures
 from Orange.preprocess.score import ANOVA
 
+from orangecontrib.pairsvm.assessment.guesses import methods_sentences, points
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.tables.guesses import methods_sentences, points
 from tests.helpers.data import blobs, fitted, load, table
 
 

@@ -39,11 +39,12 @@ ABOVE_ORANGE = (*QT, *SHOWN, ".widgets")
 TRAINING = (".core.selection", ".core.training", ".core.classifier")
 
 RULES = {
-    (".core",): ("Orange", *ABOVE_ORANGE, *SCRIPTED, ".tables", ".saving"),
+    (".core",): ("Orange", *ABOVE_ORANGE, *SCRIPTED, ".tables", ".saving", ".assessment"),
     (".core.data", ".core.svm"): (*TRAINING, ".core.ensemble", ".core.attribution"),
     (".core.ensemble", ".core.attribution", ".core.validation"): TRAINING,
-    (".tables", ".saving"): (*ABOVE_ORANGE, ".learner", ".panel"),
-    (".learner", ".model", ".panel"): ABOVE_ORANGE,
+    (".tables", ".saving"): (*ABOVE_ORANGE, *SCRIPTED, ".assessment", ".exporting"),
+    (".model",): (".assessment", ".exporting", ".learner", ".panel"),
+    (".learner", ".model", ".panel", ".assessment"): ABOVE_ORANGE,
     (*SHOWN, *SCRIPTED, ".exporting"): (*QT, ".widgets"),
     (".widgets",): (".predictor", ".core.svm", ".core.data", *TRAINING),
 }

@@ -2,7 +2,7 @@ import numpy as np
 from Orange.data import Domain, Table
 from Orange.preprocess import Normalize, ProjectPCA
 
-from orangecontrib.pairsvm.model import needed_variables
+from orangecontrib.pairsvm.assessment.about import needed_variables
 from tests.helpers.data import load
 from tests.helpers.tables import QUICK, fit
 

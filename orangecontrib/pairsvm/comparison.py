@@ -3,10 +3,10 @@
 from Orange.classification import Learner
 from Orange.data import Table
 
+from .assessment.results import compare
 from .core.validation.differences import Comparison
 from .core.workers import ProgressCallback
 from .learner import PerPairSFSLearner, ValidatingLearner
-from .tables.results import compare
 from .tables.suspects import held_out_by, ranked_labels
 
 __all__ = ["Comparison", "compare", "suspect_labels"]

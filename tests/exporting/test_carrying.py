@@ -11,10 +11,10 @@ from Orange.preprocess.score import ANOVA
 from Orange.preprocess.transformation import Identity, Lookup, Normalizer
 from Orange.projection import PCA
 
+from orangecontrib.pairsvm.assessment.about import needed_variables
 from orangecontrib.pairsvm.exporting.carrying import portable
 from orangecontrib.pairsvm.exporting.rescaling import reads_any_units, rescaling
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.model import needed_variables
 from orangecontrib.pairsvm.predictor.portable import answer_rows, columns_of
 from tests.helpers.data import blobs, load
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from Orange.data import ContinuousVariable
 
-from orangecontrib.pairsvm.model import axis_of
+from orangecontrib.pairsvm.assessment.about import axis_of
 from orangecontrib.pairsvm.tables.axis import find_axis
 from tests.helpers.data import fitted, table
 from tests.helpers.tables import with_all

@@ -6,13 +6,13 @@ from Orange.classification import NaiveBayesLearner
 from Orange.data import Domain, StringVariable, Table
 from Orange.evaluation import testing
 
+from orangecontrib.pairsvm.assessment.new_rows import NewRows
+from orangecontrib.pairsvm.assessment.results import read
 from orangecontrib.pairsvm.exporting.hidden import as_exported
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import PanelLearner
 from orangecontrib.pairsvm.tables.labels import class_indices
 from orangecontrib.pairsvm.tables.learnt import learnt_rows
-from orangecontrib.pairsvm.tables.new_rows import NewRows
-from orangecontrib.pairsvm.tables.results import read
 from tests.helpers.data import blobs, table
 from tests.helpers.maps import loaded
 
@@ -109,7 +109,7 @@ def mice(numbers, repeats):
 def test_ids_are_read_by_the_rule_that_training_found():
     train, again, others = mice(range(30), range(4)), mice(range(30), [4]), mice(range(30, 60), [4])
     model = QUICK(train)
-    assert model.knows_subjects(again).all()
+    assert not model.answers(again).unseen.any()
     with pytest.raises(ValueError, match="new to the model"):
         model.tested_on(again)
     assert model.tested_on(others).tested_rows == 30
@@ -123,13 +123,15 @@ def test_a_loaded_model_has_the_rule_but_not_the_subjects():
     model = loaded(QUICK(mice(range(30), range(4))))
     few_twice = Table.concatenate([mice(range(30, 60), [4]), mice([30, 31], [5])])
     assert sum(model.tested_on(few_twice).class_units.values()) == 30
-    assert "same 'file'" in NewRows(model, model, few_twice).score(None)
+    assert "same 'file'" in NewRows(model.answers(few_twice)).score(None)
 
 
 def test_a_label_that_is_typed_otherwise_counts_unless_it_could_be_two_classes():
     X, y = blobs()
     model = QUICK(table(X, y, classes=("Ill", "Well", "Other")))
-    assert model.places_of(("ill ", "Well", "new"), [0, 1, 2, np.nan]).tolist() == [0, 1, -1, -1]
+    assert class_indices(
+        model.class_names, ("ill ", "Well", "new"), [0, 1, 2, np.nan]
+    ).tolist() == [0, 1, -1, -1]
     model = QUICK(table(X, y, classes=("A", "B", "C")))
     assert model.classes_in(table(X, y, classes=("c", "b.", " a"))).tolist() == (2 - y).tolist()
     assert class_indices(("Aa", "aa"), ("aa", "AA"), [0, 1]).tolist() == [1, -1]

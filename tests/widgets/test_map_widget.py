@@ -26,10 +26,10 @@ from Orange.widgets.evaluate.owpredictions import OWPredictions
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 
+from orangecontrib.pairsvm.assessment.results import read
 from orangecontrib.pairsvm.core.selection.stability import Stability
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import PanelLearner
-from orangecontrib.pairsvm.tables.results import read
 from orangecontrib.pairsvm.widgets.common import images
 from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
 from orangecontrib.pairsvm.widgets.featuremap import on_paper

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..tables.new_rows import is_adjusted
+from ..assessment.about import is_adjusted
 from .explained import FLAGS, ExplainedRows
 from .factors import Factor, factors_of
 from .next_step import NextStep, next_step
@@ -55,7 +55,7 @@ class Account:
 
 
 def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str = "") -> Account:
-    """`plausible` marks the row's classes. Without a `rival`, it is the runner-up."""
+    """`plausible` is a mask of the row's classes. Without a `rival`, it is the runner-up."""
     answers, ensemble, names = rows.answers, rows.model.ensemble, rows.class_names
     own, first = np.array([row]), int(rows.predicted[row])
     rivals = answers.rivals(own, names.index(rival) if rival in names else None)
@@ -97,5 +97,5 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
         outside=[(readings[each], rows.gauges[each].training_range) for each in outside],
         next_step=step,
         blank=bool(answers.blank(own)[0]),
-        threshold=None if rows.threshold is None else (names[1], rows.threshold),
+        threshold=None if answers.threshold is None else (names[1], answers.threshold),
     )

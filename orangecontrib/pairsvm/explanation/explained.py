@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 from Orange.base import Model
-from Orange.classification import ThresholdClassifier
 from Orange.data import Domain, Table
 from scipy.sparse import issparse
 
+from ..assessment.about import axis_of
+from ..assessment.new_rows import NewRows
 from ..core.ensemble import Ensemble
 from ..core.validation.promise import Promise
 from ..core.workers import ProgressCallback
-from ..model import axis_of, unwrap
+from ..model import unwrap
 from ..predictor.answering import inputs_of
-from ..tables.columns import category_texts, transformed
+from ..tables.columns import category_texts, dense, transformed
+from ..tables.labels import classes_in, prediction_column
 from ..tables.matching import as_in_training
-from ..tables.new_rows import NewRows
 from ..tables.phrases import counted, listed
 from .factors import Factor, cancel_out, factors_of, main_reasons, players_of
 from .readings import Reading, gauges_of
@@ -76,10 +77,8 @@ class ExplainedRows:
         self.actual = _texts(data, self.target.name)  # empty where the data does not say
         self.label = next((variable for variable in data.domain.metas if variable.is_string), None)
 
-        self.threshold = given.threshold if isinstance(given, ThresholdClassifier) else None
-        source = given if self.threshold is None else given.base_model  # of the probabilities
         answers = model.answers(data, given, lambda share, text: report(PREDICTED * share, text))
-        self.answers = answers = replace(answers, calibrated=source is not model)
+        self.answers = answers
         self.predicted, self.rivals = answers.predicted, answers.runners_up
         self.chances = answers.chances[np.arange(len(data)), self.predicted]
         self.flags = np.zeros((len(data), len(FLAGS)), bool)
@@ -88,7 +87,7 @@ class ExplainedRows:
             found = answers.flags(rows)
             self.flags[rows] = np.transpose([f.reshape(len(rows), -1).any(axis=1) for f in found])
         self.unlike = self.flags[:, 0]
-        self.new = NewRows(model, given, data)
+        self.new = NewRows(answers)
         self.learnt = self.new.learnt
         self.doubtful_first = np.lexsort((self.chances, -self.flags.sum(axis=1), ~self.unlike))
 
@@ -123,12 +122,9 @@ class ExplainedRows:
 
     def predicted_otherwise(self) -> int:
         """How many rows came from Confusion Matrix with another prediction than this model's."""
-        start = f"{self.target.name}("
-        columns = [v for v in self.data.domain.metas if v.is_discrete and v.name.startswith(start)]
-        if not columns:
+        if (name := prediction_column(self.data, self.target)) is None:
             return 0
-        theirs = self.model.places_of(columns[-1].values, self.data.get_column(columns[-1]))
-        return int((theirs != self.predicted).sum())
+        return int((classes_in(self.data, name, self.class_names) != self.predicted).sum())
 
     def readings(
         self, row: int, features: Iterable[int], classes: tuple[int, int]
@@ -179,8 +175,7 @@ class ExplainedRows:
 
     def _dense(self, rows: np.ndarray) -> np.ndarray:
         """In the user's units, by the features that the model reads."""
-        values = self._values[rows]
-        return values.toarray() if issparse(values) else values
+        return dense(self._values[rows])
 
 
 class Verdicts:
@@ -189,9 +184,7 @@ class Verdicts:
     def __init__(self, rows: ExplainedRows, promise: Promise | None) -> None:
         self._rows, self._promise, answers = rows, promise, rows.answers
         is_predicted = np.arange(len(rows.class_names)) == rows.predicted[:, None]
-        self.plausible = (
-            answers.answered().plausible(promise.thresholds) if promise else is_predicted
-        )
+        self.plausible = answers.answered.plausible(promise.thresholds) if promise else is_predicted
         order = np.argsort(-np.where(is_predicted, 2, answers.chances), axis=1, kind="stable")
         order[~np.take_along_axis(self.plausible, order, axis=1)] = -1
         # Few lists differ, so a large table costs few strings.

@@ -3,9 +3,9 @@
 import numpy as np
 from Orange.base import Model
 
-from ..model import needed_variables, unwrap
+from ..assessment.about import adjustment, is_adjusted, needed_variables
+from ..model import unwrap
 from ..tables import flattery
-from ..tables.new_rows import adjustment, is_adjusted
 from ..tables.phrases import counted, listed, percent
 from .readings import gauges_of
 

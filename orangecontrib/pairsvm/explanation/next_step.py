@@ -1,9 +1,9 @@
 """What to measure next for a row with gaps, and the answers that it could bring."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from Orange.data import Table
 
 from .explained import ExplainedRows
 
@@ -28,11 +28,11 @@ def next_step(rows: ExplainedRows, row: int) -> NextStep | None:
     wide = np.full((len(turn.rows), len(ensemble.feature_of)), np.nan)
     wide[:, columns] = turn.rows
     texts, wide = gauge.trials(wide)
-    answered = model.answered(wide[:, ensemble.read_columns], rows.given)
-    probabilities, named = answered.probabilities, answered.predicted
-    chances = replace(rows.answers, probabilities=probabilities).chances[:, rows.predicted[row]]
+    trials = Table.from_numpy(model.domain, wide[:, ensemble.read_columns], np.zeros(len(wide)))
+    answers = model.answers(trials, rows.given)
+    named, chances = answers.predicted, answers.chances[:, rows.predicted[row]]
     outcomes = [
-        Outcome(text, rows.class_names[place], float(chance))
-        for text, place, chance in zip(texts, named, chances, strict=True)
+        Outcome(text, rows.class_names[index], float(chance))
+        for text, index, chance in zip(texts, named, chances, strict=True)
     ]
     return NextStep(turn.feature, gauge.variable.is_discrete, outcomes)

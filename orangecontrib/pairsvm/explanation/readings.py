@@ -9,7 +9,8 @@ from Orange.data import Domain, Table
 from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity, Indicator, Lookup, Normalizer
 
-from ..model import PerPairSFSModel, axis_of
+from ..assessment.about import axis_of
+from ..model import PerPairSFSModel
 from ..tables.axis import Axis
 from ..tables.columns import trail, transformed
 

@@ -10,7 +10,8 @@ from Orange.preprocess.impute import IsDefined, ReplaceUnknowns
 from Orange.preprocess.transformation import Identity, Indicator, Indicator1, Lookup, Normalizer
 from sklearn.decomposition import PCA
 
-from ..model import PerPairSFSModel, needed_variables
+from ..assessment.about import needed_variables
+from ..model import PerPairSFSModel
 from ..predictor.portable import Alias, Field, Portable, Step, values_of
 from ..tables.columns import is_edited, projection_of, sources_of, trail, transformed
 from ..tables.conversion import category_indices

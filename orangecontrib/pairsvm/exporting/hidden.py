@@ -1,7 +1,5 @@
 """A model as it is exported: without its training rows, and validated as such."""
 
-from dataclasses import fields
-
 import numpy as np
 
 from ..core.data.rows import Rows
@@ -10,6 +8,7 @@ from ..core.workers import ProgressCallback, progress_between
 from ..learner import validate
 from ..model import PerPairSFSModel
 from ..tables.phrases import quoted
+from ..tables.prepare import training_rows
 from .axes import axes_expose_a_row
 from .carrying import portable
 from .rare_categories import can_forget, common_categories, forget_rare_categories
@@ -48,10 +47,10 @@ def without_rows(
 ) -> PerPairSFSModel:
     """It has no validation: the exact model's figures are not its own."""
     units = np.array([rescaling(column) for column in model.all_columns.attributes]).reshape(-1, 2)
-    changed = model.with_predictor(model.ensemble.predictor)
+    changed = model.with_ensemble(model.ensemble)
     forget_rare_categories(changed)
     own = hidden(model.ensemble, _rows(changed), units, lambda: callback and callback(1, HIDING))
-    changed = changed.with_predictor(**{each.name: getattr(own, each.name) for each in fields(own)})
+    changed = changed.with_ensemble(own)
     changed.is_hidden = True
     changed.validation = None
     return changed
@@ -67,8 +66,8 @@ def holds(model: PerPairSFSModel, exact: bool) -> str:
     rows = _rows_called(model)
     exposed = []
     if model.can_retrain:
-        places = exposed_classes(model.ensemble, _rows(model))
-        exposed = [model.class_names[place] for place in places]
+        indices = exposed_classes(model.ensemble, _rows(model))
+        exposed = [model.class_names[index] for index in indices]
     text = (
         f"The file holds the names of columns, classes, and categories of at least three {rows}. "
         "Beside those it holds rounded ranges and spreads, and a model made of averages of at "
@@ -109,5 +108,4 @@ def _rows_called(model: PerPairSFSModel) -> str:
 
 
 def _rows(model: PerPairSFSModel) -> Rows:
-    assert model.original_data is not None
-    return model._training_rows(model.original_data)
+    return training_rows(model, model.original_data)

@@ -7,9 +7,10 @@ import numpy as np
 from Orange.data import Table
 from Orange.evaluation import Results
 
+from ..assessment.results import given_names, models_of, read
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel
-from ..tables.results import given_names, models_of, read
+from ..tables.labels import classes_in, prediction_column
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class Evaluation:
 def possible_places(given: Any, results: Results) -> list[int]:
     """The learners that may be this model's. Cross-validation keeps only their names."""
     models, recipe = models_of(results), repr(getattr(given, "learner", None))
-    named = [place for place, name in enumerate(given_names(results)) if name == given.name]
-    same = [place for place, model in enumerate(models) if model is given]
+    named = [index for index, name in enumerate(given_names(results)) if name == given.name]
+    same = [index for index, model in enumerate(models) if model is given]
     alike = [k for k in named if repr(getattr(models[k], "learner", None) or "") == recipe]
     return same[:1] or alike or named
 
@@ -70,13 +71,12 @@ def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluati
 def confusions(model: PerPairSFSModel, data: Table) -> tuple[str, set[tuple[int, int]]]:
     """The learner behind Confusion Matrix's selected rows, and their (actual, predicted) pairs."""
     actual, target = model.classes_in(data), model.domain.class_var.name
-    columns = [v for v in data.domain.metas if v.is_discrete and v.name.startswith(f"{target}(")]
-    if not columns:
+    if (name := prediction_column(data, model.domain.class_var)) is None:
         raise ValueError(
             "Confused Data holds no predictions.\n"
             "Connect Confusion Matrix's Selected Data, with its Predictions box ticked."
         )
-    predicted = model.places_of(columns[-1].values, data.get_column(columns[-1]))
+    predicted = classes_in(data, name, model.class_names)
     mixed_up = (actual >= 0) & (predicted >= 0) & (actual != predicted)
     pairs = set(zip(actual[mixed_up].tolist(), predicted[mixed_up].tolist(), strict=True))
-    return columns[-1].name[len(target) + 1 : -1], pairs
+    return name[len(target) + 1 : -1], pairs

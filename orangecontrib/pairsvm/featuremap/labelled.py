@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
-from scipy.sparse import issparse
 
 from ..model import PerPairSFSModel
-from ..tables.columns import transformed
+from ..tables.columns import dense, transformed
 from ..tables.matching import in_training_terms
+from ..tables.subjects import group_labels
 
 BLANK = "blank"
 
@@ -22,13 +22,12 @@ class LabelledRows:
         self.data = in_training_terms(
             data, model.domain.attributes, model.original_domain, model.ranges
         )
-        self.groups = model.groups_in(self.data)
+        self.groups = group_labels(self.data, model.group_by, model.stem)
 
     @cached_property
     def X(self) -> np.ndarray:
         """Rows by the model's features."""
-        X = transformed(self.data, Domain(self.model.features)).X
-        return X.toarray() if issparse(X) else X
+        return dense(transformed(self.data, Domain(self.model.features)).X)
 
     def variable(self, feature: int) -> Variable:
         """A feature that holds one value or nothing has two categories."""

@@ -2,13 +2,13 @@
 
 from importlib.metadata import version
 
+from ..assessment.about import adjustment
+from ..assessment.guesses import methods_sentences
 from ..core.ensemble import Ensemble, SvmConfig
 from ..core.selection.stability import FAMILY_CORRELATION, RESAMPLES
 from ..model import PerPairSFSModel
 from ..tables import flattery
 from ..tables.checks import usable_rows
-from ..tables.guesses import methods_sentences
-from ..tables.new_rows import adjustment
 from ..tables.phrases import SCORE_NAMES, counted, decimal, percent
 from . import model_text
 from .summary import Summary

@@ -7,10 +7,13 @@ from hashlib import sha256
 from typing import Any, Literal
 
 import numpy as np
+from Orange.data import Table
 
-from ..core.selection.stability import RESAMPLES, Stability
+from ..core.selection.stability import RESAMPLES, Stability, as_trained, find_families
+from ..core.workers import Workers
 from ..model import PerPairSFSModel
 from ..tables.axis import Axis, Band
+from ..tables.prepare import training_rows
 from .labelled import LabelledRows
 from .pair import PairView
 
@@ -62,6 +65,12 @@ def fingerprint(rows: LabelledRows) -> str:
     return digest.hexdigest()
 
 
+def families_in(model: PerPairSFSModel, data: Table, wanted: dict[int, list[int]]) -> dict:
+    """By pair and feature: the features that correlate with it, itself included."""
+    rows = as_trained(model.ensemble, training_rows(model, data))
+    return find_families(model.ensemble, rows, wanted, Workers(1))
+
+
 @dataclass
 class Families:
     _pairs: Sequence[PairView]
@@ -76,7 +85,7 @@ class Families:
             return {}
         wanted = {pair.index: [*pair.picks, *self._often_picked(pair)] for pair in self._pairs}
         try:
-            return rows.model.families(rows.data, wanted)
+            return families_in(rows.model, rows.data, wanted)
         except ValueError:  # these rows lack a class or a feature
             return {}
 

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Variable
 
+from ..assessment.about import axis_of, is_adjusted, needed_variables
+from ..assessment.new_rows import NewRows
 from ..core.selection.stability import Stability
 from ..core.validation.figures import Validation
 from ..core.validation.stricter import is_clearly_lower
-from ..model import PerPairSFSModel, axis_of, needed_variables
+from ..model import PerPairSFSModel
 from ..tables.axis import NUMBER
-from ..tables.new_rows import NewRows, is_adjusted
 from .direction import Contrast, contrast_of
 from .evaluation import Evaluation
 from .labelled import LabelledRows

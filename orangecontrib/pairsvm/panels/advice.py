@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from ..assessment.guesses import methods_sentences
 from ..core.training import RELEASE
 from ..core.validation.figures import Validation
 from ..learner import DEFAULTS
 from ..tables import flattery
-from ..tables.guesses import methods_sentences
 from ..tables.phrases import counted, listed, percent, quoted
 from .curve import NEGLIGIBLE, Panel, PanelCurve
 from .review import Member, PanelReview

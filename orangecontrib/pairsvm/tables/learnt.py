@@ -7,12 +7,12 @@ from zlib import crc32
 import numpy as np
 from Orange.data import Domain, Table
 
-from ..core.data.rows import Rows
 from ..core.data.together import row_hashes
 from .checks import usable_rows
 from .columns import dense, transformed
 from .matching import encoded
 from .phrases import plain_label
+from .prepare import as_rows
 
 # If a larger share of the training rows repeat an earlier one, and are no copies, then new rows
 # will equal training rows too.
@@ -33,16 +33,15 @@ class TrainingRows(NamedTuple):
         train = train[usable_rows(train)]
         features = [variable for variable in train.domain.attributes if variable.name != group_by]
         columns = Domain(features, train.domain.class_var)
-        X = dense(transformed(train, columns).X)
-        hashes, labels = row_hashes(X), _label_hashes(train, columns)
-        units = Rows.of(X, labels.astype(int), np.ones(len(X)), None).units(has_copies)
-        copies = len(X) - len(np.unique(units))
+        rows = as_rows(transformed(train, columns), None)
+        hashes, labels = row_hashes(rows.X), _label_hashes(train, columns)
+        copies = len(train) - len(np.unique(rows.units(has_copies)))
         return cls(columns, np.sort(hashes), np.sort(hashes ^ labels), copies)
 
     def among(self, data: Table) -> np.ndarray:
         """A mask of `data`. Raises a ValueError if that lacks one of the columns."""
         features = Domain(self.columns.attributes)
-        own = row_hashes(encoded(data, features, features).to_dense().X)
+        own = row_hashes(dense(encoded(data, features, features).X))
         labels = _label_hashes(data, self.columns)
         if labels.any() and _repeat_by_nature(self.hashes, self.copies):
             # An experiment that is run again has the same conditions, and other outcomes.

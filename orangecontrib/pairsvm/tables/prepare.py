@@ -1,16 +1,18 @@
 """The one way from a table to arrays."""
 
 from collections.abc import Callable, Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from Orange.base import Model
 from Orange.data import Domain, Table, Variable
 
 from ..core.data.inputs import tick_boxes
 from ..core.data.rows import Rows
-from .checks import check_table, usable_rows
+from .checks import check_finite, check_table, usable_rows
 from .columns import EncodeCategories, dense, group_by_source, transformed
-from .subjects import group_labels
+from .matching import encoded
+from .subjects import Stem, group_labels
 
 
 class Prepared(NamedTuple):
@@ -53,12 +55,37 @@ def prepare(
     return Prepared(rows, indices, domain, features, ticked)
 
 
-def as_rows(data: Table, group_by: str | None) -> Rows:
-    """All rows as they are, to draw folds of. Classes count from 0; an unusable row has -1."""
-    usable, classes = usable_rows(data), np.full(len(data), -1)
-    values = data.get_column(data.domain.class_var)[usable]
-    classes[usable] = np.unique(values, return_inverse=True)[1]
-    return Rows.of(dense(data.X), classes, weights_of(data), group_labels(data, group_by))
+def as_rows(
+    data: Table,
+    group_by: str | None,
+    stem: Stem | None = None,
+    X: Any = None,
+    classes: np.ndarray | None = None,
+) -> Rows:
+    """All rows, with the table's own values and classes unless a model's are given.
+
+    Its own classes count from 0, and an unusable row has -1.
+    """
+    if classes is None:
+        usable, classes = usable_rows(data), np.full(len(data), -1)
+        values = data.get_column(data.domain.class_var)[usable]
+        classes[usable] = np.unique(values, return_inverse=True)[1]
+    X = dense(data.X if X is None else X)
+    return Rows.of(X, classes, weights_of(data), group_labels(data, group_by, stem))
+
+
+def training_rows(model: Model, data: Table) -> Rows:
+    """The usable rows of `data`, with all columns that our `model` saw in training."""
+    model.check_readable()
+    table = encoded(data, model.all_columns, model.original_domain, model.ranges)
+    rows = as_rows(data, model.group_by, model.stem, table.X, model.classes_in(table))
+    rows = rows.take(np.flatnonzero((rows.classes >= 0) & (rows.weights > 0)))
+    for missing in np.delete(model.class_names, rows.classes):
+        raise ValueError(
+            f"The data has no rows of '{missing}'.\nConnect the data that the model learnt from."
+        )
+    check_finite(rows.X, model.all_columns.attributes)
+    return rows
 
 
 def weights_of(data: Table) -> np.ndarray:

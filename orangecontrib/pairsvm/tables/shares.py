@@ -1,13 +1,31 @@
 """Shares of the classes, and costs of missing them, as a user gives them: by name."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 
 import numpy as np
 
+from ..core.ensemble import Ensemble
 from .phrases import quoted
 
 LEAST = 1e-9  # stands for 0, so that a model can be adjusted again
+
+
+def with_shares(
+    ensemble: Ensemble,
+    names: Sequence[str],
+    current: np.ndarray,
+    shares: Mapping[str, float] | None,
+    costs: Mapping[str, float] | None,
+) -> Ensemble:
+    """Whatever is not given stays as it is."""
+    factors = shares_by_class(shares, names, current) / ensemble.class_shares
+    own = _by_class(costs, names, "cost")
+    own = _above_zero(np.where(np.isnan(own), ensemble.predictor.costs, own), "cost")
+    return replace(
+        ensemble, predictor=replace(ensemble.predictor, share_factors=factors, costs=own)
+    )
 
 
 def shares_by_class(
@@ -24,13 +42,6 @@ def shares_by_class(
         shares[rest] = max(left, 0) * current[rest] / current[rest].sum()
     shares = _above_zero(shares, "share")
     return shares / shares.sum()
-
-
-def costs_by_class(
-    given: Mapping[str, float] | None, names: Sequence[str], current: np.ndarray
-) -> np.ndarray:
-    costs = _by_class(given, names, "cost")
-    return _above_zero(np.where(np.isnan(costs), current, costs), "cost")
 
 
 def _by_class(given: Mapping[str, float] | None, names: Sequence[str], what: str) -> np.ndarray:

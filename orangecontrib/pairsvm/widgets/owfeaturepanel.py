@@ -13,11 +13,11 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output, OWWidget
 
+from ..assessment import guesses
 from ..panels import advice
 from ..panels.curve import Panel, PanelCurve, PanelLearner, PerPairSFSModel
 from ..panels.prices import MissingPriceError, read_price_list
 from ..panels.review import PanelReview, panels_table
-from ..tables import guesses
 from ..tables.checks import MisreadError
 from ..tables.phrases import quoted
 from ..tables.warnings import header_doubts, suspicions

@@ -15,6 +15,8 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, crea
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
+from ..assessment.new_rows import NewRows
+from ..assessment.results import learner_names
 from ..comparison import compare
 from ..featuremap import evaluation, map_outputs, model_text
 from ..featuremap.labelled import LabelledRows
@@ -22,9 +24,7 @@ from ..featuremap.pair import PairView
 from ..featuremap.rival import Rival
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel, unwrap
-from ..tables.new_rows import NewRows
 from ..tables.phrases import counted
-from ..tables.results import learner_names
 from ..tables.subjects import left_out_note
 from .common.controls import open_large
 from .common.images import ExportMixin
@@ -213,7 +213,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.Warning.wrong_data.clear()
         if data and self.model is not None:
             with suppress(ValueError):  # the warning below names the cause
-                self.new_rows = NewRows(self.model, self.given_model, data)
+                self.new_rows = NewRows(self.model.answers(data, self.given_model))
         if data is None and self.model is not None:
             # Calibrated Learner may have trained our model on a part of its rows.
             data = getattr(self.given_model, "original_data", None) or self.model.original_data

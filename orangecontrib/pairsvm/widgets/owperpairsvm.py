@@ -11,6 +11,7 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Output
 
+from ..assessment import guesses
 from ..learner import (
     NEIGHBOURS,
     PerPairSFSLearner,
@@ -18,7 +19,7 @@ from ..learner import (
     is_ready,
     prepare_in_background,
 )
-from ..tables import flattery, guesses
+from ..tables import flattery
 from ..tables.checks import MisreadError
 from ..tables.settled import Settled
 from ..tables.subjects import AUTO, candidates, group_labels, names_of

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from orangecontrib.pairsvm.featuremap.steadiness import families_in
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import blobs, table
 from tests.helpers.validation import with_subjects
@@ -30,7 +31,7 @@ def test_a_band_is_steady_though_its_columns_split_the_votes(seed):
     own, family = model.stability_check(data)
     pick = model.ensemble.pairs[0].picks[0]
     assert own[0, pick] < 0.8 <= family[0, pick]
-    assert model.families(data, {0: [pick, 0]}) == {0: {pick: tuple(BAND), 0: (0,)}}
+    assert families_in(model, data, {0: [pick, 0]}) == {0: {pick: tuple(BAND), 0: (0,)}}
     np.testing.assert_array_equal(np.delete(own, BAND), np.delete(family, BAND))
     np.testing.assert_array_equal(model.stability(data), family)
 
@@ -49,7 +50,7 @@ def test_a_family_goes_by_the_rows_of_its_pair():
     X = random.normal(size=(90, 3)) + 8 * (y == 2)[:, None]
     X[:, 0] += 3 * (y == 1)
     data = table(X, y)
-    families = fit(data).families(data, {0: [1], 1: [1]})
+    families = families_in(fit(data), data, {0: [1], 1: [1]})
     assert families == {0: {1: (1,)}, 1: {1: (0, 1, 2)}}
 
 
@@ -57,7 +58,7 @@ def test_a_handful_of_rows_makes_no_families():
     X, y = blobs(rows=6, features=200, classes=2)
     data = table(X, y)
     assert (np.abs(np.corrcoef(X.T)[0, 1:]) > 0.8).any()
-    assert fit(data).families(data, {0: [0]}) == {0: {0: (0,)}}
+    assert families_in(fit(data), data, {0: [0]}) == {0: {0: (0,)}}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,7 +7,7 @@ from AnyQt import QtWidgets
 from AnyQt.QtCore import QModelIndex, QStringListModel, Qt, Signal
 from AnyQt.QtWidgets import QCheckBox, QFormLayout, QLabel, QWidget
 
-from ...tables.guesses import TITLES, Point
+from ...assessment.guesses import TITLES, Point
 from ..common.text import tooltip
 
 OFF = "Switched off: the table is taken as it is."

@@ -12,20 +12,20 @@ from Orange.data import Domain, Table
 from Orange.data.table import DomainTransformationError
 from Orange.evaluation import Results
 
-from ..core.data.rows import Rows
 from ..core.validation.differences import Comparison, compare_answers
 from ..core.validation.figures import Validation
 from ..model import PerPairSFSModel, unwrap
-from .labels import class_indices
-from .learnt import learnt_rows
-from .order import NEIGHBOURS
-from .subjects import find_grouping, group_labels, known_subjects, stem_of
+from ..tables.labels import class_indices
+from ..tables.learnt import learnt_rows
+from ..tables.order import NEIGHBOURS
+from ..tables.prepare import as_rows, weights_of
+from ..tables.subjects import find_grouping, known_subjects, stem_of
 
 NO_ROWS = "No rows were tested.\nGive Test & Score rows whose class is known."
 
 
 class TestedLearner(NamedTuple):
-    place: int  # in the Results
+    index: int  # in the Results
     name: str
     failure: str  # why it has no validation; else empty
     validation: Validation | None
@@ -33,7 +33,7 @@ class TestedLearner(NamedTuple):
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class TestedLearners:
     """Every learner's validation has the same rows, in the same order."""
 
     learners: tuple[TestedLearner, ...]
@@ -51,11 +51,11 @@ class HeldOut:
 
 def read(
     results: Results,
-    places: Sequence[int] | None = None,
+    indices: Sequence[int] | None = None,
     group_by: str | None = None,
     like: PerPairSFSModel | None = None,
-) -> HeldOut:
-    """The answers of the learners at `places`, by default all. Raises a ValueError if it has none.
+) -> TestedLearners:
+    """The answers of the learners at `indices`, by default all. Raises a ValueError if it has none.
 
     Rows that one of them learnt from are left out, unless that leaves fewer than two classes.
     Rows that share a value of the column `group_by` count once. By default that is the column
@@ -64,9 +64,9 @@ def read(
     """
     _check(results)
     names, stored = learner_names(results), models_of(results)
-    places = range(len(names)) if places is None else places
-    working = [place for place in places if not (results.failed and results.failed[place])]
-    models = [like if stored[place] is None else stored[place] for place in working]
+    indices = range(len(names)) if indices is None else indices
+    working = [index for index in indices if not (results.failed and results.failed[index])]
+    models = [like if stored[index] is None else stored[index] for index in working]
     data, rows = results.data, np.asarray(results.row_indices)
     resampled = results.folds is not None and results.folds[0] is not Ellipsis
 
@@ -75,14 +75,14 @@ def read(
     classes = like.class_names if like else list(dict.fromkeys([*labels, *more]))
     actual = class_indices(classes, labels, results.actual)
     answers = {k: _answers(results, k, None if resampled else stored[k], classes) for k in working}
-    weights = data.W.ravel()[rows] if data and data.has_weights() else np.ones(len(rows))
+    weights = weights_of(data)[rows] if data else np.ones(len(rows))
     usable = (actual >= 0) & (weights > 0)
     for probabilities, _ in answers.values():
         usable &= np.isfinite(probabilities).all(axis=1)
 
     learnt = {
-        place: np.zeros(len(rows), bool) if resampled else _learnt(model, data, rows)
-        for place, model in zip(working, models, strict=True)
+        index: np.zeros(len(rows), bool) if resampled else _learnt(model, data, rows)
+        for index, model in zip(working, models, strict=True)
     }
     new = usable & ~np.any([mask for mask in learnt.values() if mask is not None], axis=0)
     kept = new if len(np.unique(actual[new])) > 1 else usable
@@ -93,20 +93,20 @@ def read(
     group_by, units, known_subject = _grouping(results, group_by, ours, tables)
     tests = [rows[fold] for fold in results.folds] if resampled else []
 
-    def tested(place: int) -> TestedLearner:
-        if place not in working:
+    def tested(index: int) -> TestedLearner:
+        if index not in working:
             failure = (
-                f"'{names[place]}' failed in Test & Score.\nIts message there names the cause."
+                f"'{names[index]}' failed in Test & Score.\nIts message there names the cause."
             )
-            return TestedLearner(place, names[place], failure, None, None)
-        probabilities, predicted = answers[place]
+            return TestedLearner(index, names[index], failure, None, None)
+        probabilities, predicted = answers[index]
         own = actual[kept], probabilities[kept], predicted[kept], units[rows[kept]], weights[kept]
-        seen = None if (mask := learnt[place]) is None else int(mask[kept].sum())
+        seen = None if (mask := learnt[index]) is None else int(mask[kept].sum())
         validation = Validation.of(classes, *own).in_folds(len(tests))
-        return TestedLearner(place, names[place], "", validation, seen)
+        return TestedLearner(index, names[index], "", validation, seen)
 
-    return HeldOut(
-        learners=tuple(map(tested, places)),
+    return TestedLearners(
+        learners=tuple(map(tested, indices)),
         rows=rows[kept],
         group_by=group_by,
         rounds=len(tests) or 1,
@@ -123,10 +123,23 @@ def compare(
     group_by: str | None = None,
     like: PerPairSFSModel | None = None,
 ) -> Comparison:
-    """The figures of the learner at place `first`, less those of the one at `second`.
+    """Compare two learners on the rows that both were tested on.
 
-    Rows that share a value of the column `group_by` count once, and test rows that either model
-    learnt from are left out. With a model `like`, only its classes count.
+    Parameters
+    ----------
+    results : Orange.evaluation.Results
+        With its data. If it has the models too, rows that either learnt from are left out.
+    first, second : int
+        The learners' indices in `results`.
+    group_by : str, optional
+        The column of subjects, whose rows count once. By default it is found as in training.
+    like : PerPairSFSModel, optional
+        Only this model's classes count.
+
+    Returns
+    -------
+    Comparison
+        The first learner's figures less the second's.
     """
     test = read(results, [first, second], group_by, like)
     one, other = test.learners
@@ -194,10 +207,10 @@ def _check(results: Results) -> None:
 
 
 def _answers(
-    results: Results, place: int, model: Model | None, classes: Sequence[str]
+    results: Results, index: int, model: Model | None, classes: Sequence[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Probabilities and predictions, by `classes`. A learner without the first is sure."""
-    labels, predicted = results.domain.class_var.values, results.predicted[place]
+    labels, predicted = results.domain.class_var.values, results.predicted[index]
     if model and results.data and not set(model.domain.class_var.values) <= set(labels):
         # Orange has swapped each answer that the test table lacks for the next best one.
         labels, rows = model.domain.class_var.values, results.data[results.row_indices]
@@ -205,7 +218,7 @@ def _answers(
     elif results.probabilities is None:
         probabilities = predicted[:, None] == np.arange(len(labels))
     else:
-        probabilities = results.probabilities[place]
+        probabilities = results.probabilities[index]
     is_class = class_indices(classes, labels, np.arange(len(labels)))[:, None] == range(
         len(classes)
     )
@@ -245,9 +258,8 @@ def _grouping(
     name = name or next((guess for guess in guesses if guess in columns), None)
     stems = [model.stem for model in ours if model.group_by == name]
     stem = stems[0] if stems else stem_of([*trained, data][0], name)
-    classes = np.nan_to_num(data.Y, nan=-1).astype(int)
-    rows = Rows.of(data.to_dense().X, classes, np.ones(len(data)), group_labels(data, name, stem))
-    units = rows.units(not ours or any(model.counts_copies_once for model in ours))
+    copies = not ours or any("copies" not in model.ensemble.options.no_guess for model in ours)
+    units = as_rows(data, name, stem).units(copies)
     return name, units, known_subjects(data, trained, name, stem)
 
 

@@ -3,34 +3,34 @@
 from contextlib import suppress
 
 import numpy as np
-from Orange.base import Model
-from Orange.data import Table
 
 from ..core.validation.figures import Validation
-from ..model import PerPairSFSModel, axis_of
-from .flattery import stated
-from .learnt import learnt_rows
-from .phrases import counted, listed, percent, quoted, with_interval
+from ..model import PerPairSFSModel
+from ..tables.answered import AnsweredRows
+from ..tables.flattery import stated
+from ..tables.learnt import learnt_rows
+from ..tables.phrases import counted, listed, percent, quoted, with_interval
+from ..tables.prepare import weights_of
+from .about import axis_of, is_adjusted
 
 MOST_NAMED, MOST_BANDS = 4, 3
 BAND_SKIP = 0.02  # of the axis: columns that moved within this of each other are one band
 
 
 class NewRows:
-    """`given` is `model`, or a wrapper around it."""
-
-    def __init__(self, model: PerPairSFSModel, given: Model, data: Table) -> None:
-        self._model, self._data, self._is_wrapped = model, data, given is not model
-        learnt = learnt_rows(given, data)
+    def __init__(self, answers: AnsweredRows) -> None:
+        self._answers, model, data = answers, answers.model, answers.data
+        self._model, self._data, self._is_wrapped = model, data, answers.given is not model
+        learnt = learnt_rows(answers.given, data) if self._is_wrapped else answers.learnt
         self.learnt = np.zeros(len(data), bool) if learnt is None else learnt
-        new = data[~self.learnt] if self.learnt.any() else data
-        moved = model.check_batch(new).features if len(new) else ()
+        new = np.flatnonzero(~self.learnt)
+        moved = answers.batch_check(new).features if len(new) else ()
         self.difference = _difference(model, moved, bool(self.learnt.any())) if moved else ""
         self.test: Validation | None = None
         # A calibration learns from rows of the same table, and keeps no record of them.
-        if len(new) and not (self._is_wrapped and self.learnt.any()):
+        if not (self._is_wrapped and self.learnt.any()):
             with suppress(ValueError):  # no true classes, or a model too old to tell new rows
-                self.test = model.tested_on(data)
+                self.test = answers.test
 
     def score(self, validation: Validation | None) -> str:
         """Beside what the model's `validation` promised. Empty if no row can test it."""
@@ -57,38 +57,18 @@ class NewRows:
         """Follows `score`. `plausible` is rows by classes."""
         if self.test is None or not self.test.tested_rows:
             return ""
-        model, data = self._model, self._data
-        actual = model.classes_in(data)
-        tested = (actual >= 0) & ~self.learnt & ~model.knows_subjects(data)
-        weights = data.W.ravel()[tested] if data.has_weights() else None
+        actual = self._model.classes_in(self._data)
+        tested = (actual >= 0) & self._answers.unseen
+        weights = weights_of(self._data)[tested]
         share = float(np.average(plausible[tested, actual[tested]], weights=weights))
         return f"The true class was among the plausible ones for {percent(share)}."
 
 
-def is_adjusted(model: PerPairSFSModel) -> bool:
-    return model.ensemble.predictor.share_factors is not None
-
-
-def adjustment(model: PerPairSFSModel) -> str:
-    """The shares and costs that were set, if any."""
-    if not is_adjusted(model):
-        return ""
-    names, costs = model.class_names, model.ensemble.predictor.costs
-    shares = (f"{100 * s:.3g}% for '{name}'" for name, s in zip(names, model.shares, strict=True))
-    text = f"Its probabilities were adjusted to these shares of the classes: {', '.join(shares)}."
-    if np.ptp(costs):
-        each = ", ".join(
-            f"{cost:.3g} for '{name}'" for name, cost in zip(names, costs, strict=True)
-        )
-        text += f" It names the class with the largest probability times cost of a miss: {each}."
-    return text
-
-
 def _difference(model: PerPairSFSModel, moved: tuple[str, ...], some_learnt: bool) -> str:
-    place = {variable.name: feature for feature, variable in enumerate(model.features)}
-    rank = {place[name]: rank for rank, name in enumerate(moved)}
+    index = {variable.name: feature for feature, variable in enumerate(model.features)}
+    rank = {index[name]: rank for rank, name in enumerate(moved)}
     where = f"in {quoted(moved, MOST_NAMED)}"
-    if (axis := axis_of(model)) and place[moved[0]] in axis:
+    if (axis := axis_of(model)) and index[moved[0]] in axis:
         bands = axis.bands(rank, skip=1 + int(BAND_SKIP * len(axis.places)))
         bands.sort(key=lambda band: min(rank[feature] for feature in band.features))
         where = f"in the bands {listed([band.name for band in bands[:MOST_BANDS]])}"

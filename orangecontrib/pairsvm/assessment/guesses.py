@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..model import PerPairSFSModel
-from .phrases import counted, listed, quoted
+from ..tables.phrases import counted, listed, quoted
 
 TITLES = {
     "copies": "Copies",
