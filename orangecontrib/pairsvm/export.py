@@ -1,6 +1,5 @@
 """Write a model as one file that needs no Orange: a web page, or a Python file."""
 
-from collections.abc import Callable
 from os import PathLike
 
 from .core.workers import ProgressCallback
@@ -11,31 +10,50 @@ from .exporting.writing import write
 from .model import PerPairSFSModel
 
 __all__ = ["export_page", "export_python"]
-TextOf = Callable[[PerPairSFSModel, bool], str]
 
 
 def export_page(
     model: PerPairSFSModel, path: str | PathLike[str], exact: bool = False
 ) -> PerPairSFSModel:
-    """Returns the model whose answers the page gives. Only an `exact` one holds training rows.
+    """Write the model as one web page, which works offline.
 
-    Raises a ValueError, and writes nothing, if the page would answer otherwise than that model.
+    Parameters
+    ----------
+    model : PerPairSFSModel
+    path : str or path
+    exact : bool, default=False
+        Whether to write the model as it is, from which training rows can be read back.
+
+    Returns
+    -------
+    PerPairSFSModel
+        The one whose answers the page gives: unless `exact`, a copy without its training rows.
+
+    Raises
+    ------
+    ValueError
+        If the page would answer otherwise than that model. Nothing is written then.
     """
-    return _export(model, path, exact, checked_page)
+    write(checked_page(exported := model_to_export(model, exact), exact), path)
+    return exported
 
 
 def export_python(
     model: PerPairSFSModel, path: str | PathLike[str], exact: bool = False
 ) -> PerPairSFSModel:
-    """Like `export_page`. The file has `predict(rows)`, and needs only numpy."""
-    return _export(model, path, exact, checked_python)
+    """Write the model as one Python file, which has `predict(rows)` and needs only numpy.
 
+    Parameters
+    ----------
+    model, path, exact
+        As for `export_page`, whose refusals hold here too.
 
-def _export(
-    model: PerPairSFSModel, path: str | PathLike[str], exact: bool, text_of: TextOf
-) -> PerPairSFSModel:
-    exported = model_to_export(model, exact)
-    write(text_of(exported, exact), path)
+    Returns
+    -------
+    PerPairSFSModel
+        The one whose answers the file gives.
+    """
+    write(checked_python(exported := model_to_export(model, exact), exact), path)
     return exported
 
 

@@ -1,7 +1,5 @@
 """The flags of `model.explain`, and the chances that they go by."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -100,10 +98,9 @@ def test_a_class_that_is_less_likely_than_all_others_together_is_a_close_call():
     answers = model.answers(row)
     for chance, is_close in ((0.36, True), (0.55, False)):
         spread_thin = np.where(np.arange(6) == answers.predicted[0], chance, (1 - chance) / 5)
-        flags = replace(answers, probabilities=spread_thin[None], calibrated=True).flags(
-            np.arange(1)
-        )
-        assert flags.close.tolist() == [is_close]
+        answers = model.answers(row)
+        answers.answered = answers.own._replace(probabilities=spread_thin[None])
+        assert answers.flags(np.arange(1)).close.tolist() == [is_close]
 
 
 @pytest.mark.parametrize("classes", [2, 3])
