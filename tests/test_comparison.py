@@ -207,14 +207,13 @@ def test_results_that_cannot_be_compared_say_why():
 def test_any_learners_are_read_with_their_rows_and_their_failures():
     iris = Table("iris")[50:]
     results = CrossValidation(k=3, **KEPT)(iris, [MeanLearner(), NaiveBayesLearner()])
-    test = read(results)
-    failed, bayes = test.learners
-    assert failed.validation is None
-    assert "'Learner 1' failed" in failed.failure
-    assert bayes.validation.actual.tolist() == iris.Y[test.rows].tolist()
+    (bayes,) = read(results).values()
+    with pytest.raises(ValueError, match="'Learner 1' failed"):
+        read(results, [0, 1])
+    assert bayes.validation.actual.tolist() == iris.Y[bayes.indices].tolist()
     right = np.mean(results.predicted[1] == results.actual)
     assert bayes.validation.accuracy.value == pytest.approx(right)
-    assert read(results, group_by=NEIGHBOURS).group_by == NEIGHBOURS
+    assert read(results, group_by=NEIGHBOURS)[1].group_by == NEIGHBOURS
 
 
 def test_no_class_or_pair_is_named_just_because_there_are_many():

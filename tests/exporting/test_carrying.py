@@ -13,9 +13,10 @@ from Orange.projection import PCA
 
 from orangecontrib.pairsvm.assessment.about import needed_variables
 from orangecontrib.pairsvm.exporting.carrying import portable
-from orangecontrib.pairsvm.exporting.rescaling import reads_any_units, rescaling
+from orangecontrib.pairsvm.exporting.rescaling import reads_any_units
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.predictor.portable import answer_rows, columns_of
+from orangecontrib.pairsvm.tables.columns import rescaling
 from tests.helpers.data import blobs, load
 
 COLOURS = ("Red", "green", "2")

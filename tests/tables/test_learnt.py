@@ -115,8 +115,9 @@ def test_ids_are_read_by_the_rule_that_training_found():
     assert model.tested_on(others).tested_rows == 30
     on_test = testing.TestOnTestData(store_data=True, store_models=True)
     for learner in (QUICK, NaiveBayesLearner()):
-        assert read(on_test(train, again, [learner])).is_flattered
-        assert not read(on_test(train, others, [learner])).is_flattered
+        assert read(on_test(train, again, [learner]))[0].splits_units
+        (fair,) = read(on_test(train, others, [learner])).values()
+        assert not (fair.splits_units or fair.seen)
 
 
 def test_a_loaded_model_has_the_rule_but_not_the_subjects():

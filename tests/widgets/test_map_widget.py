@@ -449,7 +449,7 @@ class TestMap(widget_case.WidgetCase):
         truly = np.mean(model(X[rows]) == y[rows])
         assert np.mean(results.predicted[0] == y[rows]) > truly + 0.05
         assert self.widget.summary.validation.accuracy.value == pytest.approx(truly)
-        assert read(results).learners[0].validation.accuracy.value == pytest.approx(truly)
+        assert read(results)[0].validation.accuracy.value == pytest.approx(truly)
 
     def test_two_of_our_learners_with_one_name(self):
         tester, data = self.create_widget(OWTestAndScore), table(*blobs(rows=120))

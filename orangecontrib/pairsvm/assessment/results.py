@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from Orange.base import Model
@@ -24,29 +24,34 @@ from ..tables.subjects import find_grouping, known_subjects, stem_of
 NO_ROWS = "No rows were tested.\nGive Test & Score rows whose class is known."
 
 
-class TestedLearner(NamedTuple):
-    index: int  # in the Results
-    name: str
-    failure: str  # why it has no validation; else empty
-    validation: Validation | None
-    seen: int | None  # of the tested rows, those that it had learnt from; None if it cannot tell
-
-
 @dataclass(frozen=True)
-class TestedLearners:
-    """Every learner's validation has the same rows, in the same order."""
+class Evaluation:
+    """One learner's test. All that are read together have the same rows, in the same order."""
 
-    learners: tuple[TestedLearner, ...]
-    rows: np.ndarray  # for each answer, its row's number in the Results' data
+    learner: str
+    validation: Validation
+    data: Table | None
+    indices: np.ndarray  # for each answer, of its row in `data`
     group_by: str | None
     rounds: int  # of training and testing
     is_resampled: bool  # whether the tested rows were other rows' training
-    left_out: int  # rows that a learner had learnt from
+    seen: int | None  # tested rows that the learner had learnt from; None if that is not known
+    left_out: int  # rows that a learner had learnt from, and that are in none of the figures
     splits_units: bool  # whether a group, or a row's copies, lay in both training and testing
 
     @property
-    def is_flattered(self) -> bool:
-        return self.splits_units or any(learner.seen for learner in self.learners)
+    def rows(self) -> int:
+        """That were tested, each counted once."""
+        return len(np.unique(self.indices))
+
+    @property
+    def is_summed(self) -> bool:
+        return self.validation.tested_rows > self.rows
+
+    @property
+    def mistakes(self) -> Table | None:
+        wrong = self.indices[self.validation.actual != self.validation.predicted]
+        return None if self.data is None else self.data[np.unique(wrong)]
 
 
 def read(
@@ -54,8 +59,8 @@ def read(
     indices: Sequence[int] | None = None,
     group_by: str | None = None,
     like: PerPairSFSModel | None = None,
-) -> TestedLearners:
-    """The answers of the learners at `indices`, by default all. Raises a ValueError if it has none.
+) -> dict[int, Evaluation]:
+    """By index, the learners at `indices`: by default all that worked. Or else a ValueError.
 
     Rows that one of them learnt from are left out, unless that leaves fewer than two classes.
     Rows that share a value of the column `group_by` count once. By default that is the column
@@ -64,8 +69,10 @@ def read(
     """
     _check(results)
     names, stored = learner_names(results), models_of(results)
-    indices = range(len(names)) if indices is None else indices
-    working = [index for index in indices if not (results.failed and results.failed[index])]
+    failed = [index for index, fault in enumerate(results.failed or ()) if fault]
+    for name in (names[index] for index in indices or () if index in failed):
+        raise ValueError(f"'{name}' failed in Test & Score.\nIts message there names the cause.")
+    working = indices or [index for index in range(len(names)) if index not in failed]
     models = [like if stored[index] is None else stored[index] for index in working]
     data, rows = results.data, np.asarray(results.row_indices)
     resampled = results.folds is not None and results.folds[0] is not Ellipsis
@@ -93,27 +100,25 @@ def read(
     group_by, units, known_subject = _grouping(results, group_by, ours, tables)
     tests = [rows[fold] for fold in results.folds] if resampled else []
 
-    def tested(index: int) -> TestedLearner:
-        if index not in working:
-            failure = (
-                f"'{names[index]}' failed in Test & Score.\nIts message there names the cause."
-            )
-            return TestedLearner(index, names[index], failure, None, None)
+    splits_units = known_subject[rows[kept]].any().item() or _splits(units, tests)
+
+    def evaluation(index: int) -> Evaluation:
         probabilities, predicted = answers[index]
         own = actual[kept], probabilities[kept], predicted[kept], units[rows[kept]], weights[kept]
-        seen = None if (mask := learnt[index]) is None else int(mask[kept].sum())
-        validation = Validation.of(classes, *own).in_folds(len(tests))
-        return TestedLearner(index, names[index], "", validation, seen)
+        return Evaluation(
+            learner=names[index],
+            validation=Validation.of(classes, *own).in_folds(len(tests)),
+            data=data,
+            indices=rows[kept],
+            group_by=group_by,
+            rounds=len(tests) or 1,
+            is_resampled=resampled,
+            seen=None if (mask := learnt[index]) is None else int(mask[kept].sum()),
+            left_out=int(usable.sum() - kept.sum()),
+            splits_units=splits_units,
+        )
 
-    return TestedLearners(
-        learners=tuple(map(tested, indices)),
-        rows=rows[kept],
-        group_by=group_by,
-        rounds=len(tests) or 1,
-        is_resampled=resampled,
-        left_out=int(usable.sum() - kept.sum()),
-        splits_units=known_subject[rows[kept]].any().item() or _splits(units, tests),
-    )
+    return {index: evaluation(index) for index in working}
 
 
 def compare(
@@ -141,18 +146,16 @@ def compare(
     Comparison
         The first learner's figures less the second's.
     """
-    test = read(results, [first, second], group_by, like)
-    one, other = test.learners
-    if one.validation is None or other.validation is None:
-        raise ValueError(one.failure or other.failure)
+    tests = read(results, [first, second], group_by, like)
+    one, other = tests[first], tests[second]
     if one.seen or other.seen:
         raise ValueError(
             "The learners were tested on rows that they had learnt from, which favours the one "
             "that memorises.\nChoose Cross validation in Test & Score."
         )
-    if not len(test.rows):
+    if not one.rows:
         raise ValueError(NO_ROWS)
-    return compare_answers(one.validation, other.validation, test.is_resampled)
+    return compare_answers(one.validation, other.validation, one.is_resampled)
 
 
 def given_names(results: Results) -> list[str]:

@@ -91,7 +91,7 @@ class ExplainedRows:
         self.learnt = self.new.learnt
         self.doubtful_first = np.lexsort((self.chances, -self.flags.sum(axis=1), ~self.unlike))
 
-        self._place = {feature: place for place, feature in enumerate(self.gauges)}
+        self._index = {feature: index for index, feature in enumerate(self.gauges)}
         variables = [gauge.variable for gauge in self.gauges.values()]
         matched = as_in_training(data, model.domain.attributes, model.original_domain)
         values = transformed(matched, Domain(variables)).X
@@ -137,7 +137,7 @@ class ExplainedRows:
         readings, wide = {}, np.full(len(ensemble.feature_of), np.nan)
         wide[ensemble.predictor.columns] = columns[0]
         for feature in features:
-            gauge, value = self.gauges[feature], values[self._place[feature]]
+            gauge, value = self.gauges[feature], values[self._index[feature]]
             reading = gauge.reading(value, wide, ignored[feature], classes)
             if reading.ignored:
                 reading = replace(reading, stand_in=ESTIMATED if averaged[feature] else LEARNT_GAP)
@@ -156,9 +156,9 @@ class ExplainedRows:
             reasons = self.answers.reasons(rows, self.rivals[rows], self.players)
             found.contributions[rows] = reasons.contributions[:, list(self.gauges)]
             averaged = self.model.ensemble.by_feature(self.answers.gaps(rows))
-            for place, values in enumerate(self._dense(rows)):
-                factors = factors_of(reasons, place, self.axis)
-                best = (self._reason(f, values, averaged[place]) for f in main_reasons(factors))
+            for index, values in enumerate(self._dense(rows)):
+                factors = factors_of(reasons, index, self.axis)
+                best = (self._reason(f, values, averaged[index]) for f in main_reasons(factors))
                 found.texts.append(CONTRAST if self.is_contrast(factors) else "; ".join(best))
         return found
 
@@ -171,7 +171,7 @@ class ExplainedRows:
         gauge = self.gauges[factor.feature]
         if averaged[factor.feature]:
             return f"the likely value of {gauge.variable.name}"
-        return f"{gauge.name} is {gauge.text(values[self._place[factor.feature]])}"
+        return f"{gauge.name} is {gauge.text(values[self._index[factor.feature]])}"
 
     def _dense(self, rows: np.ndarray) -> np.ndarray:
         """In the user's units, by the features that the model reads."""

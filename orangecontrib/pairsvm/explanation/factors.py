@@ -38,10 +38,10 @@ def players_of(axis: Axis | None, read: set[int], features: int) -> np.ndarray |
     return players
 
 
-def factors_of(reasons: Reasons, place: int, axis: Axis | None) -> list[Factor]:
+def factors_of(reasons: Reasons, index: int, axis: Axis | None) -> list[Factor]:
     """Of one row, strongest first. Outside bands, the weakest of many features have none."""
-    contributions, used = reasons.contributions[place], reasons.used[place]
-    factors, alone = [], used & ~reasons.together[place]
+    contributions, used = reasons.contributions[index], reasons.used[index]
+    factors, alone = [], used & ~reasons.together[index]
     for band in _bands(axis, used, contributions) if axis else ():
         features = list(band.features)
         total = float(contributions[features].sum())

@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from Orange.data import Domain, Table
 from Orange.preprocess.impute import ReplaceUnknowns
-from Orange.preprocess.transformation import Identity, Indicator, Lookup, Normalizer
+from Orange.preprocess.transformation import Indicator, Lookup
 
 from ..assessment.about import axis_of
 from ..model import PerPairSFSModel
 from ..tables.axis import Axis
-from ..tables.columns import trail, transformed
+from ..tables.columns import by_category, in_units_of, trail
 
 MISSING = "missing"
 
@@ -52,8 +51,8 @@ class Gauge:
     def __init__(self, model: PerPairSFSModel, feature: int, axis: Axis | None) -> None:
         self.variable, self._profiles = model.features[feature], model.ensemble.profiles
         # A bare number would not read as a column's name.
-        place = axis.label(feature) if axis and feature in axis else ""
-        self.name = f"the value at {place}" if place else self.variable.name
+        position = axis.label(feature) if axis and feature in axis else ""
+        self.name = f"the value at {position}" if position else self.variable.name
         self._columns = list(model.ensemble.features[feature])
         self._encoded = [model.all_columns.attributes[column] for column in self._columns]
         self._first = self._encoded[0]
@@ -102,8 +101,7 @@ class Gauge:
         """
         if self.variable.is_discrete:
             values = np.arange(len(self.variable.values), dtype=float)
-            each = Table.from_numpy(Domain([self.variable]), values[:, None])
-            encoded = transformed(each, Domain(self._encoded)).to_dense().X
+            encoded = by_category(self.variable, self._encoded)[:-1]
             seen = np.isfinite(encoded).all(axis=1)
             rows = np.repeat(rows[:1], seen.sum(), axis=0)
             rows[:, self._columns] = encoded[seen]
@@ -113,7 +111,7 @@ class Gauge:
         column, rows = self._columns[0], rows.copy()
         ends = self._profiles.lowest[column], self._profiles.highest[column]
         rows[:, column] = rows[:, column].clip(*ends)
-        values = np.interp(rows[:, column], ends, self.numbers.ends)
+        values = in_units_of(self.variable, self._first, rows[:, column])
         return [self._written(value, self._digits) for value in values], rows
 
     def edge_text(self, value: float) -> str:
@@ -155,20 +153,10 @@ class Gauge:
     @cached_property
     def numbers(self) -> TrainingNumbers | None:
         """With a preprocessor's scaling undone; None where the model cannot tell them."""
-        column = self._columns[0]
-        if not (self.variable.is_continuous and np.isfinite(self._profiles.lowest[column])):
-            return None
-        quantiles = self._profiles.quantiles[:, :, column]
-        ends = np.array([self._profiles.lowest[column], self._profiles.highest[column]])
-        for step in trail(self._first):
-            how = step.compute_value
-            if step == self.variable:
-                return TrainingNumbers(quantiles, ends)
-            if isinstance(how, Normalizer) and how.factor > 0:
-                quantiles, ends = (_unscaled(each, how) for each in (quantiles, ends))
-            elif not isinstance(how, Identity | ReplaceUnknowns):
-                break
-        return None
+        column, profiles = self._columns[0], self._profiles
+        own = profiles.quantiles[:, :, column], [profiles.lowest[column], profiles.highest[column]]
+        numbers = TrainingNumbers(*(in_units_of(self.variable, self._first, each) for each in own))
+        return numbers if self.variable.is_continuous and np.isfinite(numbers.ends[0]) else None
 
 
 def gauges_of(model: PerPairSFSModel) -> dict[int, Gauge]:
@@ -176,8 +164,3 @@ def gauges_of(model: PerPairSFSModel) -> dict[int, Gauge]:
     ensemble, axis = model.ensemble, axis_of(model)
     read = np.unique(ensemble.predictor.features).tolist()
     return {feature: Gauge(model, feature, axis) for feature in read}
-
-
-def _unscaled(values: np.ndarray, how: Normalizer) -> np.ndarray:
-    restored = values / how.factor + how.offset
-    return np.where(np.abs(restored) < 1e-12 * abs(how.offset), 0, restored)  # a zero stays zero

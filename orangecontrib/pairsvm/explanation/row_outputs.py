@@ -55,8 +55,8 @@ def contributions_table(rows: ExplainedRows, reasons: AllReasons) -> Table:
 
 
 def _class_column(
-    rows: ExplainedRows, name: str, places: np.ndarray
+    rows: ExplainedRows, name: str, indices: np.ndarray
 ) -> dict[DiscreteVariable, np.ndarray]:
     variable = DiscreteVariable(name, rows.target.values)
     variable.colors = rows.target.colors
-    return {variable: np.array(rows.model.classes, float)[places]}
+    return {variable: np.array(rows.model.classes, float)[indices]}

@@ -5,8 +5,7 @@ from Orange.data import Domain
 
 from ..core.hiding.groups import FEWEST
 from ..model import PerPairSFSModel
-from ..tables.columns import dense, projection_of, trail, transformed
-from .rescaling import rescaling
+from ..tables.columns import dense, projection_of, rescaling, trail, transformed
 
 
 def axes_expose_a_row(model: PerPairSFSModel) -> bool:

@@ -13,9 +13,17 @@ from sklearn.decomposition import PCA
 from ..assessment.about import needed_variables
 from ..model import PerPairSFSModel
 from ..predictor.portable import Alias, Field, Portable, Step, values_of
-from ..tables.columns import is_edited, projection_of, sources_of, trail, transformed
+from ..tables.columns import (
+    is_edited,
+    only_rescales,
+    projection_of,
+    rescaling,
+    sources_of,
+    trail,
+    transformed,
+)
 from ..tables.conversion import category_indices
-from .rescaling import only_rescales, reads_any_units, rescaling, unscaled
+from .rescaling import reads_any_units, unscaled
 
 COVERAGE = 0.9  # of the promise that `plausible` keeps
 RANGE_DIGITS = 3  # of a range's width
@@ -68,26 +76,26 @@ def check_nothing_merged(model: PerPairSFSModel) -> None:
 
 def check_steps(model: PerPairSFSModel, data: Table, rows: list[dict[str, Any]]) -> None:
     """Refuses the first step that makes other values of `rows` than Orange makes of `data`."""
-    carried, places = _carried(model)
+    carried, indices = _carried(model)
     values = values_of(carried, rows)
-    for variable, place in places.items():
+    for variable, index in indices.items():
         offset, factor = rescaling(variable)
         expected = transformed(data, Domain([variable])).X[:, 0]
-        if not np.allclose((values[place] - offset) * factor, expected, atol=1e-6, equal_nan=True):
+        if not np.allclose((values[index] - offset) * factor, expected, atol=1e-6, equal_nan=True):
             raise _refusal(variable)
 
 
 def _carried(model: PerPairSFSModel) -> tuple[Portable, dict[Variable, int]]:
-    """With each variable's place among the values, earlier steps first."""
+    """With each variable's index among the values, earlier steps first."""
     ensemble, typed = own_model(model).ensemble, dict.fromkeys(typed_variables(model))
     columns = [model.all_columns.attributes[column] for column in ensemble.predictor.columns]
     recipe, is_free = _Recipe(typed), reads_any_units(ensemble.predictor)
     inputs, units = np.zeros(len(columns), np.int32), np.tile([0.0, 1.0], (len(columns), 1))
     for at, column in enumerate(columns):
         if is_free[at]:
-            inputs[at], units[at] = recipe.place_of(column), rescaling(column)
+            inputs[at], units[at] = recipe.index_of(column), rescaling(column)
         else:
-            inputs[at] = recipe.place_of_rescaled(column)
+            inputs[at] = recipe.index_of_rescaled(column)
     predictor, limits = unscaled(ensemble.predictor, ensemble.limits, *units.T)
     ranges = dict(_users_range(column, model.ranges[column.name], typed) for column in columns)
     carried = Portable(
@@ -101,7 +109,7 @@ def _carried(model: PerPairSFSModel) -> tuple[Portable, dict[Variable, int]]:
         limits=limits,
         thresholds=None if model.validation is None else model.promise(COVERAGE).thresholds,
     )
-    return carried, recipe.places
+    return carried, recipe.indices
 
 
 def _typed_for(variable: Variable) -> Iterator[Variable]:
@@ -126,52 +134,52 @@ def _is_meaningful(variable: Variable) -> bool:
 
 
 class _Recipe:
-    """Gives each variable a place among the values, and adds the steps that compute it."""
+    """Gives each variable an index among the values, and adds the steps that compute it."""
 
     def __init__(self, typed: Collection[Variable]) -> None:
         self.steps: list[Step] = []
-        self.places = {variable: place for place, variable in enumerate(typed)}
+        self.indices = {variable: index for index, variable in enumerate(typed)}
         self._first = len(typed)
 
-    def place_of(self, variable: Variable) -> int:
+    def index_of(self, variable: Variable) -> int:
         """Of its value before any `rescaling`."""
-        if variable not in self.places:
-            self.places[variable] = self._computed(variable)
-        return self.places[variable]
+        if variable not in self.indices:
+            self.indices[variable] = self._computed(variable)
+        return self.indices[variable]
 
-    def place_of_rescaled(self, variable: Variable) -> int:
-        place, (offset, factor) = self.place_of(variable), rescaling(variable)
+    def index_of_rescaled(self, variable: Variable) -> int:
+        index, (offset, factor) = self.index_of(variable), rescaling(variable)
         if (offset, factor) == (0, 1):
-            return place
+            return index
         # In Orange's two steps, so that it is rounded alike.
-        return self._add([self._add([place], [1], -offset)], [factor])
+        return self._add([self._add([index], [1], -offset)], [factor])
 
     def _computed(self, variable: Variable) -> int:
         how, sources = variable.compute_value, sources_of(variable)
         if sources is None:
             raise _refusal(variable)
         # A subclass may compute something else.
-        kind, places = type(how), [self.place_of(source) for source in sources]
+        kind, indices = type(how), [self.index_of(source) for source in sources]
         offsets, factors = np.array([rescaling(source) for source in sources]).reshape(-1, 2).T
         if kind is ReplaceUnknowns:
-            return self._add(places, [1], unknown=how.value / factors[0] + offsets[0])
+            return self._add(indices, [1], unknown=how.value / factors[0] + offsets[0])
         if only_rescales(variable):
-            return places[0]
+            return indices[0]
         if kind is IsDefined:
-            return self._add(places, [0], 1, unknown=0)
+            return self._add(indices, [0], 1, unknown=0)
         if kind is Normalizer:  # of an empty column, say
-            own = self.place_of_rescaled(sources[0])
+            own = self.index_of_rescaled(sources[0])
             return self._add([own], [how.factor], -how.offset * how.factor)
         if kind in (Indicator, Indicator1) and sources[0].is_discrete:
-            return self._add(places, table=how.transform(np.arange(len(sources[0].values) + 0.0)))
+            return self._add(indices, table=how.transform(np.arange(len(sources[0].values) + 0.0)))
         if kind is Lookup:
             # A gap gets an entry of its own, since the table's other NaNs stay unknown.
-            filled = self._add(places, [1], unknown=len(how.lookup_table))
+            filled = self._add(indices, [1], unknown=len(how.lookup_table))
             return self._add([filled], table=np.append(how.lookup_table, how.unknown))
         if type(pca := _projector(variable)) is PCA:
             unit = np.sqrt(pca.explained_variance_[how.feature]) if pca.whiten else 1
             axis = pca.components_[how.feature] / unit
-            return self._add(places, axis * factors, -axis @ (pca.mean_ + offsets * factors))
+            return self._add(indices, axis * factors, -axis @ (pca.mean_ + offsets * factors))
         raise _refusal(variable)
 
     def _add(

@@ -7,12 +7,12 @@ from ..core.hiding.whole import exposed_classes, hidden
 from ..core.workers import ProgressCallback, progress_between
 from ..learner import validate
 from ..model import PerPairSFSModel
+from ..tables.columns import rescaling
 from ..tables.phrases import quoted
 from ..tables.prepare import training_rows
 from .axes import axes_expose_a_row
 from .carrying import portable
 from .rare_categories import can_forget, common_categories, forget_rare_categories
-from .rescaling import rescaling
 
 CANNOT_HIDE = (
     "This model was loaded from a file, so it cannot be tested without its training rows.\n"

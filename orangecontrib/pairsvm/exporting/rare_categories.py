@@ -12,7 +12,7 @@ from Orange.preprocess.transformation import Lookup, MappingTransform
 from ..core.hiding.groups import are_enough
 from ..model import PerPairSFSModel
 from ..tables.checks import usable_rows
-from ..tables.columns import is_edited, trail, transformed
+from ..tables.columns import by_category, is_edited, trail, transformed
 from ..tables.conversion import MismatchError, converted
 from ..tables.subjects import group_labels
 from .carrying import typed_variables
@@ -27,7 +27,7 @@ def common_categories(model: PerPairSFSModel) -> dict[Variable, list[str]]:
     for variable in (each for each in typed_variables(model) if each.is_discrete):
         # A step before training may have replaced the column, so go by what it made of each.
         made = Domain([each for each in data.domain.attributes if variable in trail(each)])
-        signs = transformed(_each_once(variable), made).X
+        signs = by_category(variable, made.attributes)[:-1]
         X = transformed(data, made).to_dense().X[rows]
         named = zip(variable.values, signs, strict=True)
         common = [name for name, sign in named if are_enough(subjects[(sign == X).all(axis=1)])]
@@ -68,17 +68,13 @@ def forget_rare_categories(model: PerPairSFSModel) -> None:
         model.features = tuple(map(anew, model.features))
 
 
-def _each_once(variable: Variable) -> Table:
-    return Table.from_numpy(Domain([variable]), np.c_[: len(variable.values)])
-
-
 def _only(names: list[str], variable: Variable) -> Variable:
     """The `variable` with just these categories, which reads a table as the file does."""
     kept, indices = DiscreteVariable(variable.name, names), {}
     if isinstance(variable.compute_value, Lookup):  # their names before Edit Domain still count
         table = [names.index(name) if name in names else np.nan for name in variable.values]
         return kept.copy(Lookup(variable, np.array(table, float)))
-    each = _each_once(variable)
+    each = Table.from_numpy(Domain([variable]), np.c_[: len(variable.values)])
     for index in range(len(each)):
         with suppress(MismatchError):  # a rare 'Baker' is the common 'baker'
             indices[index] = converted(each[index : index + 1], variable, kept)[0]

@@ -10,9 +10,16 @@ from sklearn.decomposition import PCA
 
 from ..model import PerPairSFSModel
 from ..predictor.portable import Field
-from ..tables.columns import category_texts, projection_of, sources_of, transformed
+from ..tables.columns import (
+    by_category,
+    category_texts,
+    in_units_of,
+    only_rescales,
+    projection_of,
+    sources_of,
+    transformed,
+)
 from .carrying import typed_variables
-from .rescaling import only_rescales, rescaling
 
 MOST_OWN_ROWS, FEWEST_MADE_ROWS = 500, 40
 
@@ -117,13 +124,11 @@ def _undone(
     if not isinstance(source := getattr(how, "variable", None), Variable):
         return {}
     if source.is_discrete and source.values:
-        each_once = Table.from_numpy(Domain([source]), np.c_[: len(source.values)])
-        gives = column[:, None] == transformed(each_once, Domain([variable])).X.T
+        gives = column[:, None] == by_category(source, [variable])[:-1].T
         indices = (gives + random.random(gives.shape)).argmax(axis=1)
         return {source: np.where(np.isnan(column), np.nan, indices)}
     if only_rescales(variable):
-        (offset, factor), (before, times) = rescaling(variable), rescaling(source)
-        return {source: (column / factor + offset - before) * times}
+        return {source: in_units_of(source, variable, column)}
     if isinstance(how, MappingTransform) and source.is_continuous:  # numbers as categories
         numbers = {index: number for number, index in how.mapping.items()}
         return {source: np.array([numbers.get(each, np.nan) for each in column])}

@@ -8,7 +8,8 @@ import numpy as np
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE, QUANTILES
 from ..core.validation.figures import Sides
 from ..model import PerPairSFSModel
-from .labelled import BLANK, LabelledRows, encode
+from ..tables.columns import by_category, in_units_of
+from .labelled import BLANK, LabelledRows
 
 # Of the chance that a row of one side is the higher, less the chance that it is the lower.
 LEAST_LEAN = 0.2
@@ -124,11 +125,8 @@ def roundest_between(low: float, high: float) -> float:
 
 def _from_profiles(model: PerPairSFSModel, sides: Sides, feature: int) -> Contrast | None:
     ensemble, variable = model.ensemble, model.features[feature]
-    # Profiles describe the model's columns. Known values show what preprocessing did to them.
-    probe = np.arange(len(variable.values) if variable.is_discrete else 3, dtype=float)
-    if len(probe) == 1:  # one value, or nothing
-        probe = np.append(probe, np.nan)
-    columns, encoded = list(ensemble.features[feature]), encode(model, feature, probe)
+    columns = list(ensemble.features[feature])
+    made = [model.all_columns.attributes[column] for column in columns]
     weights = [ensemble.class_shares[list(side)] for side in sides]
     means = np.array(
         [
@@ -136,21 +134,17 @@ def _from_profiles(model: PerPairSFSModel, sides: Sides, feature: int) -> Contra
             for side, shares in zip(sides, weights, strict=True)
         ]
     )
-    if not np.isfinite(means).all():
+    if variable.is_continuous:
+        means = in_units_of(variable, made[0], means)
+    if not np.isfinite(means).all():  # also after more than a change of units, such as binning
         return None
     if variable.is_discrete:
+        encoded = by_category(variable, made)[: max(len(variable.values), 2)]  # a tick, or nothing
         return _unmix((*variable.values, BLANK), encoded, means)
-    offset, factor = encoded[0, 0], encoded[1, 0] - encoded[0, 0]
-    if len(columns) > 1 or not factor > 0 or not np.allclose(np.diff(encoded[:, 0]), factor):
-        return None  # more than a change of units, such as binning
-
-    def in_users_units(values: np.ndarray) -> np.ndarray:
-        return (values - offset) / factor
-
-    quantiles = in_users_units(ensemble.profiles.quantiles[:, :, columns[0]])
+    quantiles = in_units_of(variable, made[0], ensemble.profiles.quantiles[:, :, columns[0]])
     first, second = (
         _pooled(quantiles[list(side)], shares, float(mean))
-        for side, shares, mean in zip(sides, weights, in_users_units(means[:, 0]), strict=True)
+        for side, shares, mean in zip(sides, weights, means[:, 0], strict=True)
     )
     numbers = _numbers(first, second)
     if numbers.higher is None or not (first.exact and second.exact):

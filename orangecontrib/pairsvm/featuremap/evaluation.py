@@ -1,33 +1,14 @@
 """What Evaluation Results and Confusion Matrix's rows say about the map's model."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from Orange.data import Table
 from Orange.evaluation import Results
 
-from ..assessment.results import given_names, models_of, read
-from ..core.validation.figures import Validation
+from ..assessment.results import Evaluation, given_names, models_of, read
 from ..model import PerPairSFSModel
 from ..tables.labels import classes_in, prediction_column
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    learner: str
-    validation: Validation
-    group_by: str | None
-    rows: int  # that were tested, each counted once
-    rounds: int  # of training and testing
-    seen: int | None  # tested rows that the learner had learnt from; None if that is not known
-    left_out: int  # rows that it had learnt from, and that are in none of the figures
-    splits_units: bool  # whether a group, or a row's copies, lay in both training and testing
-    mistakes: Table | None  # the rows that got a wrong answer
-
-    @property
-    def is_summed(self) -> bool:
-        return self.validation.tested_rows > self.rows
 
 
 def possible_places(given: Any, results: Results) -> list[int]:
@@ -46,26 +27,12 @@ def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluati
         raise ValueError(
             f"The evaluation results are not for the target '{target}', and are ignored.\n{cure}"
         )
-    test = read(results, [learner], like=model)
-    (tested,) = test.learners
-    if (validation := tested.validation) is None:
-        raise ValueError(tested.failure)
-    if len(np.unique(validation.actual)) < 2:
+    evaluation = read(results, [learner], like=model)[learner]
+    if len(np.unique(evaluation.validation.actual)) < 2:
         raise ValueError(
             f"The evaluation results are for other classes of '{target}', and are ignored.\n{cure}"
         )
-    wrong = np.unique(test.rows[validation.actual != validation.predicted])
-    return Evaluation(
-        learner=tested.name,
-        validation=validation,
-        group_by=test.group_by,
-        rows=len(np.unique(test.rows)),
-        rounds=test.rounds,
-        seen=tested.seen,
-        left_out=test.left_out,
-        splits_units=test.splits_units,
-        mistakes=None if results.data is None else results.data[wrong],
-    )
+    return evaluation
 
 
 def confusions(model: PerPairSFSModel, data: Table) -> tuple[str, set[tuple[int, int]]]:

@@ -47,10 +47,3 @@ class LabelledRows:
     def known_values(self, feature: int, classes: Sequence[int]) -> np.ndarray:
         values = self.values(feature)[self.of(classes)]
         return values[np.isfinite(values)]
-
-
-def encode(model: PerPairSFSModel, feature: int, values: np.ndarray) -> np.ndarray:
-    """What the model makes of a feature's values: rows by the feature's columns."""
-    rows = Table.from_numpy(Domain([model.features[feature]]), values[:, None])
-    columns = [model.all_columns.attributes[each] for each in model.ensemble.features[feature]]
-    return transformed(rows, Domain(columns)).to_dense().X

@@ -289,16 +289,16 @@ def _family(summary: Summary, pair: PairView, feature: int) -> str:
 
 def role(summary: Summary, pair: PairView, feature: int) -> list[str]:
     """What a feature is to a pair."""
-    place = pair.index, feature
-    weight = f"It has {percent(summary.weight[place])} of this pair's weight."
-    if order := summary.order[place]:
+    cell = pair.index, feature
+    weight = f"It has {percent(summary.weight[cell])} of this pair's weight."
+    if order := summary.order[cell]:
         lines = [f"Picked {ordinal(order)}. {weight}", steadiness(summary, pair, feature)]
         if not summary.stability and summary.trust(pair, feature):
             lines.append("Doubtful: the pair is not clearly told apart.")
     elif feature in summary.fixed:
         lines = [f"Always kept, as set in the learner. {weight}"]
     else:
-        lines = [f"Used, though not picked. {weight}" if summary.used[place] else "Not used."]
+        lines = [f"Used, though not picked. {weight}" if summary.used[cell] else "Not used."]
     if replaced := [pick for pick, others in pair.stand_ins.items() if feature in others]:
         lines.append(f"It would do as well as {listed(summary.names(replaced), last='or')}.")
     if summary.stability and not order:

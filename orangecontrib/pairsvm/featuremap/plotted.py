@@ -7,6 +7,7 @@ from Orange.data import Variable
 
 from ..core.data.statistics import column_quantiles
 from ..core.ensemble import QUANTILES
+from ..tables.columns import in_units_of
 from .pair import PairView
 from .summary import Summary
 
@@ -90,6 +91,6 @@ def spectrum_of(summary: Summary, side: tuple[int, ...]) -> MeanSpectrum:
         # Profiles describe the model's columns, which preprocessing may have changed.
         known = np.vstack([profiles.means[side[0]], profiles.quantiles[side[0], [0, -1]]])
         for feature, (column, *_) in enumerate(model.ensemble.features):
-            if model.all_columns[column] == model.features[feature]:
-                lines[:, feature] = known[:, column]
+            variables = model.features[feature], model.all_columns[column]
+            lines[:, feature] = in_units_of(*variables, known[:, column])
     return MeanSpectrum(*lines)

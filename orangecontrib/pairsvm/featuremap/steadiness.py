@@ -38,9 +38,9 @@ def times(share: float) -> int:
 
 def pack(stability: Stability, rows: LabelledRows) -> dict[str, Any]:
     """Plain data, which Orange saves as text."""
-    places = np.flatnonzero(stability.family)
-    own, family = (each.flat[places].tolist() for each in stability)
-    return {"of": fingerprint(rows), "places": places.tolist(), "shares": own, "families": family}
+    indices = np.flatnonzero(stability.family)
+    own, family = (each.flat[indices].tolist() for each in stability)
+    return {"of": fingerprint(rows), "places": indices.tolist(), "shares": own, "families": family}
 
 
 def unpack(saved: dict[str, Any], model: PerPairSFSModel) -> Stability | None:

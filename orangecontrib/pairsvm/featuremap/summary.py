@@ -9,13 +9,13 @@ from Orange.data import Variable
 
 from ..assessment.about import axis_of, is_adjusted, needed_variables
 from ..assessment.new_rows import NewRows
+from ..assessment.results import Evaluation
 from ..core.selection.stability import Stability
 from ..core.validation.figures import Validation
 from ..core.validation.stricter import is_clearly_lower
 from ..model import PerPairSFSModel
 from ..tables.axis import NUMBER
 from .direction import Contrast, contrast_of
-from .evaluation import Evaluation
 from .labelled import LabelledRows
 from .pair import PairView
 from .rival import Rival
@@ -107,10 +107,10 @@ class Summary:
 
     @cached_property
     def is_rival(self) -> np.ndarray:
-        marks = np.zeros(self.weight.shape, bool)
+        mask = np.zeros(self.weight.shape, bool)
         for pair in self.pairs:
-            marks[pair.index, self.families.rivals(pair)] = True
-        return marks
+            mask[pair.index, self.families.rivals(pair)] = True
+        return mask
 
     def contrast(self, pair: PairView, feature: int) -> Contrast | None:
         """How the two sides differ in a feature; None where neither rows nor model can tell."""
@@ -161,12 +161,12 @@ class Summary:
 
     def plot_variables(self, pairs: Sequence[PairView]) -> list[Variable]:
         """The pairs' features in order of picking: every pair's first, then every second."""
-        places = sorted(
-            (place, turn, feature)
+        ranked = sorted(
+            (rank, turn, feature)
             for turn, pair in enumerate(pairs)
-            for place, feature in enumerate((*(pair.picks or self.leading(pair)), *pair.by_weight))
+            for rank, feature in enumerate((*(pair.picks or self.leading(pair)), *pair.by_weight))
         )
-        variables = [self.model.features[f] for f in dict.fromkeys(f for *_, f in places)]
+        variables = [self.model.features[f] for f in dict.fromkeys(f for *_, f in ranked)]
         # Scatter Plot ignores a list of one, and plots a feature against the class.
         return variables + [self.model.original_domain.class_var] * (len(variables) == 1)
 
@@ -193,10 +193,10 @@ class Summary:
 
 def _ease(pair: PairView) -> tuple[bool, float, float, bool, float]:
     """Pairs that cannot be judged go last: their scores would put them first, by accident."""
-    separation = np.nan_to_num(pair.separation.value)
+    auc = np.nan_to_num(pair.separation.value)
     return (
         pair.too_small,
-        separation,
+        auc,
         -pair.mixed_share,
         not pair.picks,
         sum(pair.record.gains.values()),

@@ -64,13 +64,13 @@ def _members(value: Any) -> list[Any]:
     if isinstance(value, Variable):
         categories = value.values if value.is_discrete else ()
         # A variable keeps its categories twice: in order, and by name.
-        places = [value.to_val(name) for name in categories if name not in value.unknown_str]
+        indices = [value.to_val(name) for name in categories if name not in value.unknown_str]
         return [
             value.name,
             value.is_discrete,
             value.sparse,
             categories,
-            places,
+            indices,
             value.compute_value,
         ]
     own = getattr(value, "__dict__", {})

@@ -65,6 +65,43 @@ def is_rescaled(variable: Variable) -> bool:
     return any(isinstance(each.compute_value, Normalizer) for each in trail(variable))
 
 
+def only_rescales(variable: Variable) -> bool:
+    """Whether it is its source but for the units and the gaps. A subclass may compute anything."""
+    how = variable.compute_value
+    if type(how) is Normalizer:
+        return bool(0 < how.factor < np.inf)
+    return type(how) in (Identity, ReplaceUnknowns)
+
+
+def rescaling(variable: Variable, source: Variable | None = None) -> tuple[float, float]:
+    """The variable is (value - offset) * factor, of a value in the user's units.
+
+    Or in those of a `source`; then both are NaN if more than the units changed since.
+    """
+    if source is not None and variable == source:
+        return 0.0, 1.0
+    if not only_rescales(variable):
+        return (0.0, 1.0) if source is None else (np.nan, np.nan)
+    how = variable.compute_value
+    offset, factor = rescaling(how.variable, source)
+    if type(how) is Normalizer:
+        return offset + how.offset / factor, factor * how.factor
+    return offset, factor
+
+
+def in_units_of(source: Variable, variable: Variable, values: Any) -> np.ndarray:
+    """The `values` of a `variable`, with its `rescaling` undone."""
+    offset, factor = rescaling(variable, source)
+    restored = np.asarray(values) / factor + offset
+    return np.where(np.abs(restored) < 1e-12 * abs(offset), 0, restored)  # a zero stays zero
+
+
+def by_category(source: DiscreteVariable, made: Sequence[Variable]) -> np.ndarray:
+    """Categories by the columns that are `made` from them. The last row is for an empty cell."""
+    values = np.c_[[*range(len(source.values)), np.nan]]
+    return dense(transformed(Table.from_numpy(Domain([source]), values), Domain(made)).X)
+
+
 def is_edited(variable: Variable) -> bool:
     """Whether its last step changed its type, or renamed or merged its categories."""
     how = variable.compute_value
@@ -108,21 +145,21 @@ class EncodeCategories:
 
     def __call__(self, data: Table) -> Table:
         given, X = data.domain.attributes, dense(data.X)
-        categorical = [place for place, variable in enumerate(given) if variable.is_discrete]
+        categorical = [index for index, variable in enumerate(given) if variable.is_discrete]
         usual = {}
         if merged := [k for k in categorical if self.merges_spellings and twins(given[k])]:
             usual, X = {k: usual_spellings(data, given[k]) for k in merged}, X.copy()
             X[:, merged] = np.column_stack([respelled(data, given[k]) for k in merged])
         encoding = Encoding.of(X, categorical, self.finds_tick_boxes)
         names, columns = {variable.name for variable in data.domain.variables}, []
-        for place, variable in enumerate(given):
+        for index, variable in enumerate(given):
             if variable.is_discrete:
-                columns += _indicators(variable, encoding, place, names, usual.get(place))
-            elif place in encoding.unticked:
-                columns.append(variable.copy(ReplaceUnknowns(variable, encoding.unticked[place])))
+                columns += _indicators(variable, encoding, index, names, usual.get(index))
+            elif index in encoding.unticked:
+                columns.append(variable.copy(ReplaceUnknowns(variable, encoding.unticked[index])))
             else:
                 columns.append(variable)
-        self.tick_boxes = [given[place] for place in encoding.unticked]
+        self.tick_boxes = [given[index] for index in encoding.unticked]
         return transformed(data, Domain(columns, data.domain.class_vars))
 
 
@@ -138,17 +175,17 @@ def transformed(data: Table, domain: Domain) -> Table:
 
 def category_texts(data: Table, variable: DiscreteVariable) -> np.ndarray:
     """Each row's category by name; empty where it is unknown."""
-    places = np.nan_to_num(data.get_column(variable), nan=-1).astype(int)
-    return np.array([*variable.values, ""], object)[places]
+    indices = np.nan_to_num(data.get_column(variable), nan=-1).astype(int)
+    return np.array([*variable.values, ""], object)[indices]
 
 
 def _indicators(
-    variable: DiscreteVariable, encoding: Encoding, place: int, names: set[str], usual: Any
+    variable: DiscreteVariable, encoding: Encoding, index: int, names: set[str], usual: Any
 ) -> list[Variable]:
     values = np.r_[np.arange(max(1, len(variable.values))), np.nan] if usual is None else usual
-    labels = [variable.values[int(value)] for value in encoding.seen[place]] or ["?"]
+    labels = [variable.values[int(value)] for value in encoding.seen[index]] or ["?"]
     indicators = []
-    for label, column in zip(labels, encoding.columns(place, values).T, strict=True):
+    for label, column in zip(labels, encoding.columns(index, values).T, strict=True):
         name = f"{variable.name}={label}"
         while name in names:
             name += "'"

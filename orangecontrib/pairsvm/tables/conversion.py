@@ -28,10 +28,10 @@ def converted(data: Table, theirs: Variable, ours: Variable) -> np.ndarray:
         )
     if ours.is_continuous and theirs.is_continuous:
         return data.get_column(theirs)
-    texts, places = distinct_texts(data, theirs)
+    texts, indices = distinct_texts(data, theirs)
     if ours.is_discrete:
         values = _categories(texts, ours, are_numbers=theirs.is_continuous)
-        filled = int((places >= 0).sum())
+        filled = int((indices >= 0).sum())
         if np.isnan(values).all() and is_in_other_terms(len(texts), filled, len(ours.values)):
             raise MismatchError(
                 f"In '{ours.name}', the data has values such as '{texts[0]}', but the model knows "
@@ -40,18 +40,18 @@ def converted(data: Table, theirs: Variable, ours: Variable) -> np.ndarray:
             )
     else:
         values = [_number(text, ours) for text in texts]
-    return np.array([*values, np.nan])[places]
+    return np.array([*values, np.nan])[indices]
 
 
 def distinct_texts(data: Table, variable: Variable) -> tuple[list[str], np.ndarray]:
-    """The values that occur in a column, and each row's place among them; -1 if it is unknown."""
+    """The values that occur in a column, and each row's index among them; -1 if it is unknown."""
     column = data.get_column(variable)
     known = column != "" if variable.is_string else ~np.isnan(column)
-    places = np.full(len(column), -1)
-    values, places[known] = np.unique(
+    indices = np.full(len(column), -1)
+    values, indices[known] = np.unique(
         column[known].astype(str if variable.is_string else float), return_inverse=True
     )
-    return [variable.values[int(v)] if variable.is_discrete else str(v) for v in values], places
+    return [variable.values[int(v)] if variable.is_discrete else str(v) for v in values], indices
 
 
 def check_values_fit(
@@ -102,7 +102,7 @@ def _no_date(text: str, variable: Variable) -> MismatchError:
 
 
 def _categories(texts: Sequence[str], variable: Variable, are_numbers: bool) -> list[float]:
-    """Each text's place among the variable's values; NaN for a new category."""
+    """Each text's index among the variable's values; NaN for a new category."""
     indices = category_indices(variable)
     spelled, values = Spellings(indices), []
     for text in texts:

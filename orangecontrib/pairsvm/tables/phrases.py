@@ -72,9 +72,9 @@ def called(name: str) -> str:
     return name if is_plain else f"class {name}"
 
 
-def ordinal(place: int) -> str:
-    endings = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
-    return f"{place}{endings.get(place % 10, 'th')}"
+def ordinal(rank: int) -> str:
+    endings = {} if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{rank}{endings.get(rank % 10, 'th')}"
 
 
 def number(value: float, step: float) -> str:

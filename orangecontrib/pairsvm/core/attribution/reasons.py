@@ -39,7 +39,7 @@ def shapley_values(
     """Each row's base, and its players' values. Together they make the function's value there.
 
     `player_of` is rows by columns. `function(mixed, which)` gets rows by mixtures by columns,
-    with those rows' places in `rows`, and gives rows by mixtures.
+    with those rows' indices in `rows`, and gives rows by mixtures.
     """
     players = int(player_of.max()) + 1
     plan = _plan(players, len(typical))
