@@ -265,7 +265,7 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
         weights = self.params["class_weight"]
         if not isinstance(weights, dict):
             return weights
-        index = {name: place for place, name in enumerate(names)} | {
+        index = {name: position for position, name in enumerate(names)} | {
             k: k for k in range(len(names))
         }
         if unknown := [str(name) for name in weights if name not in index]:

@@ -64,7 +64,7 @@ def test_panels_scored_together_lose_what_they_lose_alone(model):
 def test_separations_are_the_pairs_areas_under_the_curve():
     X, y = blobs(rows=62, shift=0.5)
     model = QuickDiscriminant(rows_of(X, y))
-    scores, areas = model.scores(np.arange(4)[None])[0], model.separations(np.arange(4))
+    scores, areas = model.scores(np.arange(4)[None])[0], model.aucs(np.arange(4))
     for first, second in ((0, 1), (2, 0), (1, 2)):
         rows = np.isin(y, [first, second])
         expected = roc_auc_score(y[rows] == first, (scores[first] - scores[second])[rows])

@@ -45,7 +45,7 @@ def test_on_noise_no_feature_is_credited_and_nobody_is_told_to_measure():
     panels = list(curve.panels())
     review = PanelReview(curve, panels[-1])
     chosen = tuple(map(data.domain.index, review.panel.features))
-    assert curve.search.scorer.separations(chosen)[0, 1] > 0.9
+    assert curve.search.scorer.aucs(chosen)[0, 1] > 0.9
     assert [each.tells_apart + each.helps for each in review.members] == [[]] * 3
     assert "better than guessing" in advice.headline(review)[0]
     best = PanelReview(curve, curve.suggested)

@@ -32,7 +32,7 @@ def error_correcting(classes: int, random: np.random.RandomState) -> np.ndarray:
         splits = {_split(bits) for bits in (numbers >> np.arange(classes)) & 1}
     else:
         tries = (_random_splits(classes, random) for _ in range(RANDOM_CODES_TRIED))
-        splits = max(tries, key=lambda splits: _separation(_as_code(splits, classes)))
+        splits = max(tries, key=lambda splits: _least_distance(_as_code(splits, classes)))
     return _as_code(splits, classes)
 
 
@@ -57,7 +57,7 @@ def _as_code(splits: set[tuple[int, ...]], classes: int) -> np.ndarray:
     return code
 
 
-def _separation(code: np.ndarray) -> tuple[int, int]:
+def _least_distance(code: np.ndarray) -> tuple[int, int]:
     """The least distance between two classes' code words; then, how few pairs are that close."""
     apart = distances(code)
     return apart.min(), -int((apart == apart.min()).sum())
@@ -71,7 +71,7 @@ CODINGS: dict[str, Callable[[int, np.random.RandomState], np.ndarray]] = {
 
 
 def neutral(code: np.ndarray, class_order: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-    """The code's lines, turned and sorted by `class_order`, and each line's place among them.
+    """The code's lines, turned and sorted by `class_order`, and each line's index among them.
 
     Training on these makes the model independent of how the classes are named or listed.
     """

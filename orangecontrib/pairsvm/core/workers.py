@@ -174,14 +174,14 @@ class Workers:
             self.check()
             return results
 
-        def run_one(place: int) -> Result:
-            result = jobs[place].call()
-            self.advance(jobs[place].progress)
+        def run_one(index: int) -> Result:
+            result = jobs[index].call()
+            self.advance(jobs[index].progress)
             return result
 
-        order = sorted(range(len(jobs)), key=lambda place: -jobs[place].size)
-        by_place = dict(zip(order, self.map(run_one, order, alone), strict=True))
-        return [by_place[place] for place in range(len(jobs))]
+        order = sorted(range(len(jobs)), key=lambda index: -jobs[index].size)
+        by_index = dict(zip(order, self.map(run_one, order, alone), strict=True))
+        return [by_index[index] for index in range(len(jobs))]
 
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], alone: bool = False
@@ -192,10 +192,10 @@ class Workers:
         def run_next() -> None:
             self.check()
             try:
-                place, item = waiting.popleft()
+                index, item = waiting.popleft()
             except IndexError:  # another thread took the last one
                 return
-            results[place] = task(item)
+            results[index] = task(item)
 
         def assist() -> None:
             cores.mine.held = True
@@ -217,7 +217,7 @@ class Workers:
         for helper in helpers:  # after a failure, they are still on their way out
             helper.join()
         self.check()
-        return [results[place] for place in range(len(items))]
+        return [results[index] for index in range(len(items))]
 
     def _recruit(self) -> bool:
         if not self._spare_threads.acquire(blocking=False):

@@ -44,11 +44,14 @@ class PanelSearch:
         relevance = relevance / (relevance.max() or 1)
         self._doubt = -PRIOR_ROWS / scorer.units * np.log(relevance + LEAST_RELEVANCE)
         with one_blas_thread:  # a learner that weighs no features leaves many ties
-            promise = scorer.promise(())
-        self._relevance = relevance + 1e-6 * (promise / (promise.sum() or 1))
+            residual_fits = scorer.residual_fits(())
+        self._relevance = relevance + 1e-6 * (residual_fits / (residual_fits.sum() or 1))
         cheapest = prices.min(where=prices > 0, initial=prices.max() or 1)
         self._outlay = prices + LEAST_PRICE * cheapest
-        self._promise, self._correlations = cache(scorer.promise), cache(scorer.correlations)
+        self._residual_fits, self._correlations = (
+            cache(scorer.residual_fits),
+            cache(scorer.correlations),
+        )
         self._steps: dict[tuple[Subset, bytes, bool], int] = {}
 
     def cost(self, panel: Subset) -> float:
@@ -119,11 +122,13 @@ class PanelSearch:
         return self._cheapest_twin(panel, best) if self.is_priced else best
 
     def _shortlist(self, panel: Subset, allowed: np.ndarray, thrifty: bool) -> np.ndarray:
-        relevance, promise = self._relevance[allowed], self._promise(panel)[allowed]
-        pools = [_top(allowed, relevance, RELEVANT), _top(allowed, promise, PROMISING)]
+        relevance, residual_fits = self._relevance[allowed], self._residual_fits(panel)[allowed]
+        pools = [_top(allowed, relevance, RELEVANT), _top(allowed, residual_fits, PROMISING)]
         if thrifty:
             outlay = self._outlay[allowed]
-            pools += [_top(allowed, each / outlay, PROMISING) for each in (relevance, promise)]
+            pools += [
+                _top(allowed, each / outlay, PROMISING) for each in (relevance, residual_fits)
+            ]
         pool = np.unique(np.concatenate(pools))
         gains = self.scorer.rough_gains(panel, pool)
         best = [

@@ -43,11 +43,11 @@ def is_clearly_better(one: Validation, other: Validation) -> bool:
 
 def gaining(curve: Sequence[Validation]) -> list[int]:
     """The first point, and each that is clearly better than the last one listed."""
-    places = [0]
-    for place, each in enumerate(curve):
-        if is_clearly_better(each, curve[places[-1]]):
-            places.append(place)
-    return places
+    indices = [0]
+    for index, each in enumerate(curve):
+        if is_clearly_better(each, curve[indices[-1]]):
+            indices.append(index)
+    return indices
 
 
 def points_chosen_by_others(

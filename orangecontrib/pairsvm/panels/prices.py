@@ -129,5 +129,5 @@ def read_price_list(table: Table, features: Sequence[str]) -> PriceList:
 
 
 def _texts(table: Table, variable: Variable) -> list[str]:
-    texts, places = distinct_texts(table, variable)
-    return [texts[place].strip() if place >= 0 else "" for place in places]
+    texts, indices = distinct_texts(table, variable)
+    return [texts[index].strip() if index >= 0 else "" for index in indices]

@@ -47,7 +47,7 @@ class QuickModel(ABC):
         parts = np.array_split(panels, min(len(panels), 1 + values // VALUES_AT_ONCE))
         return np.concatenate([self._least_losses(self.scores(part)) for part in parts])
 
-    def separations(self, columns: np.ndarray) -> np.ndarray:
+    def aucs(self, columns: np.ndarray) -> np.ndarray:
         """Each pair's AUC, all at once: classes by classes."""
         scores = self.scores(columns[None])[0]
         # By how much each row's own class leads the class of each other row.

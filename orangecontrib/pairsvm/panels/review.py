@@ -69,7 +69,7 @@ class PanelReview:
         offer, scorer, panels = curve.offer, curve.search.scorer, curve.tested
         features = tuple(map(curve.fitter.table.domain.index, panel.features))
         with one_blas_thread:
-            by_size = [scorer.separations(features[: k + 1]) for k in range(len(features))]
+            by_size = [scorer.aucs(features[: k + 1]) for k in range(len(features))]
             stand_ins = [_stand_ins(scorer, features, each, offer.prices) for each in features]
         gains = {panels[k].features for k in gaining([each.validation for each in panels]) if k}
         self.members = [
@@ -92,16 +92,16 @@ class PanelReview:
 
     def _credits(self, by_size: list[np.ndarray]) -> list[tuple[list[str], list[str]]]:
         """For each feature, the pairs that it newly tells apart and those that it helps."""
-        separations = np.array([[each[p.classes] for p in self.pairs] for each in by_size])
-        reached = (separations >= separations.max(axis=0).clip(max=TOLD_APART)).argmax(axis=0)
-        so_far = np.maximum.accumulate(separations)
+        aucs = np.array([[each[p.classes] for p in self.pairs] for each in by_size])
+        reached = (aucs >= aucs.max(axis=0).clip(max=TOLD_APART)).argmax(axis=0)
+        so_far = np.maximum.accumulate(aucs)
         gains = np.diff(so_far, axis=0, prepend=0.5)
         helps = gains >= ((1 - so_far + gains) / 3).clip(LEAST_HELP_NEAR_1, LEAST_HELP)
         credits, names = [], [pair.name for pair in self.pairs]
-        for place, own in enumerate(gains):
+        for index, own in enumerate(gains):
             order = np.argsort(-own, kind="stable")
-            new = [k for k in order if reached[k] == place and self.pairs[k].is_told_apart]
-            helped = [k for k in order if helps[place, k] and self.pairs[k].beats_chance]
+            new = [k for k in order if reached[k] == index and self.pairs[k].is_told_apart]
+            helped = [k for k in order if helps[index, k] and self.pairs[k].beats_chance]
             helped = [k for k in helped if k not in new]
             credits.append(([names[k] for k in new], [names[k] for k in helped]))
         return credits
@@ -149,9 +149,9 @@ def panels_table(curve: PanelCurve, chosen: Panel) -> Table:
         [len(each.features), each.cost, *test.balanced_accuracy, test.accuracy.value]
         for each, test in zip(panels, map(leading, map(curve.expected, panels)), strict=True)
     ]
-    marks = [[each is curve.suggested, each is chosen] for each in panels]
+    mask = [[each is curve.suggested, each is chosen] for each in panels]
     names = np.array([[", ".join(each.features)] for each in panels], object)
     domain = Domain(columns, None, [StringVariable("Panel")])
-    table = Table.from_numpy(domain, np.c_[rows, marks], metas=names)
+    table = Table.from_numpy(domain, np.c_[rows, mask], metas=names)
     table.name = "Panels"
     return table

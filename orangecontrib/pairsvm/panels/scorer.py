@@ -52,7 +52,7 @@ class PanelScorer:
         longer = [(*panel, each) for each in candidates.tolist()]
         return (self._losses(self._linear, [panel]) - self._losses(self._linear, longer)) / 2
 
-    def promise(self, panel: Subset) -> np.ndarray:
+    def residual_fits(self, panel: Subset) -> np.ndarray:
         """For every feature at once: how well what it adds to the panel follows the mistakes."""
         linear, columns = self._linear, self._columns(panel)
         logits = np.median(linear.slopes) * linear.scores(columns[None])[0] + linear.offsets
@@ -70,10 +70,10 @@ class PanelScorer:
         by_column = np.abs(z_scores.T @ X).max(axis=0) / len(X) / spreads
         return self._largest(by_column * (self._linear.variances > 0))
 
-    def separations(self, panel: Subset) -> np.ndarray:
+    def aucs(self, panel: Subset) -> np.ndarray:
         """Classes by classes: the better model's AUC. Optimistic, as these rows chose the panel."""
         columns = self._columns(panel)
-        return np.maximum(self._linear.separations(columns), self._kernel.separations(columns))
+        return np.maximum(self._linear.aucs(columns), self._kernel.aucs(columns))
 
     def _mean_losses(self, panels: list[Subset]) -> np.ndarray:
         """Of a straight and a curved model. Luck seldom pleases both."""

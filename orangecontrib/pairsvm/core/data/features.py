@@ -79,9 +79,9 @@ class Features:
             np.maximum.at(row, self.owner, np.abs(products).max(axis=0, initial=0))
         return found
 
-    def marks(self, subsets: Sequence[Sequence[int]]) -> np.ndarray:
+    def mask(self, subsets: Sequence[Sequence[int]]) -> np.ndarray:
         """Subsets by features."""
-        marks = np.zeros((len(subsets), self.count), bool)
-        for row, subset in zip(marks, subsets, strict=True):
+        mask = np.zeros((len(subsets), self.count), bool)
+        for row, subset in zip(mask, subsets, strict=True):
             row[list(subset)] = True
-        return marks
+        return mask

@@ -50,7 +50,7 @@ class _Renumbered:
         return self.splitter.split(self.rows[numbers], *labels)
 
 
-def split_marks(
+def split_masks(
     cv: Any, rows: np.ndarray, classes: np.ndarray, groups: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which of `rows` train and which are tested: two arrays of folds by rows."""
@@ -86,12 +86,12 @@ class Folds:
 
         turn = np.argsort(self._deal())[self._groups]
         own = isinstance(cv, Integral)
-        self._inner = _marks(turn, int(cv) if own and cv >= 3 else USUAL_FOLDS)
+        self._inner = _fold_masks(turn, int(cv) if own and cv >= 3 else USUAL_FOLDS)
         self._splits: tuple[np.ndarray, np.ndarray] | None = None
         if own:
-            self._splits = ~_marks(turn, int(cv)), _marks(turn, int(cv))
+            self._splits = ~_fold_masks(turn, int(cv)), _fold_masks(turn, int(cv))
         elif not split_each_pair or isinstance(cv, list) or grouped is not None:
-            self._splits = split_marks(cv, np.arange(count), self._classes, self._labels)
+            self._splits = split_masks(cv, np.arange(count), self._classes, self._labels)
 
     def _deal(self) -> np.ndarray:
         """The groups in a random order, class after class."""
@@ -115,7 +115,7 @@ class Folds:
         rows = np.concatenate(by_pair)
         if self._splits is not None:
             return self._splits[0].take(rows, axis=1), self._splits[1].take(rows, axis=1)
-        splits = [split_marks(self._cv, each, self._classes, self._labels) for each in by_pair]
+        splits = [split_masks(self._cv, each, self._classes, self._labels) for each in by_pair]
         most = max(len(tests) for _, tests in splits)  # a splitter may give each another number
         padded = [np.pad(each, [(0, 0), (0, most - len(each[0])), (0, 0)]) for each in splits]
         trains, tests = np.concatenate(padded, axis=-1)
@@ -133,7 +133,7 @@ class Folds:
         return np.flatnonzero(np.isin(self._groups, taken))
 
 
-def _marks(turn: np.ndarray, folds: int) -> np.ndarray:
+def _fold_masks(turn: np.ndarray, folds: int) -> np.ndarray:
     return turn % folds == np.arange(min(folds, turn.max() + 1))[:, None]
 
 

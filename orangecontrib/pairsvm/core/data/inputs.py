@@ -48,8 +48,8 @@ def find_categories(X: Any) -> Categories:
     if not isinstance(X, pd.DataFrame):
         return {}
     return {
-        place: pd.Index(column.dropna().astype(object).unique())
-        for place, (_, column) in enumerate(X.items())
+        index: pd.Index(column.dropna().astype(object).unique())
+        for index, (_, column) in enumerate(X.items())
         if column.notna().any() and (column.dtype == "category" or _is_text(column))
     }
 
@@ -63,9 +63,9 @@ def numbered(X: Any, categories: Categories) -> Any:
     if not categories:
         return X
     frame = pd.DataFrame(X).copy()
-    for place in categories.keys() & range(frame.shape[1]):
-        numbers = categories[place].get_indexer(frame.iloc[:, place].astype(object))
-        frame.isetitem(place, np.where(numbers < 0, np.nan, numbers))
+    for index in categories.keys() & range(frame.shape[1]):
+        numbers = categories[index].get_indexer(frame.iloc[:, index].astype(object))
+        frame.isetitem(index, np.where(numbers < 0, np.nan, numbers))
     return frame
 
 
@@ -90,7 +90,7 @@ class Encoding:
 
     @classmethod
     def of(cls, X: np.ndarray, categorical: Iterable[int], finds_tick_boxes: bool) -> "Encoding":
-        seen = {place: np.unique(X[~np.isnan(X[:, place]), place]) for place in categorical}
+        seen = {index: np.unique(X[~np.isnan(X[:, index]), index]) for index in categorical}
         ticked = np.flatnonzero(tick_boxes(X) & finds_tick_boxes).tolist()
         # 0, unless 0 is the tick.
         unticked = {k: float(k not in seen and np.nanmax(X[:, k]) == 0) for k in ticked}
@@ -100,20 +100,20 @@ class Encoding:
             check_dense_size(len(X), widths.sum())
         return cls(seen, unticked, np.arange(len(widths)).repeat(widths))
 
-    def columns(self, place: int, values: np.ndarray) -> np.ndarray:
+    def columns(self, index: int, values: np.ndarray) -> np.ndarray:
         """Rows by the encoded columns of one of the user's."""
-        other = self.unticked.get(place, np.nan)
-        if place not in self.seen:
+        other = self.unticked.get(index, np.nan)
+        if index not in self.seen:
             return np.where(np.isnan(values), other, values)[:, None]
-        marks = values[:, None] == (self.seen[place] if len(self.seen[place]) else np.nan)
-        return np.where(marks.any(axis=1, keepdims=True), marks, other)
+        mask = values[:, None] == (self.seen[index] if len(self.seen[index]) else np.nan)
+        return np.where(mask.any(axis=1, keepdims=True), mask, other)
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         if not (changed := self.seen.keys() | self.unticked.keys()):
             return X
         wide = X[:, self.sources]
-        for place in changed:
-            wide[:, self.sources == place] = self.columns(place, X[:, place])
+        for index in changed:
+            wide[:, self.sources == index] = self.columns(index, X[:, index])
         return wide
 
     def features(self, features: Sequence[tuple[int, ...]]) -> list[tuple[int, ...]]:

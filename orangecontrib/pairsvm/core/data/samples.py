@@ -11,12 +11,12 @@ from .folds import Folds
 
 @dataclass(frozen=True)
 class Samples:
-    starts: np.ndarray  # pair k has the places from starts[k] to starts[k + 1]
+    starts: np.ndarray  # pair k has the entries from starts[k] to starts[k + 1]
     rows: np.ndarray  # of the table
     signs: np.ndarray  # float32; +1 on the first side, -1 on the second
     weights: np.ndarray  # as the user gave them
     fit_weights: np.ndarray  # as SVMs are trained
-    # Training sets by places: one for each fold, and a last one that holds no row out.
+    # Training sets by entries: one for each fold, and a last one that holds no row out.
     trains: np.ndarray
     tests: np.ndarray
     inner_tests: np.ndarray  # for splitting a fold's training rows again
@@ -67,15 +67,15 @@ class Samples:
         """A training set's rows, with the folds that validate on them alone."""
         if training_set == len(self.trains) - 1:
             return replace(self, trains=self.trains[:-1], tests=self.tests[:-1])
-        places = np.flatnonzero(self.trains[training_set])
-        inner = self._at(np.searchsorted(places, self.starts), places)
+        indices = np.flatnonzero(self.trains[training_set])
+        inner = self._at(np.searchsorted(indices, self.starts), indices)
         return replace(inner, trains=~inner.inner_tests, tests=inner.inner_tests)
 
-    def _at(self, starts: np.ndarray, places: np.ndarray) -> "Samples":
+    def _at(self, starts: np.ndarray, indices: np.ndarray) -> "Samples":
         arrays = self.rows, self.signs, self.weights, self.fit_weights
-        marks = self.trains, self.tests, self.inner_tests
-        taken = [each.take(places, axis=-1) for each in (*arrays, *marks)]
-        labels = None if self.labels is None else self.labels[places]
+        mask = self.trains, self.tests, self.inner_tests
+        taken = [each.take(indices, axis=-1) for each in (*arrays, *mask)]
+        labels = None if self.labels is None else self.labels[indices]
         fields: list[Any] = [starts, *taken, labels, self.is_balanced]
         return Samples(*fields)
 
@@ -92,12 +92,12 @@ class Samples:
         """Twice the pair, and one more on its second side."""
         return 2 * self.pair_of + (self.signs < 0)
 
-    def by_pair(self, by_place: np.ndarray) -> np.ndarray:
-        return np.bincount(self.pair_of, by_place, len(self))
+    def by_pair(self, by_row: np.ndarray) -> np.ndarray:
+        return np.bincount(self.pair_of, by_row, len(self))
 
-    def by_side(self, by_place: np.ndarray | None = None) -> np.ndarray:
+    def by_side(self, by_row: np.ndarray | None = None) -> np.ndarray:
         """Sums or counts, pairs by sides."""
-        return np.bincount(self.side_of, by_place, 2 * len(self)).reshape(-1, 2)
+        return np.bincount(self.side_of, by_row, 2 * len(self)).reshape(-1, 2)
 
     @cached_property
     def times_tested(self) -> np.ndarray:
@@ -115,7 +115,7 @@ class Samples:
 
     @cached_property
     def _units(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each place's unit, and each unit's pair."""
+        """Each entry's unit, and each unit's pair."""
         if self.labels is None:
             return np.arange(len(self.rows)), self.pair_of
         keys = self.pair_of * (self.labels.max(initial=0) + 1) + self.labels
@@ -126,12 +126,12 @@ class Samples:
     def pair_of_unit(self) -> np.ndarray:
         return self._units[1]
 
-    def by_unit(self, by_place: np.ndarray) -> np.ndarray:
-        return by_place if self.labels is None else np.bincount(self._units[0], by_place)
+    def by_unit(self, by_row: np.ndarray) -> np.ndarray:
+        return by_row if self.labels is None else np.bincount(self._units[0], by_row)
 
     @cached_property
     def own_units(self) -> np.ndarray:
-        """Each place's unit, numbered from 0 in its pair."""
+        """Each entry's unit, numbered from 0 in its pair."""
         return self._units[0] - np.searchsorted(self.pair_of_unit, self.pair_of)
 
     def by_own_unit(self, pair: int, by_row: np.ndarray) -> np.ndarray:

@@ -50,16 +50,18 @@ def plain_scaling(X: np.ndarray) -> Scaling:
 def robust_scaling(X: np.ndarray, alone: np.ndarray) -> Scaling:
     """Z-scores of squashed values, so that a wild value cannot flatten its column.
 
-    `alone` marks the columns that are a feature by themselves.
+    `alone` masks the columns that are a feature by themselves.
     """
     codes = far_codes(X)
     scaling = _squashing(np.where(codes, np.nan, X), alone)
     lowest, highest = X.min(0, where=codes, initial=np.inf), X.max(0, where=codes, initial=-np.inf)
     # Far nines do not set the scale: 999 for "never" would flatten the days beside it.
     low, high = scaling.apply(np.array([scaling.clip_from, scaling.clip_to]))
-    places = np.array([np.minimum(low - 1, -NINES_PLACE), np.maximum(high + 1, NINES_PLACE)])
+    indices = np.array([np.minimum(low - 1, -NINES_PLACE), np.maximum(high + 1, NINES_PLACE)])
     with np.errstate(over="ignore", invalid="ignore"):
-        low, high = scaling.centre + scaling.width * np.sinh(scaling.mean + scaling.spread * places)
+        low, high = scaling.centre + scaling.width * np.sinh(
+            scaling.mean + scaling.spread * indices
+        )
     return replace(
         scaling,
         clip_from=np.minimum(scaling.clip_from, np.fmax(low, lowest)),

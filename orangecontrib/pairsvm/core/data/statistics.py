@@ -11,12 +11,12 @@ BY_LUCK = 0.001  # the chance that gaps at random seem to mark a class
 def column_quantiles(X: np.ndarray, shares: Sequence[float]) -> np.ndarray:
     """Shares by columns, over the known values; NaN for a column with none."""
     ordered = np.sort(X, axis=0)  # unknown values go last
-    places = np.outer(shares, (np.isfinite(X).sum(axis=0) - 1).clip(0))
+    indices = np.outer(shares, (np.isfinite(X).sum(axis=0) - 1).clip(0))
     below, above = (
-        np.take_along_axis(ordered, rounded(places).astype(int), axis=0)
+        np.take_along_axis(ordered, rounded(indices).astype(int), axis=0)
         for rounded in (np.floor, np.ceil)
     )
-    return below + (above - below) * (places % 1)
+    return below + (above - below) * (indices % 1)
 
 
 def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -28,13 +28,13 @@ def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return axes @ rows / np.sqrt(variances)[:, None] if wide else axes, variances
 
 
-def marks_a_class(marked: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def marks_a_class(mask: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """By any columns: whether a class has too many or too few marked rows, by Fisher's test.
 
     The more columns are tested, the more each must show.
     """
     members = classes == np.arange(classes.max() + 1)[:, None]
-    counts = np.moveaxis(members.astype(float) @ marked, 0, -1)
+    counts = np.moveaxis(members.astype(float) @ mask, 0, -1)
     draw = len(classes), counts.sum(axis=-1, keepdims=True), members.sum(axis=1)
     tails = np.minimum(hypergeom.sf(counts - 1, *draw), hypergeom.cdf(counts, *draw))
     return np.asarray(tails.min(axis=-1) * 2 * tails.size < BY_LUCK)

@@ -150,9 +150,9 @@ def _near_twins(distinct: np.ndarray, features: Sequence[tuple[int, ...]]) -> fl
 
 def _expected_twins(rows: np.ndarray) -> float:
     """Ordered pairs of equal rows, if each column were shuffled on its own."""
-    ordered, places = np.sort(rows, axis=0), np.arange(len(rows))[:, None]
+    ordered, indices = np.sort(rows, axis=0), np.arange(len(rows))[:, None]
     is_new = np.r_[np.ones((1, rows.shape[1]), bool), ordered[1:] != ordered[:-1]]
-    equals_before = places - np.maximum.accumulate(places * is_new, axis=0)
+    equals_before = indices - np.maximum.accumulate(indices * is_new, axis=0)
     pairs = len(rows) * (len(rows) - 1)
     return pairs * float(np.prod(2 * equals_before.sum(axis=0) / max(pairs, 1)))
 

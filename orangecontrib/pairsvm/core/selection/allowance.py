@@ -18,7 +18,7 @@ class Allowance:
     """The features that every pair must have, and the most that it may."""
 
     def __init__(self, features: Features, options: Options) -> None:
-        self.features, self.fixed = features, features.marks([options.fixed])[None]
+        self.features, self.fixed = features, features.mask([options.fixed])[None]
         most = len(np.union1d(features.usable, options.fixed))
         self.cap = None if options.allows(most) else options.max_features
         self.picks_only = options.subset_size == "compact" and options.selection != "none"
@@ -29,11 +29,11 @@ class Allowance:
             )
 
     def topped_up(self, mass: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """Marks the `wanted` features and, up to the cap, the heaviest others."""
+        """A mask of the `wanted` features and, up to the cap, the heaviest others."""
         mass = np.where(wanted, 2, mass)
-        marks, order = np.zeros(mass.shape, bool), np.argsort(-mass, axis=-1, kind="stable")
-        np.put_along_axis(marks, order[..., : self.cap], True, axis=-1)
-        return marks & (mass > 0)
+        mask, order = np.zeros(mass.shape, bool), np.argsort(-mass, axis=-1, kind="stable")
+        np.put_along_axis(mask, order[..., : self.cap], True, axis=-1)
+        return mask & (mass > 0)
 
     def insisting_on(self, wanted: np.ndarray, weights: np.ndarray, kernel: str) -> np.ndarray:
         """Weights that hold the `wanted` features and honour the cap."""
@@ -59,7 +59,7 @@ def mass_of(features: Features, weights: np.ndarray, kernel: str) -> np.ndarray:
 
 
 def heaviest(mass: np.ndarray, share: float) -> np.ndarray:
-    """Marks the features that together hold this share of the weight."""
+    """A mask of the features that together hold this share of the weight."""
     rising = np.sort(mass, axis=-1)
     dropped = (rising.cumsum(axis=-1) < 1 - share).sum(axis=-1, keepdims=True)
     return mass >= np.take_along_axis(rising, dropped.clip(max=mass.shape[-1] - 1), axis=-1)

@@ -53,11 +53,11 @@ def fit_pairs(
     support = np.zeros(len(data.classes), bool)
     for solution in (solution for each in fitted for solution in each.values()):
         support[solution.support] = True
-    table, place_of = data.features.table[np.ix_(in_use, support)], support.cumsum() - 1
+    table, index_of = data.features.table[np.ix_(in_use, support)], support.cumsum() - 1
 
     def final_svm(svm: SvmSpec, pair: int, solution: Solution) -> Svm:
         dims = np.flatnonzero(svm.scales[pair, in_use])
-        scales, support = svm.scales[pair, in_use[dims]], _compact(place_of[solution.support])
+        scales, support = svm.scales[pair, in_use[dims]], _compact(index_of[solution.support])
         weights, (kernel, _, gamma, *_) = solution.coefficients.astype(np.float32), svm.config
         return Svm(kernel, gamma, _compact(dims), scales, support, weights, solution.bias)
 
@@ -73,9 +73,9 @@ def fit_pairs(
     return pairs, table
 
 
-def _compact(places: np.ndarray) -> np.ndarray:
+def _compact(indices: np.ndarray) -> np.ndarray:
     """Every SVM saves its own, so they take as few bytes as they can."""
-    return places.astype(np.min_scalar_type(places.max(initial=0)))
+    return indices.astype(np.min_scalar_type(indices.max(initial=0)))
 
 
 def _solve(
@@ -91,10 +91,10 @@ def _solve(
         fits = fit(chosen, config, sets=slice(-1, None), work=work * together.sum())
         for pair in np.flatnonzero(together).tolist():
             start, end = samples.starts[pair : pair + 2]
-            places = start + np.flatnonzero(fits.coefficients[0, start:end])
+            indices = start + np.flatnonzero(fits.coefficients[0, start:end])
             bias, converged = float(fits.biases[pair, 0]), fits.converged[pair]
             solutions[pair] = Solution(
-                samples.rows[places], fits.coefficients[0, places], bias, converged
+                samples.rows[indices], fits.coefficients[0, indices], bias, converged
             )
 
     large, workers = np.flatnonzero(users & ~together).tolist(), fit.scheduler.workers

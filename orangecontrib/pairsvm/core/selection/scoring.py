@@ -127,7 +127,7 @@ class VoteScorer(PooledScorer):
         data, sample, each_pair = self._data, self._sample, self._each_pair
         classes, values = data.classes[sample.rows], []
         rows = FitRows.of(data.features.table, sample, slice(-1))
-        scales = data.features.marks([subset]).take(data.features.owner, 1)[None]
+        scales = data.features.mask([subset]).take(data.features.owner, 1)[None]
         for pair, code in enumerate(data.code):
             # Rows of other classes weigh nothing, and so get decision values for free.
             signs = code[classes].astype(np.float32)

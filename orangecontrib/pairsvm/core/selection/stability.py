@@ -37,7 +37,7 @@ def find_families(
         workers.check()
         members = np.flatnonzero(ensemble.predictor.code[pair][rows.classes])
         units = len(members if rows.groups is None else np.unique(rows.groups[members]))
-        related = features.marks([[feature] for feature in named])
+        related = features.mask([[feature] for feature in named])
         if units >= FEWEST_UNITS and len(named):
             related |= features.correlations(members, named) >= FAMILY_CORRELATION
         listed = (tuple(np.flatnonzero(each).tolist()) for each in related)
@@ -101,7 +101,7 @@ def _with_every_class(half: np.ndarray, rows: Rows, random: np.random.RandomStat
 
 def _by_family(ensemble: Ensemble, rows: Rows, picked: np.ndarray, workers: Workers) -> np.ndarray:
     """`picked` is pairs by resamples by features; each pick comes to mark its whole family."""
-    wanted = {pair: np.flatnonzero(marks.any(axis=0)).tolist() for pair, marks in enumerate(picked)}
+    wanted = {pair: np.flatnonzero(mask.any(axis=0)).tolist() for pair, mask in enumerate(picked)}
     back = np.zeros_like(picked)
     for pair, families in find_families(ensemble, rows, wanted, workers).items():
         for feature, family in families.items():
@@ -112,7 +112,7 @@ def _by_family(ensemble: Ensemble, rows: Rows, picked: np.ndarray, workers: Work
 def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.ndarray) -> np.ndarray:
     rows, config = all_rows.take(half), ensemble.search_config
     features = Features(rows.X, ensemble.features, workers)
-    lines, places = neutral(ensemble.predictor.code, ensemble.predictor.class_order.tolist())
+    lines, indices = neutral(ensemble.predictor.code, ensemble.predictor.class_order.tolist())
     options = ensemble.options
     data = PairData(rows, features, ensemble.class_weights, lines, options)
     fit, relevance = Fitter.of(data, options, workers), None
@@ -120,4 +120,4 @@ def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.nda
         shared = options.selection == "shared"
         relevance = Weigher(data, fit, Allowance(features, options), shared).relevance(config)
     (found,) = search(data, fit.scheduler, options, config, relevance, [data.sets - 1], work=1)
-    return features.marks([found[place].path.subset for place in places])
+    return features.mask([found[index].path.subset for index in indices])

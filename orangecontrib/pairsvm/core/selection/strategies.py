@@ -47,7 +47,7 @@ class Choice:
 
     @property
     def bases_in_use(self) -> list[tuple[Basis, np.ndarray]]:
-        """Each with marks on the pairs that predict from it."""
+        """Each with a mask of the pairs that predict from it."""
         both = (self.whole, ~self.uses_picks_alone), (self.picks_alone, self.uses_picks_alone)
         return [(basis, users) for basis, users in both if basis and users.any()]
 
@@ -56,11 +56,11 @@ class Choice:
 
     @property
     def dims_in_use(self) -> np.ndarray:
-        marks = []
+        mask = []
         for basis, users in self.bases_in_use:
-            marks += [each.scales[users].any(axis=0) for each in basis.svms]
-            marks += [basis.linear.coefficients[users].any(axis=0)] if basis.linear else []
-        return np.any(marks, axis=0)
+            mask += [each.scales[users].any(axis=0) for each in basis.svms]
+            mask += [basis.linear.coefficients[users].any(axis=0)] if basis.linear else []
+        return np.any(mask, axis=0)
 
     @property
     def linear(self) -> LinearFit | None:
@@ -69,7 +69,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Chooser:
-    """Its `marks` are pairs by training sets by features; a single pair or set stands for all."""
+    """Its masks are pairs by training sets by features; a single pair or set stands for all."""
 
     data: PairData
     fit: Fitter
@@ -92,17 +92,17 @@ class Chooser:
     def _plain_search(self) -> Choice:
         """One search on all rows. Under "safe", later features stay while they do no clear harm."""
         (found,), features = self._search([self.data.sets - 1], False), self.data.features
-        picks = features.marks([each.path.subset for each in found])[:, None]
-        longer = features.marks([each.longest for each in found])[:, None]
+        picks = features.mask([each.path.subset for each in found])[:, None]
+        longer = features.mask([each.longest for each in found])[:, None]
         alone = (longer == picks).all(axis=(1, 2)) | self.allowance.picks_only
-        longer[alone] = features.marks([features.usable.tolist()])
+        longer[alone] = features.mask([features.usable.tolist()])
         return Choice(found, self._even(picks), self._even(longer), alone)
 
     def _nested_search(self) -> Choice:
         """A search on all rows, and one inside each fold, which gives the picks an honest score."""
         data, shared = self.data, self.options.selection == "shared"
         by_set = self._search(range(data.sets), True)
-        lists = [data.features.marks([each.path.subset for each in found]) for found in by_set]
+        lists = [data.features.mask([each.path.subset for each in found]) for found in by_set]
         picks = np.stack(lists, axis=1)
         short = self._even(picks)
         # The best of many features always looks good to the search itself.
@@ -119,30 +119,30 @@ class Chooser:
         alone = has_picks & short.outcomes.clearly_better(whole.outcomes, shared)
         return Choice(found, short, whole, alone)
 
-    def _even(self, marks: np.ndarray) -> Basis:
+    def _even(self, mask: np.ndarray) -> Basis:
         """One SVM that weighs its features alike."""
-        data, config, counts = self.data, self.tuned.search_config, marks[:, -1].sum(axis=1)
+        data, config, counts = self.data, self.tuned.search_config, mask[:, -1].sum(axis=1)
         dispersions = data.dispersions(config.kernel)[:, None]
-        scales = scales_of(marks.take(data.features.owner, -1), config, dispersions)
-        fits, mass = self.fit(scales, config), marks[:, -1] / counts.clip(1)[:, None]
+        scales = scales_of(mask.take(data.features.owner, -1), config, dispersions)
+        fits, mass = self.fit(scales, config), mask[:, -1] / counts.clip(1)[:, None]
         outcomes = self._outcomes(fits.values[0, 0], counts)
         return Basis([SvmSpec(config, scales[:, -1])], mass, outcomes, fits.converged)
 
-    def _weighted(self, marks: np.ndarray) -> Basis:
-        """The mean of the tuned SVMs, on the marked features and on all that weight keeps."""
+    def _weighted(self, mask: np.ndarray) -> Basis:
+        """The mean of the tuned SVMs, on the masked features and on all that weight keeps."""
         features, allowance, tuned = self.data.features, self.allowance, self.tuned
         refit = allowance.cap or not self.options.recipe.tunes
         sets = slice(None) if refit else slice(-1, None)
         own = [mass_of(features, w.weights[:, sets], w.config.kernel) for w in tuned.rounds]
-        marks, mean = marks[:, sets], np.mean(np.broadcast_arrays(*own), axis=0)
+        mask, mean = mask[:, sets], np.mean(np.broadcast_arrays(*own), axis=0)
         if allowance.cap:  # all three get the same features
-            marks = allowance.topped_up(mean, marks)
-        kept = (marks | heaviest(mean, SUBSET_WEIGHT)).take(features.owner, -1)
+            mask = allowance.topped_up(mean, mask)
+        kept = (mask | heaviest(mean, SUBSET_WEIGHT)).take(features.owner, -1)
         svms, masses, values, converged = [], [], [], tuned.converged
         for config, weighting in zip(tuned.configs, tuned.rounds, strict=True):
             weights = weighting.weights[:, sets]
             if config.rounds:
-                weights = allowance.insisting_on(marks, weights, config.kernel)
+                weights = allowance.insisting_on(mask, weights, config.kernel)
             if any(each.rounds for each in tuned.configs) and not allowance.cap:
                 weights = weights * kept
             scales = scales_of(weights, config, dispersion_of(features, config.kernel))
@@ -159,14 +159,14 @@ class Chooser:
         return (
             whole
             if self.allowance.picks_only
-            else self._mixed(whole, marks if allowance.cap else None)
+            else self._mixed(whole, mask if allowance.cap else None)
         )
 
-    def _mixed(self, svms: Basis, marks: np.ndarray | None) -> Basis:
-        """With a linear model on the marked features, or on all, as far as held-out rows say."""
+    def _mixed(self, svms: Basis, mask: np.ndarray | None) -> Basis:
+        """With a linear model on the masked features, or on all, as far as held-out rows say."""
         if self.linear is None:
             return svms
-        linear = self.linear.on_all_features() if marks is None else self.linear(marks)
+        linear = self.linear.on_all_features() if mask is None else self.linear(mask)
         alone = svms.outcomes
         if not (share := best_share(self.data, alone.log_odds, linear.log_odds)):
             return svms

@@ -1,6 +1,6 @@
 """Weigh each pair's features by how steeply its SVM's decision depends on them.
 
-Weights are learnt anew in every fold, or all held-out values after this step would be too hopeful.
+Weights are learnt anew in every fold, or all held-out values after this step would be optimistic.
 Arrays are pairs by training sets by dimensions; a single pair or set stands for all.
 """
 

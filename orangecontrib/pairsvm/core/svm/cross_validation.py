@@ -28,7 +28,7 @@ from .problems import FitRows, Solving
 from .solver import Dual, KernelCache, new_cache, row_of, triple_gamma
 from .sums import some_points
 
-MOST_PLACES = 4 * LANES  # support vectors at which the gradient is measured
+MOST_POINTS = 4 * LANES  # support vectors at which the gradient is measured
 
 
 @compiled
@@ -41,19 +41,19 @@ def add_squared_gradients(
     for k in range(dual.size):
         support[count], offsets[count] = k, (k & -LANES) * points.width + (k & (LANES - 1))
         count += dual.coefficients[k] != 0
-    places, pulls = indices(arena, LANES), singles(arena, count * LANES)
-    wanted, before_points = min(count, MOST_PLACES), arena[NEXT_FREE]
+    positions, pulls = indices(arena, LANES), singles(arena, count * LANES)
+    wanted, before_points = min(count, MOST_POINTS), arena[NEXT_FREE]
     for start in range(0, wanted, LANES):
         lanes, arena[NEXT_FREE] = min(wanted - start, LANES), before_points
         for lane in range(lanes):
-            places[lane] = support[(start + lane) * count // wanted]
-        at = some_points(arena, points, places, lanes).values
+            positions[lane] = support[(start + lane) * count // wanted]
+        at = some_points(arena, points, positions, lanes).values
         for k in range(count):
             row, coefficient = row_of(cache, support[k], support[k]), dual.coefficients[support[k]]
             for lane in range(LANES):
                 # The exponential's own derivative is the kernel; a dot product has none.
                 factor = (
-                    0.0 if lane >= lanes else 1.0 if cache.kind == LINEAR else row[places[lane]]
+                    0.0 if lane >= lanes else 1.0 if cache.kind == LINEAR else row[positions[lane]]
                 )
                 pulls[k * LANES + lane] = coefficient * factor
         for dim in range(0 if cache.stop[0] else points.width):
@@ -163,9 +163,9 @@ def _fit_sets(
             start[point_of[k]] += coefficients[first_set * stride + first + k]
             point_targets[point_of[k]] = pointer(targets)[first + k]
         for config in range(len(fits.values) * len(costs)):
-            place = config % len(costs)
-            if place:
-                _scale_up(dual, cost_of[place] / cost_of[place - 1])
+            position = config % len(costs)
+            if position:
+                _scale_up(dual, cost_of[position] / cost_of[position - 1])
             else:
                 if config:
                     triple_gamma(cache)
@@ -174,7 +174,7 @@ def _fit_sets(
             for each in range(first_set, first_set + sharing):
                 at, fit = each * stride + first, index * sets + each
                 trains, tested = shifted(pointer(rows.trains), at), shifted(pointer(rows.tests), at)
-                fill_bounds(bounds, size, cost_of[place], pair, trains, point_of)
+                fill_bounds(bounds, size, cost_of[position], pair, trains, point_of)
                 solver.set_bounds(cache, dual, bounds)
                 converged[index] &= solver.optimise(
                     arena, cache, dual, solving.tolerance, solving.max_steps
@@ -185,7 +185,7 @@ def _fit_sets(
                 if fits.gradients.size:
                     totals = shifted(gradients, fit * all_dims)
                     add_squared_gradients(arena, cache, dual, dims, totals)
-                for point in range(size if place == 0 and each == first_set else 0):
+                for point in range(size if position == 0 and each == first_set else 0):
                     start[point] = dual.coefficients[point]  # for the next gamma
 
 

@@ -78,8 +78,8 @@ def fill(builder: Any, value: Any) -> Any:
 
 @_operation(_lanes(_pointer, types.int64))
 def load(builder: Any, pointer: Any, start: Any) -> Any:
-    place = builder.bitcast(builder.gep(pointer, [start]), _FLOATS.as_pointer())
-    return builder.load(place, align=4)
+    index = builder.bitcast(builder.gep(pointer, [start]), _FLOATS.as_pointer())
+    return builder.load(index, align=4)
 
 
 @_operation(types.void(_pointer, types.int64, _lanes))

@@ -51,9 +51,9 @@ def check_shape(array: np.ndarray, *shape: int) -> None:
         raise ValueError(f"Expected an array of the shape {shape}, not {array.shape}.")
 
 
-def check_places(places: np.ndarray, count: int) -> None:
-    if places.size and not 0 <= places.min() <= places.max() < count:
-        raise ValueError(f"Expected places from 0 to {count - 1}.")
+def check_indices(positions: np.ndarray, count: int) -> None:
+    if positions.size and not 0 <= positions.min() <= positions.max() < count:
+        raise ValueError(f"Expected indices from 0 to {count - 1}.")
 
 
 def _flat(dtype: Any) -> Any:

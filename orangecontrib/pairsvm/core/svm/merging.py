@@ -52,10 +52,10 @@ def gather_points(
         first_row[k] = pair.rows[first_row[k]]
     for start in range(0, count, LANES):
         block, rows = point_at(points, start), shifted(first_row, start)
-        for place in range(width):
-            values, factor = shifted(pair.table, dims[place] * pair.stride), scales[place]
+        for index in range(width):
+            values, factor = shifted(pair.table, dims[index] * pair.stride), scales[index]
             for k in range(min(count - start, LANES)):
-                block[place * LANES + k] = factor * values[rows[k]]
+                block[index * LANES + k] = factor * values[rows[k]]
     return points, signs, point_of
 
 
@@ -72,15 +72,15 @@ def _merge(
         twin = -1
         if width <= MOST_DIMS_TO_MERGE:
             mixed = np.uint64(signs[k] > 0)
-            for place in range(width):
-                bits = np.float32(table[dims[place] * stride + rows[k]]).view(np.uint32)
+            for index in range(width):
+                bits = np.float32(table[dims[index] * stride + rows[k]]).view(np.uint32)
                 mixed = ((mixed ^ bits) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
             slot = (int(np.int64(mixed)) * 4 * count) >> 32
             twin, seen[slot] = seen[slot], k
-        same, place = twin >= 0 and signs[twin] == signs[k], 0
-        while same and place < width:
-            same = table[dims[place] * stride + rows[twin]] == table[dims[place] * stride + rows[k]]
-            place += 1
+        same, index = twin >= 0 and signs[twin] == signs[k], 0
+        while same and index < width:
+            same = table[dims[index] * stride + rows[twin]] == table[dims[index] * stride + rows[k]]
+            index += 1
         if same:
             point_of[k] = point_of[twin]
         else:  # a clash in the table only leaves two equal rows apart

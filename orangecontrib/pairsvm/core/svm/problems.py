@@ -7,7 +7,7 @@ import numpy as np
 from ..data.samples import Samples
 from .jit import Doubles, Flags, Flags2, Indices, Singles, Singles2
 from .kernels import KERNELS
-from .memory import check_places, check_shape
+from .memory import check_indices, check_shape
 
 MAX_STEPS = 100_000  # for one solve
 
@@ -31,10 +31,10 @@ class FitRows(NamedTuple):
     def check(self) -> None:
         for by_row in (self.rows, self.signs, self.weights):
             check_shape(by_row, self.starts[-1])
-        for marks in (self.trains, self.tests):
-            check_shape(marks, len(self.trains), self.starts[-1])
-        check_places(self.rows, self.table.shape[1])
-        check_places(self.starts, self.starts[-1] + 1)
+        for mask in (self.trains, self.tests):
+            check_shape(mask, len(self.trains), self.starts[-1])
+        check_indices(self.rows, self.table.shape[1])
+        check_indices(self.starts, self.starts[-1] + 1)
 
 
 class Solving(NamedTuple):

@@ -12,7 +12,7 @@ from .memory import (
     NEXT_FREE,
     Arena,
     Pointer,
-    check_places,
+    check_indices,
     check_shape,
     doubles,
     indices,
@@ -87,8 +87,8 @@ class Racer:
         check_shape(judging.units, len(rows.rows))
         check_shape(judging.dispersions, len(judging.dispersions) and len(self._sizes), dims)
         check_shape(judging.feature_dims, judging.feature_starts[-1])
-        check_places(judging.units, self._room[0])
-        check_places(judging.feature_dims, dims)
+        check_indices(judging.units, self._room[0])
+        check_indices(judging.feature_dims, dims)
 
     def __call__(self, races: Races) -> Results:
         count = len(races.pairs)
@@ -96,8 +96,8 @@ class Racer:
         check_shape(races.order, races.starts[-1])
         check_shape(races.subset_starts, len(races.order) + 1)
         check_shape(races.members, races.subset_starts[-1])
-        check_places(races.members, len(self._judging.feature_starts) - 1)
-        check_places(races.pairs, len(self._sizes))
+        check_indices(races.members, len(self._judging.feature_starts) - 1)
+        check_indices(races.pairs, len(self._sizes))
         results = Results(
             winners=np.zeros(count, np.int64),
             losses=np.zeros(len(races.order)),
@@ -152,8 +152,8 @@ def _run_races(
             width, dispersion = 0, 1e-9
             for at in range(subset_starts[subset], subset_starts[subset + 1]):
                 ends = shifted(pointer(judging.feature_starts), pointer(races.members)[at])
-                for place in range(ends[0], ends[1]):
-                    dims[width] = dim = pointer(judging.feature_dims)[place]
+                for position in range(ends[0], ends[1]):
+                    dims[width] = dim = pointer(judging.feature_dims)[position]
                     dispersion += dispersions[dim] if relative else 0.0
                     width += 1
             own = doubles(arena, pair.size)
@@ -187,8 +187,8 @@ def _run(
     `own` gets its rows' losses, and `best` holds those of the subset to beat.
     """
     pair, ones = folds.pair, singles(arena, width)
-    for place in range(width):
-        ones[place] = 1
+    for index in range(width):
+        ones[index] = 1
     totals, penalties, factors = doubles(arena, 2), doubles(arena, 2), doubles(arena, 2)
     totals[0] = totals[1] = penalties[0] = penalties[1] = factors[0] = factors[1] = 0.0
     tests = 0.0

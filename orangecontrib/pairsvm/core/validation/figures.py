@@ -226,8 +226,8 @@ class Validation:
         rows = np.flatnonzero(side_of[self.actual] < 2)
         actual, predicted = side_of[self.actual[rows]], side_of[self.predicted[rows]]
 
-        def right_among(marked: np.ndarray) -> Figure:
-            return self._share((actual == predicted)[marked], rows[marked])
+        def right_among(mask: np.ndarray) -> Figure:
+            return self._share((actual == predicted)[mask], rows[mask])
 
         def precision(side: int) -> Figure:
             return self._precision(predicted == side, *sides[side], rows=rows)
@@ -237,7 +237,7 @@ class Validation:
             np.bincount(3 * actual + predicted, minlength=6).reshape(2, 3),
             units,
             # A side's only unit is tested by a model that never saw that side.
-            self._separation(sides, rows, actual == 0) if min(units) > 1 else UNKNOWN,
+            self._auc(sides, rows, actual == 0) if min(units) > 1 else UNKNOWN,
             self._share(actual == predicted, rows),
             (right_among(actual == 0), right_among(actual == 1)),
             (precision(0), precision(1)),
@@ -251,7 +251,7 @@ class Validation:
         )
         return np.asarray(first - second)
 
-    def _separation(self, sides: Sides, rows: np.ndarray, is_first: np.ndarray) -> Figure:
+    def _auc(self, sides: Sides, rows: np.ndarray, is_first: np.ndarray) -> Figure:
         area = area_under_curve(self.log_odds(sides, rows), is_first, self.weights[rows])
         return newcombe(area, self._effective(rows[is_first]), self._effective(rows[~is_first]))
 
@@ -291,5 +291,5 @@ class Validation:
         return len(np.unique(self.units[rows]))
 
     def _name(self, side: tuple[int, ...]) -> str | tuple[str, ...]:
-        names = tuple(self.classes[place] for place in side)
+        names = tuple(self.classes[index] for index in side)
         return names if names[1:] else names[0]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..data.folds import USUAL_FOLDS, Folds, restricted, split_marks
+from ..data.folds import USUAL_FOLDS, Folds, restricted, split_masks
 from ..data.rows import Rows
 from ..data.together import kinds
 from .figures import Sides, Validation
@@ -102,7 +102,7 @@ def first_fit_share(rows: int) -> float:
 
 def _users_splits(cv: Any, rows: Rows, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """They may know of an order or of batches. Each unit goes where they put its first row."""
-    trains, tests = split_marks(cv, np.arange(len(units)), rows.classes, rows.groups)
+    trains, tests = split_masks(cv, np.arange(len(units)), rows.classes, rows.groups)
     if len(tests) > MOST_FOLDS and (tests.sum(axis=0) == 1).all() and (trains != tests).all():
         tests = np.array([tests[k::USUAL_FOLDS].any(axis=0) for k in range(USUAL_FOLDS)])
         trains = ~tests

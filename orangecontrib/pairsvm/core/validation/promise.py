@@ -32,7 +32,7 @@ class Promise:
     @cached_property
     def thresholds(self) -> np.ndarray:
         """The probability at which a class is listed; NaN for one that has no promise."""
-        return np.array([self._threshold(place) for place in range(len(self.validation.classes))])
+        return np.array([self._threshold(index) for index in range(len(self.validation.classes))])
 
     @property
     def unpromised(self) -> tuple[str, ...]:
@@ -63,10 +63,10 @@ class Promise:
         is_predicted = test.predicted[:, None] == np.arange(len(test.classes))
         return (test.probabilities >= self.thresholds) | is_predicted
 
-    def _threshold(self, place: int) -> float:
+    def _threshold(self, index: int) -> float:
         """Of n independent rows, the floor((1 - coverage) (n + 1))-th lowest probability."""
-        rows = np.flatnonzero(self.validation.actual == place)
-        rows = rows[np.argsort(self.validation.probabilities[rows, place], kind="stable")]
+        rows = np.flatnonzero(self.validation.actual == index)
+        rows = rows[np.argsort(self.validation.probabilities[rows, index], kind="stable")]
         weights = self.validation.weights[rows]
         count = effective_units(weights, self.validation.units[rows])
         # One of the units that may be missed is the new one.
@@ -74,8 +74,8 @@ class Promise:
         if may_miss < 0:
             return nan
         missed = (np.cumsum(weights) - weights) * count / weights.sum()
-        return float(self.validation.probabilities[rows[missed <= may_miss][-1], place])
+        return float(self.validation.probabilities[rows[missed <= may_miss][-1], index])
 
 
-def _share(marked: np.ndarray, weights: np.ndarray) -> float:
-    return float(weights @ marked / weights.sum()) if weights.any() else nan
+def _share(mask: np.ndarray, weights: np.ndarray) -> float:
+    return float(weights @ mask / weights.sum()) if weights.any() else nan
