@@ -93,10 +93,12 @@ class PerPairSFSModel(Model):
         """What training made of the table."""
         return self.ensemble.guesses
 
-    def note_origin(self, learner: Any, data: Table) -> None:
-        """The learner that made it, and the user's whole table."""
+    def note_origin(self, learner: Any, data: Table, **guesses: Any) -> None:
+        """Its learner, the user's whole table, and the guesses made before the classifier's."""
         self.name, self.learner, self.original_data = learner.name, learner, data
         self.stem = stem_of(data, self.group_by)
+        assert self.guesses is not None
+        self._ensemble = replace(self.ensemble, guesses=replace(self.guesses, **guesses))
 
     @cached_property
     def known_rows(self) -> TrainingRows | None:
@@ -104,11 +106,6 @@ class PerPairSFSModel(Model):
             return None
         has_copies = "copies" not in self.ensemble.options.no_guess
         return TrainingRows.of(self.original_data, self.group_by, has_copies)
-
-    def note_guesses(self, **more: Any) -> None:
-        """Those that were made before the classifier saw the rows."""
-        assert self.guesses is not None
-        self._ensemble = replace(self.ensemble, guesses=replace(self.guesses, **more))
 
     def check_readable(self) -> None:
         if self._fault:

@@ -94,6 +94,7 @@ class ExplainedRows:
         self._index = {feature: index for index, feature in enumerate(self.gauges)}
         variables = [gauge.variable for gauge in self.gauges.values()]
         matched = as_in_training(data, model.domain.attributes, model.original_domain)
+        # In the user's units, by the features that the model reads.
         values = transformed(matched, Domain(variables)).X
         self._values = values.tocsr() if issparse(values) else values
 
@@ -130,7 +131,7 @@ class ExplainedRows:
         self, row: int, features: Iterable[int], classes: tuple[int, int]
     ) -> dict[int, Reading]:
         ensemble, rows = self.model.ensemble, np.array([row])
-        columns, values = self.answers.values(rows), self._dense(rows)[0]
+        columns, values = self.answers.values(rows), dense(self._values[rows])[0]
         ignored = ensemble.by_feature(ensemble.predictor.scaling.unknown(columns))[0]
         averaged = ensemble.by_feature(self.answers.gaps(rows))[0]
         at_edge = _taken_as_edge(ensemble, columns)
@@ -156,7 +157,7 @@ class ExplainedRows:
             reasons = self.answers.reasons(rows, self.rivals[rows], self.players)
             found.contributions[rows] = reasons.contributions[:, list(self.gauges)]
             averaged = self.model.ensemble.by_feature(self.answers.gaps(rows))
-            for index, values in enumerate(self._dense(rows)):
+            for index, values in enumerate(dense(self._values[rows])):
                 factors = factors_of(reasons, index, self.axis)
                 best = (self._reason(f, values, averaged[index]) for f in main_reasons(factors))
                 found.texts.append(CONTRAST if self.is_contrast(factors) else "; ".join(best))
@@ -172,10 +173,6 @@ class ExplainedRows:
         if averaged[factor.feature]:
             return f"the likely value of {gauge.variable.name}"
         return f"{gauge.name} is {gauge.text(values[self._index[factor.feature]])}"
-
-    def _dense(self, rows: np.ndarray) -> np.ndarray:
-        """In the user's units, by the features that the model reads."""
-        return dense(self._values[rows])
 
 
 class Verdicts:

@@ -11,7 +11,7 @@ from ..model import PerPairSFSModel
 from ..tables.labels import classes_in, prediction_column
 
 
-def possible_places(given: Any, results: Results) -> list[int]:
+def possible_indices(given: Any, results: Results) -> list[int]:
     """The learners that may be this model's. Cross-validation keeps only their names."""
     models, recipe = models_of(results), repr(getattr(given, "learner", None))
     named = [index for index, name in enumerate(given_names(results)) if name == given.name]

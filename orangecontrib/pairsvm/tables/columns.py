@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
-from Orange.preprocess.impute import ReplaceUnknowns
+from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, ReplaceUnknownsRandom
 from Orange.preprocess.transformation import (
     Identity,
     Indicator,
@@ -80,9 +80,10 @@ def rescaling(variable: Variable, source: Variable | None = None) -> tuple[float
     """
     if source is not None and variable == source:
         return 0.0, 1.0
-    if not only_rescales(variable):
-        return (0.0, 1.0) if source is None else (np.nan, np.nan)
     how = variable.compute_value
+    fills_gaps = isinstance(how, ReplaceUnknownsModel | ReplaceUnknownsRandom)
+    if not (only_rescales(variable) or (source is not None and fills_gaps)):
+        return (0.0, 1.0) if source is None else (np.nan, np.nan)
     offset, factor = rescaling(how.variable, source)
     if type(how) is Normalizer:
         return offset + how.offset / factor, factor * how.factor

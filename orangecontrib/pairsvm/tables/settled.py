@@ -69,8 +69,7 @@ class Settled:
 
     def note(self, model: Any, learner: Any, **guesses: Any) -> None:
         """Tells a model of `table` where it comes from."""
-        model.note_origin(learner, self.data)
-        model.note_guesses(**self.guesses, **guesses)
+        model.note_origin(learner, self.data, **self.guesses, **guesses)
         features = (variable.name for variable in self.data.domain.attributes)
         model.left_out = self.guesses["subjects"] if self.guesses["subjects"] in features else None
 

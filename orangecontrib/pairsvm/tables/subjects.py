@@ -15,7 +15,7 @@ from scipy.sparse import issparse
 from scipy.stats import f, rankdata
 from sklearn.metrics import euclidean_distances
 
-from .columns import category_texts
+from .columns import category_texts, dense
 from .order import NEIGHBOURS, runs_of
 
 # Which parts of a row's id name its subject: how many to skip at the start, and minus how many at
@@ -323,7 +323,7 @@ class Resemblance:
         features = self._data.domain.attributes
         others = [k for k, feature in enumerate(features) if feature.name != self._variable.name]
         X = self._data.X[:, others[:: 1 + len(others) // COMPARED]][self.rows]
-        X = rankdata(X.toarray() if issparse(X) else X, axis=0, nan_policy="omit")
+        X = rankdata(dense(X), axis=0, nan_policy="omit")
         ranks = np.ma.masked_invalid(X)
         return (ranks - ranks.mean(axis=0)).filled(0)
 

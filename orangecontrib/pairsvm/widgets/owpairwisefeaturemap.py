@@ -269,7 +269,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         """Our learner's place in Evaluation Results, and its scores."""
         self.Warning.wrong_results.clear()
         places, name = self._places(), getattr(self.given_model, "name", "")
-        possible = evaluation.possible_places(self.given_model, self.results) if places else []
+        possible = evaluation.possible_indices(self.given_model, self.results) if places else []
         chosen = self.sidebar.offer_namesakes([n for n in places if places[n] in possible])
         if self.model is not None and chosen:
             try:
