@@ -206,11 +206,11 @@ class Ensemble:
             columns = np.searchsorted(self.read_columns, columns)
         return X[:, columns].toarray() if issparse(X) else X.take(columns, axis=1)
 
-    def by_feature(self, marked: np.ndarray) -> np.ndarray:
-        """From rows by the predictor's columns to rows by features: whether any is marked."""
-        rows, places = np.nonzero(marked)
-        features = np.zeros((len(marked), len(self.features)), bool)
-        features[rows, self.predictor.features[places]] = True
+    def by_feature(self, mask: np.ndarray) -> np.ndarray:
+        """From rows by the predictor's columns to rows by features: whether any is set."""
+        rows, columns = np.nonzero(mask)
+        features = np.zeros((len(mask), len(self.features)), bool)
+        features[rows, self.predictor.features[columns]] = True
         return features
 
     def probabilities(self, X: Any) -> np.ndarray:

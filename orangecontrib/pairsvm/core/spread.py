@@ -1,7 +1,4 @@
-"""How the training rows vary: a Gaussian for each class, with one covariance.
-
-It fills the gaps of training rows, completes new rows, and tells when a batch differs.
-"""
+"""The Gaussian that fills the gaps of training rows, completes new rows and judges batches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import norm
-from sklearn.utils.extmath import randomized_svd
 
 from ..predictor.batches import WILDEST, HeldOutDistances
 from ..predictor.description import WILD, Scaling, Spread, ZScores
 from ..predictor.gaps import conditioned
-from ..predictor.novelty import squared_distances
 from .data.features import dimension_order
 from .data.rows import Rows
 from .data.scaling import scale
-from .data.statistics import marks_a_class, principal_axes
+from .data.statistics import marks_a_class
 from .data.together import row_kinds
+from .gaussian import FOLDS, Gaussian, first_axes, folds
 from .hiding.rounding import coarse
 from .options import Options
 from .workers import Workers
@@ -27,8 +23,6 @@ from .workers import Workers
 COMMON = 0.1  # share of a column's cells that are gaps
 MOST_AXES, DRAWS = 40, 12
 NOISES = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
-FOLDS, ENOUGH_HELD_OUT = 5, 300
-EXACT_UP_TO = 150  # rows or columns; past that, the first axes are found faster at random
 # Gaps in training are filled from ever more axes. Many at once would learn the gaps.
 FILLING_AXES, FILLING_ROWS = (3, 8, 24), 2000
 
@@ -86,7 +80,8 @@ def _filled(X: np.ndarray, scaling: Scaling, gaps: np.ndarray) -> np.ndarray:
         some = Z[:: 1 + len(Z) // FILLING_ROWS]
         if not (count := min(most, len(some) // 3, X.shape[1] // 2)):
             break
-        axes, variances = _first_axes(some, count)
+        axes, squares = first_axes(some, count)
+        variances = squares / len(some)
         rest = (np.square(some).sum() / len(some) - variances.sum()) / (X.shape[1] - count)
         noise = max(float(rest), NOISES[0])
         loadings = axes * np.sqrt((variances - noise).clip(0))[:, None]
@@ -111,40 +106,32 @@ def fit_spread(
     With `stand_ins` for the rows, the means and axes are theirs, and the variances are rounded.
     """
 
-    def gaussians(rows: np.ndarray | slice) -> tuple[np.ndarray, ...]:
+    def fitted(rows: np.ndarray | slice) -> Gaussian:
+        learnt = Z if stand_ins is None else stand_ins
+        own = Gaussian.of(learnt[rows], classes[rows], count, most_axes=MOST_AXES, rescales=False)
         if stand_ins is None:
-            return _gaussians(Z[rows], classes[rows], count)
-        means, axes, variances = _gaussians(stand_ins[rows], classes[rows], count)
-        axes = axes[variances > NOISES[0]]  # the others are rounding
-        return (
-            means,
-            axes,
-            coarse(np.square((Z[rows] - means[classes[rows]]) @ axes.T).mean(axis=0)),
-        )
+            return own
+        axes = own.axes[own.variances > NOISES[0]]  # the others are rounding
+        along = (Z[rows] - own.means[classes[rows]]) @ axes.T
+        return own._replace(axes=axes, variances=coarse(np.square(along).mean(axis=0)))
 
     count, costs, found = len(shares), np.zeros(len(NOISES)), []
-    for fold in range(FOLDS):
-        trains = units % FOLDS != fold
-        present = np.bincount(classes, trains, count) > 0
-        if (tested := ~trains & present[classes]).any():
-            means, axes, variances = gaussians(trains)
-            distances = _distances(Z[tested], means, axes, variances) / known[tested, None]
-            spreads = np.log1p(variances / NOISES[:, None]).sum(axis=1) + Z.shape[1] * np.log(
-                NOISES
-            )
-            costs += distances[:, np.arange(tested.sum()), classes[tested]].sum(axis=1)
-            costs += tested.sum() * spreads
-            found.append(np.where(present, distances, np.inf))
-        if sum(each.shape[1] for each in found) >= ENOUGH_HELD_OUT:
-            break
+    for trains, tested in folds(classes, units):
+        own, rows = fitted(trains), Z[tested]
+        distances = own.distances(rows, own.means, NOISES).clip(1e-9) / known[tested, None, None]
+        distances[:, ~np.isin(range(count), classes[trains])] = np.inf
+        costs += distances[np.arange(len(rows)), classes[tested]].sum(axis=0)
+        costs += len(rows) * np.log1p(own.variances[:, None] / NOISES).sum(axis=0)
+        costs += rows.size * np.log(NOISES)
+        found.append(distances)
     best = int(costs.argmin()) if found else -1
-    means, axes, variances = gaussians(slice(None))
+    means, _, axes, variances = fitted(slice(None))
     loadings, noise = (axes * np.sqrt(variances)[:, None]).astype(np.float32), float(NOISES[best])
     spread = Spread(
         means.astype(np.float32), shares, loadings, noise, draws(loadings, noise), yes_or_no
     )
     sizes = np.bincount(np.unique(units * count + classes) % count, minlength=count)
-    return spread, _summarised([each[best] for each in found], sizes, Z.shape[1])
+    return spread, _summarised([each[..., best] for each in found], sizes, Z.shape[1])
 
 
 def draws(loadings: np.ndarray, noise: float) -> np.ndarray:
@@ -163,31 +150,6 @@ def unmeasured(classes: int, columns: int) -> HeldOutDistances:
     """Where no row could be held out. Only a gross difference is then noticed."""
     usual, few = np.full(classes, columns + 1.0), np.ones(classes)
     return HeldOutDistances(usual, np.log(usual), 1.5, few, 4 * few)
-
-
-def _first_axes(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The directions of most variation, the largest first, and the variances along them."""
-    if min(rows.shape) > EXACT_UP_TO:
-        _, singular, axes = randomized_svd(rows, count, n_iter=2, n_oversamples=6, random_state=0)
-        return axes, singular**2 / len(rows)
-    axes, variances = principal_axes(rows)
-    return axes[::-1][:count], variances[::-1][:count] / len(rows)
-
-
-def _gaussians(Z: np.ndarray, classes: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
-    members = classes == np.arange(count)[:, None]
-    means = members @ Z / members.sum(axis=1, keepdims=True).clip(1)
-    return means, *_first_axes(Z - means[classes], MOST_AXES)
-
-
-def _distances(
-    Z: np.ndarray, means: np.ndarray, axes: np.ndarray, variances: np.ndarray
-) -> np.ndarray:
-    """Squared: noises by rows by classes."""
-    along = np.square((Z @ axes.T)[:, None] - means @ axes.T)
-    off_axes = (squared_distances(Z, means) - along.sum(axis=2)).clip(0)
-    weighted = along @ (1 / (variances[:, None] + NOISES)) + off_axes[:, :, None] / NOISES
-    return np.moveaxis(weighted, 2, 0).clip(1e-9)
 
 
 def _summarised(found: list[np.ndarray], sizes: np.ndarray, columns: int) -> HeldOutDistances:

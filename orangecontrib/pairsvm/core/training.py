@@ -12,7 +12,7 @@ from .coding import CODINGS, neutral
 from .data.features import Features
 from .data.rows import Rows
 from .data.statistics import marks_a_class
-from .ensemble import Ensemble
+from .ensemble import Ensemble, Linear
 from .options import Options
 from .selection.allowance import Allowance
 from .selection.fitter import Fitter, PairData
@@ -45,7 +45,7 @@ def train(
     with one_blas_thread:
         scaling, X, scaled, learnt_gaps = prepare(rows, features, options, workers)
     code = CODINGS[options.coding](len(class_weights), np.random.RandomState(options.seed))
-    lines, places = neutral(code, rows.class_order.tolist())
+    lines, indices = neutral(code, rows.class_order.tolist())
     data = PairData(rows, Features(scaled, features, workers), class_weights, lines, options)
     fit, allowance = Fitter.of(data, options, workers), Allowance(data.features, options)
     linear = None
@@ -72,8 +72,8 @@ def train(
 
     records, svms, slopes, coefficients, intercepts = zip(
         *(  # back in the order, and on the sides, of the user's classes
-            fitted[place] if (lines[place] == line).all() else fitted[place].mirrored()
-            for place, line in zip(places, code, strict=True)
+            fitted[index] if (lines[index] == line).all() else fitted[index].mirrored()
+            for index, line in zip(indices, code, strict=True)
         ),
         strict=True,
     )
@@ -112,7 +112,7 @@ def train(
         folds=data.sets - 1,
         varies=bool(np.isfinite(scaling.width).any()),
         pairs=records,
-        linear=linear.record(choice.linear, dims) if linear and choice.linear else None,
+        linear=choice.linear and Linear(choice.linear.share, choice.linear.ridge, spread.means),
         typical=typical,
         profiles=profile_classes(given, scaling, columns),
         novelty=novelty,

@@ -76,31 +76,31 @@ class Answered(NamedTuple):
     probabilities: np.ndarray
     chances: np.ndarray  # the same, without the lean of class weights
     predicted: np.ndarray
-    hopeful: np.ndarray  # what each probability could well be, were the gaps known
+    optimistic: np.ndarray  # what each probability could well be, were the gaps known
     unsettled: np.ndarray  # the chance that knowing them would change the class
 
     def plausible(self, thresholds: np.ndarray) -> np.ndarray:
         """Rows by classes: the predicted one, and those that reach their thresholds."""
         # As precise as the thresholds, so that a tie with one stays a tie.
-        reached = self.hopeful.astype(np.float32) >= thresholds
+        reached = self.optimistic.astype(np.float32) >= thresholds
         return reached | (self.predicted[:, None] == np.arange(len(thresholds)))
 
 
 def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answered:
-    chances, hopeful = np.zeros((2, len(X), len(model.costs)))
+    chances, optimistic = np.zeros((2, len(X), len(model.costs)))
     unsettled = np.zeros(len(X))
     for rows, mean, drawn, each in _in_parts(model, X, sums):
         chances[rows] = mean
         if drawn:
             each, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
-            hopeful[rows] = np.maximum(each.max(axis=1), drawn.fitting)
+            optimistic[rows] = np.maximum(each.max(axis=1), drawn.fitting)
             agreeing = drawn.weights * ((each * model.costs).argmax(axis=2) == named[:, None])
             unsettled[rows] = 1 - agreeing.sum(axis=1)
     blank, shown = open_gaps(model, X).all(axis=1) & bool(X.size), _as_shares(chances * model.lean)
-    hopeful[blank], unsettled[blank] = 1, 1
+    optimistic[blank], unsettled[blank] = 1, 1
     chances = chances if model.share_factors is None else shown
     predicted = (shown * model.costs).argmax(axis=1)
-    return Answered(shown, chances, predicted, np.maximum(hopeful, shown), unsettled)
+    return Answered(shown, chances, predicted, np.maximum(optimistic, shown), unsettled)
 
 
 def _in_parts(

@@ -49,10 +49,10 @@ class Scaling:
             unknown[far] = all_nines(values) & ~same_size
         return unknown
 
-    def apply(self, X: np.ndarray) -> np.ndarray:
+    def apply(self, X: np.ndarray, clips: bool = True) -> np.ndarray:
         """Scaled values as float32. An unknown value gets the training mean, which is zero."""
         with np.errstate(over="ignore", invalid="ignore"):
-            scaled = np.clip(X, self.clip_from, self.clip_to)
+            scaled = np.clip(X, self.clip_from, self.clip_to) if clips else X.astype(float)
             scaled -= self.centre
             scaled /= self.width
             np.arcsinh(scaled, out=scaled, where=self.squashed)
@@ -93,7 +93,7 @@ class Svm(NamedTuple):
     gamma: float
     dims: np.ndarray  # the predictor's columns that it reads
     scales: np.ndarray  # float32; what each is multiplied by
-    support: np.ndarray  # its places among the predictor's vectors
+    support: np.ndarray  # its indices among the predictor's vectors
     coefficients: np.ndarray
     bias: float
 

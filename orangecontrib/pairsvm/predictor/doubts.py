@@ -1,6 +1,6 @@
 """Why an answer should not be trusted, and what to measure to settle it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -77,9 +77,8 @@ def novelty_scores(model: Predictor, limits: Limits, X: np.ndarray) -> np.ndarra
     """How far each row is from the training rows. Above 1, it is unlike them."""
     if limits.novelty is None:
         return np.zeros(len(X))
-    most = np.full(X.shape[1], np.inf)
-    unclipped = replace(model.scaling, clip_from=-most, clip_to=most)
-    return limits.novelty.scores(unclipped.apply(expected_rows(model, X)).astype(float))
+    scaled = model.scaling.apply(expected_rows(model, X), clips=False)
+    return limits.novelty.scores(scaled.astype(float))
 
 
 def _outside(model: Predictor, limits: Limits, X: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -55,7 +55,7 @@ def completions(model: Predictor, X: np.ndarray) -> Completions:
     distances, factors = conditioned(spread, model.z_scores.apply(X, unknown), ~unknown, points)
 
     # Half of the draws go by the classes' chances, and half as if all were equally common:
-    # the promise is made to rare classes too.
+    # rare classes need their coverage too.
     fits = softmax(distances[:, : len(means)] / -2)
     chances = fits * spread.shares / (fits @ spread.shares)[:, None]
     steps = (np.arange(2 * len(draws)) + 0.5) / len(draws)

@@ -1,15 +1,13 @@
 """Where the training rows lie, and how far a new row is from there."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 DISTANCES_AT_ONCE = 2**21
 
 
-@dataclass(frozen=True)
-class Novelty:
+class Novelty(NamedTuple):
     """Two squared distances, in a space whitened within the classes. Either can make a row unlike.
 
     One is to the nearest centre, a mean of a few similar rows. The other is to the nearest class
@@ -21,11 +19,10 @@ class Novelty:
     origin: np.ndarray
     spread: np.ndarray
     axes: np.ndarray  # orthonormal rows; they span the class means and the largest variation
-    # Along the axes.
     whitener: np.ndarray  # axes by axes; its first columns span the class means
+    noise: float  # the variance in every direction off the axes
+    # Whitened.
     centres: np.ndarray
-    noise: float  # the variance in every direction, on the axes and off them
-    ridge: float  # whitening adds it to each variance
     class_means: np.ndarray  # along those first columns
     # The distances that make a row unlike.
     centre_limits: np.ndarray  # by centres
@@ -45,17 +42,13 @@ class Novelty:
 
     def _distances(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         along = rows @ self.axes.T
-        off_axes = (_squares(rows) - _squares(along)).clip(0) / (self.noise + self.ridge)
+        off_axes = (_squares(rows) - _squares(along)).clip(0) / self.noise
         white = along @ self.whitener
-        to_centres = squared_distances(white, self._white_centres)
+        to_centres = squared_distances(white, self.centres.astype(float))
         to_centres += off_axes[:, None]
         to_centres /= self.centre_limits
         to_means = squared_distances(white[:, : self.class_means.shape[1]], self.class_means)
         return to_centres.min(axis=1), to_means.min(axis=1) / self.mean_limit
-
-    @cached_property
-    def _white_centres(self) -> np.ndarray:
-        return self.centres @ self.whitener
 
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

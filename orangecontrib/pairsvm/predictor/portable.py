@@ -37,7 +37,7 @@ class Field(NamedTuple):
 class Step(NamedTuple):
     """One value: offset + weights @ earlier values, or the entry of `table` at an earlier value.
 
-    The first values are the fields: a category as its place, and a gap as NaN. Each step adds one.
+    The first values are the fields: a category as its index, and a gap as NaN. Each step adds one.
     """
 
     sources: np.ndarray
@@ -57,7 +57,7 @@ class Portable:
     inputs: np.ndarray  # for each of the predictor's columns, the value that it is
     predictor: Predictor
     limits: Limits
-    thresholds: np.ndarray | None  # of the 90% promise; without, only one class is plausible
+    thresholds: np.ndarray | None  # for 90% coverage; without, only one class is plausible
 
 
 def answer_rows(portable: Portable, rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
@@ -85,11 +85,11 @@ def values_of(portable: Portable, rows: Sequence[Mapping[str, Any]]) -> np.ndarr
     headings = [tuple(row.keys()) for row in rows]
     matched = {own: _keys_of(portable.fields, own) for own in set(headings)}
     keys = [matched[own] for own in headings]
-    for place, field in enumerate(portable.fields):
-        cells = [row[own[place]] for row, own in zip(rows, keys, strict=True)]
+    for index, field in enumerate(portable.fields):
+        cells = [row[own[index]] for row, own in zip(rows, keys, strict=True)]
         is_number = not field.categories
-        values[place] = [_number(c, field) for c in cells] if is_number else _indices(cells, field)
-    for place, step in enumerate(portable.steps, len(portable.fields)):
+        values[index] = [_number(c, field) for c in cells] if is_number else _indices(cells, field)
+    for index, step in enumerate(portable.steps, len(portable.fields)):
         if step.table is None:
             result = step.offset + step.weights @ values[step.sources]
         else:
@@ -97,7 +97,7 @@ def values_of(portable: Portable, rows: Sequence[Mapping[str, Any]]) -> np.ndarr
             result = np.append(step.table, np.nan)[entries]
         if step.unknown is not None:
             result[np.isnan(result)] = step.unknown
-        values[place] = result
+        values[index] = result
     return values
 
 
@@ -111,7 +111,7 @@ def _answers(portable: Portable, X: np.ndarray) -> list[dict[str, Any]]:
         {
             "predicted": classes[answered.predicted[row]],
             "probabilities": dict(zip(classes, answered.probabilities[row].tolist(), strict=True)),
-            "plausible": [classes[place] for place in order if listed[row, place]],
+            "plausible": [classes[index] for index in order if listed[row, index]],
             "flags": [kind for kind, found in flags.items() if found[row].any()],
         }
         for row, order in enumerate(orders)
@@ -157,7 +157,7 @@ def _number(value: Any, field: Field) -> float:
 
 
 def _indices(cells: Sequence[Any], field: Field) -> list[float]:
-    """Each cell's place among the field's categories; NaN for a gap or a new one."""
+    """Each cell's index among the field's categories; NaN for a gap or a new one."""
     keys = [None if _is_gap(cell) else (type(cell), str(cell)) for cell in cells]
     given = {key: cell for key, cell in zip(keys, cells, strict=True) if key and key[1]}
     own = {label: index for index, label in enumerate(field.categories)}

@@ -112,7 +112,6 @@ def _novelty(old: Plain) -> Plain | None:
         "origin": np.zeros(width, np.float32),
         "spread": old["spread"],
         "axes": axes,
-        "variances": np.zeros(len(axes)),
         "whitener": np.eye(len(axes), dtype=np.float32),
         "centres": centres @ axes.T,
         "noise": 1.0,
@@ -190,10 +189,10 @@ def _predictor(old: Plain, profiles: Plain) -> Plain:
 
     coefficients = np.zeros((len(pairs), len(columns) * bool(linear)), np.float32)
     code = np.zeros((len(pairs), len(old["class_order"])), np.int8)
-    for place, pair in enumerate(pairs):
-        code[place, list(pair["sides"][0])], code[place, list(pair["sides"][1])] = 1, -1
+    for index, pair in enumerate(pairs):
+        code[index, list(pair["sides"][0])], code[index, list(pair["sides"][1])] = 1, -1
         if pair["coefficients"] is not None:
-            coefficients[place] = pair["coefficients"][_linear_order(linear, columns)]
+            coefficients[index] = pair["coefficients"][_linear_order(linear, columns)]
     z_scores, spread = _spread(old, profiles, columns, scaling)
     by_sign = (options["decoding"], options["coding"], old["recipe"]) == ("vote", "ovo", "plain")
     return {
@@ -267,12 +266,12 @@ def _linear_order(linear: Plain, columns: np.ndarray) -> np.ndarray:
 
 
 def _with_nines_as_values(scaling: Plain) -> Plain:
-    """A bound that was itself a code marked a class, and stood 4 standard deviations out."""
+    """A bound that was itself a code is_code a class, and stood 4 standard deviations out."""
     for side, bound, clip in ((-1, "known_from", "clip_from"), (1, "known_to", "clip_to")):
-        marked, edges = all_nines(scaling[bound]), scaling[clip].copy()
-        place = np.sinh(scaling["mean"] + side * 4 * scaling["spread"])[marked]
-        far = scaling["centre"][marked] + scaling["width"][marked] * place
-        edges[marked] = side * np.maximum(side * far, side * edges[marked])
+        is_code, edges = all_nines(scaling[bound]), scaling[clip].copy()
+        position = np.sinh(scaling["mean"] + side * 4 * scaling["spread"])[is_code]
+        far = scaling["centre"][is_code] + scaling["width"][is_code] * position
+        edges[is_code] = side * np.maximum(side * far, side * edges[is_code])
         scaling = scaling | {clip: edges}
     return scaling
 
@@ -282,8 +281,12 @@ def _from_format_4(state: Plain) -> Plain:
     validation = state["validation"] and state["validation"] | added
     old = state["ensemble"]
     guesses = old["guesses"] and old["guesses"] | {"row_numbers": (), "spellings": ()}
+    if novelty := old["novelty"]:
+        centres = novelty["centres"] @ novelty["whitener"]
+        novelty = novelty | {"centres": centres, "noise": novelty["noise"] + novelty["ridge"]}
+    ensemble = old | {"guesses": guesses, "novelty": novelty}
     absent = dict.fromkeys(("stem", "known_rows"))
-    return absent | state | {"ensemble": old | {"guesses": guesses}, "validation": validation}
+    return absent | state | {"ensemble": ensemble, "validation": validation}
 
 
 # By the format that each step reads. The first two changed only the ensemble.

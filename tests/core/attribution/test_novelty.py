@@ -111,7 +111,8 @@ def test_profiles_stay_small_and_hold_no_row():
     assert len(pickle.dumps(surveyed(X, y))) < X.nbytes / 10
     X, y = blobs()
     typical, novelty = surveyed(X, y)
-    centres = novelty.centres @ novelty.axes * novelty.spread + novelty.origin
+    along = novelty.centres @ np.linalg.inv(novelty.whitener)
+    centres = along @ novelty.axes * novelty.spread + novelty.origin
     kept = np.concatenate([typical.rows, centres])
     assert np.abs(kept[:, None] - plain_scaling(X).apply(X)).max(axis=2).min() > 0.01
 

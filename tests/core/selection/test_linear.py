@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import log_loss
 
-from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.core import PerPairSFSClassifier, gaussian
 from orangecontrib.pairsvm.core.attribution.reasons import Comparison
 from orangecontrib.pairsvm.core.coding import one_vs_all, one_vs_one
+from orangecontrib.pairsvm.core.gaussian import Gaussian
 from orangecontrib.pairsvm.core.selection import discriminant, strategies, tuning
-from orangecontrib.pairsvm.core.selection.discriminant import RIDGES, Discriminants, Whitening
+from orangecontrib.pairsvm.core.selection.discriminant import RIDGES, Discriminants
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.predictor.answering import Inputs, inputs_of
 from tests.helpers.data import blobs, embedding, pair_odds, spectra, table
@@ -58,7 +59,7 @@ def test_a_side_of_several_classes_counts_as_one():
 def test_either_side_of_the_table_gives_the_inverse_with_each_ridge(features):
     Z, classes = blobs(rows=30, features=features)
     weights = np.random.default_rng(0).integers(1, 4, 30)
-    ours = Whitening.of(Z, classes, weights, 3)
+    ours = Gaussian.of(Z, classes, 3, weights)
     Z, classes = Z.repeat(weights, axis=0), classes.repeat(weights)
     means = np.array([Z[classes == each].mean(axis=0) for each in range(3)])
     covariance = np.cov((Z - means[classes]).T, bias=True)
@@ -68,8 +69,8 @@ def test_either_side_of_the_table_gives_the_inverse_with_each_ridge(features):
 
 
 def test_a_huge_table_takes_its_covariance_from_a_sample(monkeypatch):
-    monkeypatch.setattr(discriminant, "MOST_WORK", 60 * 30**2)
-    assert len(Whitening.of(X, y, np.ones(len(y)), 3).axes) == 30
+    monkeypatch.setattr(gaussian, "MOST_WORK", 60 * 30**2)
+    assert len(Gaussian.of(X, y, 3).axes) == 30
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,8 @@ def survey(
     labels = classes[sample]
     units = np.arange(len(sample)) if groups is None else kinds(np.asarray(groups)[sample])[1]
     novelty = fit_novelty(scaled, kinds(labels)[1], units) if X.shape[1] else None
-    places = (scaled / novelty.spread) @ novelty.axes.T if novelty else scaled
-    return _typical(scaled, places, labels, np.bincount(kind)), novelty
+    points = (scaled / novelty.spread) @ novelty.axes.T if novelty else scaled
+    return _typical(scaled, points, labels, np.bincount(kind)), novelty
 
 
 def class_sample(classes: np.ndarray) -> np.ndarray:
@@ -42,14 +42,14 @@ def class_sample(classes: np.ndarray) -> np.ndarray:
 
 
 def _typical(
-    rows: np.ndarray, places: np.ndarray, labels: np.ndarray, copies: np.ndarray
+    rows: np.ndarray, points: np.ndarray, labels: np.ndarray, copies: np.ndarray
 ) -> Typical:
     """The means of each class's quarters. A k-d tree halves it twice, along its longest axes."""
     cells = []
     for members in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(labels)) + 1):
         parts = next((count for count in (4, 2) if len(members) >= count * NEIGHBOURS), 1)
-        if parts > 1 and places.shape[1]:
-            members = members[KDTree(places[members], leafsize=len(members) // parts + 1).indices]
+        if parts > 1 and points.shape[1]:
+            members = members[KDTree(points[members], leafsize=len(members) // parts + 1).indices]
         cells += np.array_split(members, parts)
     sizes = np.array([copies[cell].sum() for cell in cells])
     means = np.array([copies[cell] @ rows[cell] for cell in cells]) / sizes[:, None]

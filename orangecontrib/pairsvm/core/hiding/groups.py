@@ -15,10 +15,10 @@ GROUPED_AT_ONCE = 600  # rows; grouping takes the square of their number
 def grouped(rows: Rows, weights: np.ndarray) -> list[np.ndarray]:
     """Class by class. No row is in two: means that overlap could be solved for their rows."""
     X, subjects, found = rows.X.astype(float), rows.units(copies=False), []
-    places = X * np.sqrt(weights)
+    points = X * np.sqrt(weights)
     for each in rows.class_order:
-        for part in _parts(places, subjects, np.flatnonzero(rows.classes == each)):
-            groups = [part[group] for group in _groups(places[part], subjects[part])]
+        for part in _parts(points, subjects, np.flatnonzero(rows.classes == each)):
+            groups = [part[group] for group in _groups(points[part], subjects[part])]
             found += _unlike_any_row(X, groups)
     return found
 
@@ -35,22 +35,22 @@ def shared_highest(X: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     return np.partition(highest, -FEWEST, axis=0)[-FEWEST]
 
 
-def _parts(places: np.ndarray, subjects: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
-    if len(rows) > GROUPED_AT_ONCE and places.size:
-        widest = places[rows, places[rows].var(axis=0).argmax()]
+def _parts(points: np.ndarray, subjects: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+    if len(rows) > GROUPED_AT_ONCE and points.size:
+        widest = points[rows, points[rows].var(axis=0).argmax()]
         halves = np.array_split(rows[widest.argsort(kind="stable")], 2)
         if all(are_enough(subjects[half]) for half in halves):
             for half in halves:
-                yield from _parts(places, subjects, half)
+                yield from _parts(points, subjects, half)
             return
     yield rows
 
 
-def _groups(places: np.ndarray, subjects: np.ndarray) -> list[np.ndarray]:
+def _groups(points: np.ndarray, subjects: np.ndarray) -> list[np.ndarray]:
     """The farthest row and its nearest of other subjects make a group, again and again."""
-    left, groups = np.arange(len(places)), []
+    left, groups = np.arange(len(points)), []
     while are_enough(subjects[left]):
-        own = places[left]
+        own = points[left]
         farthest = own[np.square(own - own.mean(axis=0)).sum(axis=1).argmax()]
         order = left[np.square(own - farthest).sum(axis=1).argsort(kind="stable")]
         chosen = np.sort(np.unique(subjects[order], return_index=True)[1])[:FEWEST]
@@ -58,20 +58,20 @@ def _groups(places: np.ndarray, subjects: np.ndarray) -> list[np.ndarray]:
         left = np.delete(order, chosen)
     if not groups:
         return [left]
-    joins = cdist(places[left], places[groups].mean(axis=1)).argmin(axis=1)
-    return [np.r_[group, left[joins == place]] for place, group in enumerate(groups)]
+    joins = cdist(points[left], points[groups].mean(axis=1)).argmin(axis=1)
+    return [np.r_[group, left[joins == index]] for index, group in enumerate(groups)]
 
 
 def _unlike_any_row(X: np.ndarray, groups: list[np.ndarray]) -> list[np.ndarray]:
     """The mean of 1, 2 and 3 is a row again, so such a group joins its nearest."""
-    means, place = [X[group].mean(axis=0) for group in groups], 0
-    while place < len(groups) > 1:
-        alike = X[np.abs(X[:, 0] - means[place][0]) < SAME]
-        if not (np.abs(alike - means[place]) < SAME).all(axis=1).any():
-            place += 1
+    means, index = [X[group].mean(axis=0) for group in groups], 0
+    while index < len(groups) > 1:
+        alike = X[np.abs(X[:, 0] - means[index][0]) < SAME]
+        if not (np.abs(alike - means[index]) < SAME).all(axis=1).any():
+            index += 1
             continue
-        group, mean = groups.pop(place), means.pop(place)
+        group, mean = groups.pop(index), means.pop(index)
         nearest = int(cdist([mean], means).argmin())
         groups[nearest] = np.r_[groups[nearest], group]
-        means[nearest], place = X[groups[nearest]].mean(axis=0), min(place, nearest)
+        means[nearest], index = X[groups[nearest]].mean(axis=0), min(index, nearest)
     return groups

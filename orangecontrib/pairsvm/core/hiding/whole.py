@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ...predictor.batches import HeldOutDistances
 from ...predictor.description import Predictor, Spread
@@ -40,8 +39,8 @@ def hidden(
         tame = replace(cut, X=scaling.apply(cut.X))
         first, kind = _distinct(tame)
         groups, group_of = grouped(tame.take(first), _column_weights(exact)), np.zeros_like(first)
-        for place, group in enumerate(groups):
-            group_of[group] = place
+        for index, group in enumerate(groups):
+            group_of[group] = index
         means = np.array([tame.X[first[group]].mean(axis=0) for group in groups])
         classes = tame.classes[[first[group[0]] for group in groups]]
 
@@ -124,27 +123,25 @@ def _spread(
 def _novelty(
     exact: Ensemble, model: Predictor, rows: Rows, means: np.ndarray, classes: np.ndarray
 ) -> Novelty:
-    """Of the means, with limits that find as many jittered rows unlike as the exact ones do."""
+    """Of the means, with limits that find as many jittered rows unlike as the exact ones do.
+
+    Limits from held-out groups would be too wide: they caught 32% of an unknown class, not 44%.
+    """
     assert exact.novelty is not None
     random, order = np.random.default_rng(0), class_sample(classes)
     outline = outline_of(means[order], kinds(classes[order])[1])
-    centres = (means[order] - outline.origin) / outline.spread @ outline.axes.T
-    nearest = cdist(centres @ outline.whitener, outline.centres @ outline.whitener).argmin(axis=1)
-    limits = outline.centre_limits[nearest]
-    outline = replace(outline, centres=centres.astype(np.float16), centre_limits=limits)
+    centres = (means[order] - outline.origin) / outline.spread @ outline.axes.T @ outline.whitener
+    outline = outline._replace(centres=centres.astype(np.float16), centre_limits=np.ones(1))
 
     # The difference of two rows of a class is a likely way for a new row to differ.
     order = np.lexsort((random.random(len(rows.X)), rows.classes))
     steps = np.diff(rows.X[order], axis=0)[np.diff(rows.classes[order]) == 0]
-    if not len(steps):
-        return outline
+    steps = steps if len(steps) else 0 * rows.X
     count = MOST_PROBED_ROWS if rows.X.shape[1] < MOST_MEANS else FEWEST_PROBES
     probes = random.choice(rows.X, count) + random.random((count, 1)) * random.choice(steps, count)
-    most = np.full(probes.shape[1], np.inf)
-    unclipped = replace(exact.predictor.scaling, clip_from=-most, clip_to=most)
-    before = np.sort(exact.novelty.both_scores(unclipped.apply(unscaled(model.scaling, probes))))
-    after = np.sort(outline.both_scores(probes))
+    scaled = exact.predictor.scaling.apply(unscaled(model.scaling, probes), clips=False)
+    before, after = np.sort(exact.novelty.both_scores(scaled)), np.sort(outline.both_scores(probes))
     at = [0, 1], (before < 1).sum(axis=1).clip(max=count - 1)
     to_centres, to_means = coarse(after[at].clip(1e-9) / before[at].clip(1e-9))
-    limits = (limits * to_centres).astype(np.float32)
-    return replace(outline, centre_limits=limits, mean_limit=float(outline.mean_limit * to_means))
+    limits = np.full(len(centres), to_centres, np.float32)
+    return outline._replace(centre_limits=limits, mean_limit=float(outline.mean_limit * to_means))

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...predictor.description import Scaling
 from ..data.together import kinds, row_kinds
-from ..ensemble import Linear
 from ..spread import standardise
 from .discriminant import RIDGES, Discriminants
 from .fitter import PairData, Scheduler
@@ -37,29 +36,22 @@ class LinearFitter:
         self._z_scores = cache(lambda: standardise(X.take(columns, 1), scaling.only(columns))[1])
         self._on_all: LinearFit | None = None
 
-    def record(self, fit: LinearFit, dims: np.ndarray) -> Linear:
-        """On the marked dimensions."""
-        Z, data = self._z_scores()[:, dims], self.data
-        members = (data.classes == each for each in range(data.code.shape[1]))
-        means = [np.average(Z[each], axis=0, weights=data.weights[each]) for each in members]
-        return Linear(fit.share, fit.ridge, np.array(means, np.float32))
-
     def on_all_features(self) -> LinearFit:
         self._on_all = self._on_all or self(np.ones((1, 1, self.data.features.count), bool))
         return self._on_all
 
-    def __call__(self, marks: np.ndarray) -> LinearFit:
-        """`marks` is pairs by training sets by features; a single pair or set stands for all."""
+    def __call__(self, mask: np.ndarray) -> LinearFit:
+        """`mask` is pairs by training sets by features; a single pair or set stands for all."""
         data, samples, Z = self.data, self.data.samples, self._z_scores()
-        allowed = marks.take(data.features.owner, -1)
+        allowed = mask.take(data.features.owner, -1)
         allowed = np.broadcast_to(allowed, (len(allowed), data.sets, allowed.shape[2]))
         final, by_fold = self.scheduler.both(
             lambda: list(self._discriminants(Z, allowed[:, -1], slice(None))),
             lambda: self.scheduler.map(partial(self._held_out, Z, allowed), range(data.sets - 1)),
         )
         scores = np.zeros((len(RIDGES), len(samples.rows)), np.float32)
-        for places, values in by_fold:
-            scores[:, places] += values / samples.times_tested[places]
+        for indices, values in by_fold:
+            scores[:, indices] += values / samples.times_tested[indices]
 
         totals = samples.by_side(samples.weights)
         priors = np.log(totals[:, 0] / totals[:, 1])
@@ -79,17 +71,17 @@ class LinearFitter:
     def _held_out(
         self, Z: np.ndarray, allowed: np.ndarray, training_set: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """A fold's tested places, and their scores under each ridge."""
+        """A fold's tested indices, and their scores under each ridge."""
         samples = self.data.samples
-        places = np.flatnonzero(samples.tests[training_set])
-        scores = np.zeros((len(RIDGES), len(places)), np.float32)
+        indices = np.flatnonzero(samples.tests[training_set])
+        scores = np.zeros((len(RIDGES), len(indices)), np.float32)
         trains = np.unique(samples.rows[samples.trains[training_set]])
         for pairs, dims, fitted in self._discriminants(Z, allowed[:, training_set], trains):
-            own = np.isin(samples.pair_of[places], pairs)
-            rows, row_of = np.unique(samples.rows[places[own]], return_inverse=True)
-            pair_of = np.searchsorted(pairs, samples.pair_of[places[own]])
+            own = np.isin(samples.pair_of[indices], pairs)
+            rows, row_of = np.unique(samples.rows[indices[own]], return_inverse=True)
+            pair_of = np.searchsorted(pairs, samples.pair_of[indices[own]])
             scores[:, own] = fitted.scores(Z[rows].take(dims, 1), row_of, pair_of)
-        return places, scores
+        return indices, scores
 
     def _discriminants(
         self, Z: np.ndarray, allowed: np.ndarray, rows: np.ndarray | slice

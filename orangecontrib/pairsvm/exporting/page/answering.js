@@ -5,7 +5,7 @@
  * @property {number[]} probabilities
  * @property {number[]} chances the same, without the lean of class weights
  * @property {number} predicted
- * @property {number[]} hopeful what each probability could well be, were the gaps known
+ * @property {number[]} optimistic what each probability could well be, were the gaps known
  * @property {number} unsettled the chance that knowing them would change the class
  * @property {Completions | null} drawn if there are gaps
  */
@@ -50,7 +50,7 @@ function settledAnswer(model, chances) {
     probabilities,
     chances: model.share_factors ? probabilities : chances,
     predicted: argmax(times(probabilities, model.costs)),
-    hopeful: probabilities,
+    optimistic: probabilities,
     unsettled: 0,
   };
 }
@@ -66,8 +66,8 @@ function answerOf(model, row) {
   }
   const drawn = completions(model, row);
   if (!gaps.includes(false)) {
-    const hopeful = model.costs.map(() => 1);
-    return { ...settledAnswer(model, model.spread.shares), hopeful, unsettled: 1, drawn };
+    const optimistic = model.costs.map(() => 1);
+    return { ...settledAnswer(model, model.spread.shares), optimistic, unsettled: 1, drawn };
   }
   const each = drawn.rows.map((complete) => chancesOf(model, complete, gaps));
   const mean = weightedSum(drawn.weights, each, model.costs.length);
@@ -76,20 +76,20 @@ function answerOf(model, row) {
     mean.map((chance, at) => chance + drawn.undrawn[at]),
   );
   const answers = each.map((chances) => settledAnswer(model, chances));
-  const hopeful = whole.probabilities.map((own, at) =>
+  const optimistic = whole.probabilities.map((own, at) =>
     Math.max(own, Number(drawn.fitting[at]), ...answers.map((one) => one.probabilities[at])),
   );
   const agreeing = drawn.weights.filter((_, draw) => answers[draw].predicted === whole.predicted);
-  return { ...whole, hopeful, unsettled: 1 - sumOf(agreeing), drawn };
+  return { ...whole, optimistic, unsettled: 1 - sumOf(agreeing), drawn };
 }
 
 /**
  * The predicted class and those that reach their thresholds, the most probable first.
  * @type {(answered: Answered, thresholds: number[] | null) => number[]}
  */
-function plausibleClasses({ probabilities, predicted, hopeful }, thresholds) {
+function plausibleClasses({ probabilities, predicted, optimistic }, thresholds) {
   // As precise as the thresholds, so that a tie with one stays a tie.
   return largestFirst(probabilities).filter(
-    (at) => at === predicted || (thresholds !== null && Math.fround(hopeful[at]) >= thresholds[at]),
+    (at) => at === predicted || (thresholds !== null && Math.fround(optimistic[at]) >= thresholds[at]),
   );
 }

@@ -40,8 +40,8 @@ function squaredDistance(left, right) {
  */
 function weightedSum(weights, rows, width) {
   const total = new Array(width).fill(0);
-  rows.forEach((row, place) => {
-    for (let at = 0; at < width; at++) total[at] += weights[place] * row[at];
+  rows.forEach((row, index) => {
+    for (let at = 0; at < width; at++) total[at] += weights[index] * row[at];
   });
   return total;
 }
@@ -81,16 +81,16 @@ function smallestOf(values) {
 }
 
 /**
- * Places, by falling value; equals stay in order.
+ * Indices, by falling value; equals stay in order.
  * @param {number[]} values
  */
 function largestFirst(values) {
   return [...values.keys()].sort((a, b) => values[b] - values[a]);
 }
 
-/** @param {unknown[]} marks */
-function placesMarked(marks) {
-  return [...marks.keys()].filter((at) => marks[at]);
+/** @param {unknown[]} mask */
+function indicesOf(mask) {
+  return [...mask.keys()].filter((at) => mask[at]);
 }
 
 /** @type {(value: number, low: number, high: number) => number} */

@@ -80,7 +80,7 @@ function isOutside(model, limits, row, weights) {
  * @param {Completions} drawn
  */
 function likelyValues(row, own, { rows, weights }) {
-  const keys = placesMarked(own).reverse();
+  const keys = indicesOf(own).reverse();
   const order = [...rows.keys()].sort(
     (a, b) => keys.map((at) => rows[a][at] - rows[b][at]).find(Boolean) ?? 0,
   );
@@ -106,7 +106,7 @@ function bestTurn(model, limits, row) {
   if (!gaps.includes(true)) return null;
   const drawn = completions(model, row);
   const heavy = new Array(largestOf(model.features) + 1).fill(0);
-  for (const at of placesMarked(gaps)) {
+  for (const at of indicesOf(gaps)) {
     heavy[model.features[at]] += sumOf(limits.weights.map((pair) => pair[at])) + 1e-9;
   }
   const missing = largestFirst(heavy).filter((feature) => heavy[feature] > 0);

@@ -69,7 +69,7 @@ function drawnClasses({ spread, class_order }, fits, chances) {
  */
 function roundCategories({ features, spread }, gaps, rows) {
   for (const feature of new Set(features.filter((_, at) => gaps[at] && spread.yes_or_no[at]))) {
-    const own = placesMarked(features.map((other) => other === feature));
+    const own = indicesOf(features.map((other) => other === feature));
     for (const row of rows) {
       const most = largestOf(own.map((at) => row[at]));
       for (const at of own) row[at] = Number(own.length > 1 ? row[at] === most : row[at] > 0.5);
@@ -96,8 +96,8 @@ function completions(model, row) {
 
   // Matheron's rule: a free draw, moved by what it misses of the known values; and its mirror.
   const moves = factors.slice(means.length + 1).map((own) => minus(own, factors[means.length]));
-  const rows = drawn.map((own, place) => {
-    const [draw, sign] = [Math.floor(place / 2), place % 2 ? -1 : 1];
+  const rows = drawn.map((own, index) => {
+    const [draw, sign] = [Math.floor(index / 2), index % 2 ? -1 : 1];
     const moved = factors[own].map((factor, at) => factor + sign * moves[draw][at]);
     return weightedSum(moved, loadings, row.length).map(
       (suggested, at) =>

@@ -4,12 +4,12 @@
  * What SVMs with the same kernel share. It remembers its last row, so that they compute it once.
  * @typedef {object} Kernel
  * @property {Svm} settings
- * @property {Map<number, number>} places of the model's vectors among its own
+ * @property {Map<number, number>} indices of the model's vectors among its own
  * @property {Float32Array[]} columns of its vectors, scaled
  * @property {{gaps: boolean[], sums: Float64Array}} known over the columns that are no gaps
  * @property {{scaled: number[], values: Float64Array}} last
  *
- * @typedef {{kernel: Kernel, places: number[], coefficients: number[], bias: number}} Machine
+ * @typedef {{kernel: Kernel, indices: number[], coefficients: number[], bias: number}} Machine
  */
 
 /** @type {(vectors: number[][], alike: Svm[]) => Kernel} */
@@ -18,7 +18,7 @@ function sharedKernel(vectors, alike) {
   const support = [...new Set(alike.flatMap((svm) => svm.support))];
   return {
     settings,
-    places: new Map(support.map((own, place) => [own, place])),
+    indices: new Map(support.map((own, index) => [own, index])),
     columns: settings.dims.map((dim, at) =>
       Float32Array.from(support.map((own) => vectors[dim][own] * settings.scales[at])),
     ),
@@ -40,8 +40,8 @@ function machinesByPair({ svms, vectors }) {
   return svms.map((own) =>
     own.map((svm) => {
       const [kernel, { support, coefficients, bias }] = [kernels[keyOf(svm)], svm];
-      const places = support.map((vector) => Number(kernel.places.get(vector)));
-      return { kernel, places, coefficients, bias };
+      const indices = support.map((vector) => Number(kernel.indices.get(vector)));
+      return { kernel, indices, coefficients, bias };
     }),
   );
 }
@@ -87,10 +87,10 @@ function kernelValues(kernel, scaled, gaps) {
 function pairDecision(model, pair, scaled, gaps) {
   const machines = (model.machines ??= machinesByPair(model))[pair];
   let total = 0;
-  for (const { kernel, places, coefficients, bias } of machines) {
+  for (const { kernel, indices, coefficients, bias } of machines) {
     const values = kernelValues(kernel, scaled, gaps);
     total += bias;
-    for (let at = 0; at < places.length; at++) total += coefficients[at] * values[places[at]];
+    for (let at = 0; at < indices.length; at++) total += coefficients[at] * values[indices[at]];
   }
   return total / (machines.length || 1);
 }

@@ -8,11 +8,9 @@
  * @property {number[][]} whitener
  * @property {number[][]} centres
  * @property {number} noise
- * @property {number} ridge
  * @property {number[][]} class_means
  * @property {number[]} centre_limits
  * @property {number} mean_limit
- * @property {number[][]} [whiteCentres] once it was asked
  */
 
 /**
@@ -20,15 +18,11 @@
  * @type {(novelty: Novelty, scaled: number[]) => number}
  */
 function noveltyScore(novelty, scaled) {
-  /** @param {number[]} point */
-  const whitened = (point) => weightedSum(point, novelty.whitener, point.length);
-  novelty.whiteCentres ??= novelty.centres.map(whitened);
-
   const row = scaled.map((value, at) => (value - novelty.origin[at]) / novelty.spread[at]);
   const along = novelty.axes.map((axis) => dot(axis, row));
-  const offAxes = Math.max(dot(row, row) - dot(along, along), 0) / (novelty.noise + novelty.ridge);
-  const white = whitened(along);
-  const toCentres = novelty.whiteCentres.map(
+  const offAxes = Math.max(dot(row, row) - dot(along, along), 0) / novelty.noise;
+  const white = weightedSum(along, novelty.whitener, along.length);
+  const toCentres = novelty.centres.map(
     (centre, at) => (squaredDistance(centre, white) + offAxes) / novelty.centre_limits[at],
   );
   const toMeans = novelty.class_means.map((mean) => squaredDistance(mean, white));

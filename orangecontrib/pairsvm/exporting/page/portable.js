@@ -65,12 +65,12 @@ function isGap(value) {
 }
 
 /**
- * A category is its place. A gap or a new category is NaN.
+ * A category is its index. A gap or a new category is NaN.
  * @type {(field: Field, value: unknown) => number}
  */
 function fieldValue(field, value) {
   if (isGap(value)) return NaN;
-  if (field.categories.length) return categoryPlace(field, value);
+  if (field.categories.length) return categoryIndex(field, value);
   if (typeof value === "string" && GAP_TEXTS.includes(value.trim())) return NaN;
   const number = typeof value === "string" ? decimalIn(value) : Number(value);
   if (typeof value === "object" || !Number.isFinite(number)) {
@@ -80,7 +80,7 @@ function fieldValue(field, value) {
 }
 
 /** @type {(field: Field, value: unknown) => number} */
-function categoryPlace(field, value) {
+function categoryIndex(field, value) {
   const alike = categoriesMeant(field, value);
   if (alike.length > 1) {
     throw new Error(

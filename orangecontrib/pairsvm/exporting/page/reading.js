@@ -148,17 +148,17 @@ function belowHeadings(lines, heading, fields) {
 }
 
 /**
- * For each field, its place among the headings.
+ * For each field, its index among the headings.
  * @param {string[]} headings
  * @param {readonly Field[]} fields
  */
-function placesOfColumns(headings, fields) {
+function indicesOfColumns(headings, fields) {
   const [names, keys] = [fields.map(({ name }) => name.trim()), headings.map(plainName)];
   const trimmed = headings.map((heading) => heading.trim());
   const [needed, nameKeys] = [new Set(names), names.map(plainName)];
-  const places = names.map((name, field) => {
-    const alike = [...keys.keys()].filter((place) => keys[place] === nameKeys[field]);
-    const same = alike.filter((place) => trimmed[place] === name);
+  const indices = names.map((name, field) => {
+    const alike = [...keys.keys()].filter((at) => keys[at] === nameKeys[field]);
+    const same = alike.filter((at) => trimmed[at] === name);
     // Where the model has both "a" and "A", only the exact name will do.
     const hasTwin = nameKeys.indexOf(nameKeys[field]) !== nameKeys.lastIndexOf(nameKeys[field]);
     const found = same.length || hasTwin ? same : alike.filter((at) => !needed.has(trimmed[at]));
@@ -167,8 +167,8 @@ function placesOfColumns(headings, fields) {
     }
     return found[0] ?? -1;
   });
-  const missing = names.filter((_, field) => places[field] < 0).map((name) => `'${name}'`);
-  if (missing.length === 0) return places;
+  const missing = names.filter((_, field) => indices[field] < 0).map((name) => `'${name}'`);
+  if (missing.length === 0) return indices;
   const more = missing.length - MOST_MISSING_NAMED;
   const named = missing.slice(0, MOST_MISSING_NAMED).join(", ");
   const cure =
@@ -187,8 +187,8 @@ function placesOfColumns(headings, fields) {
  */
 function readPasted(text, fields, localMark) {
   const { lines, heading } = tableIn(text, fields);
-  const places = placesOfColumns(lines[heading], fields);
-  const needed = lines.map((cells) => places.map((at) => cells[at] ?? ""));
+  const indices = indicesOfColumns(lines[heading], fields);
+  const needed = lines.map((cells) => indices.map((at) => cells[at] ?? ""));
   // A name beside empty cells is a case too: of tick boxes, empty cells are the values.
   const isCase = belowHeadings(needed, heading, fields).map(
     (isBelow, line) => isBelow && lines[line].some((cell) => cell.trim()),
