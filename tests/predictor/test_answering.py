@@ -31,7 +31,7 @@ def assert_answers_alike_from_json(model, data):
     X[1::7, 0], X[2::7, -1], X[3::7, 0], X[4] = np.nan, -999, 1e30, np.nan
     text = to_json(model.ensemble.predictor)
     json.loads(text, parse_constant=pytest.fail)  # no NaN or Infinity, which JSON lacks
-    found = answering.probabilities(from_json(Predictor, text), model.ensemble.narrowed(X))
+    found = answering.answer(from_json(Predictor, text), model.ensemble.narrowed(X)).probabilities
     np.testing.assert_allclose(found, model(X, model.Probs)[:, model.classes], atol=1e-4)
 
 

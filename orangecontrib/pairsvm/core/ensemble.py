@@ -167,11 +167,8 @@ class Ensemble:
 
     @cached_property
     def limits(self) -> doubts.Limits:
-        weights, owner, columns = (
-            self.feature_weights.copy(),
-            self.predictor.features,
-            self.predictor.columns,
-        )
+        weights = self.feature_weights.copy()
+        owner, columns = self.predictor.features, self.predictor.columns
         for row, pair in zip(weights, self.pairs, strict=True):
             picked = [*self.options.fixed, *pair.picks]
             row[picked] = row[picked].clip(doubts.RELIED_WEIGHT)
@@ -217,7 +214,7 @@ class Ensemble:
         """`X` is as `narrowed` takes it. A sparse one is never written out whole."""
         size = 1 + answering.CHUNK_VALUES // len(self.feature_of)
         parts = (self.narrowed(X[at : at + size]) for at in range(0, X.shape[0] or 1, size))
-        return np.vstack([answering.probabilities(self.predictor, x, kernel_sums) for x in parts])
+        return np.vstack([self.answer(x).probabilities for x in parts])
 
     def answer(self, X: np.ndarray) -> answering.Answered:
         """`X` is narrowed."""

@@ -15,7 +15,7 @@ from .data.statistics import principal_axes
 LEAST_WITHIN = 0.05  # of a column's variance, so that one which parts the classes stays finite
 MOST_WORK = 2.5e10  # rows times columns times the lesser: a few seconds that cannot be cancelled
 EXACT_UP_TO = 150  # rows or columns; past that, the first axes are found faster at random
-FOLDS, ENOUGH_HELD_OUT = 5, 300
+FOLDS = 5
 
 
 class Gaussian(NamedTuple):
@@ -76,13 +76,13 @@ def first_axes(rows: np.ndarray, count: int | None) -> tuple[np.ndarray, np.ndar
     return axes[::-1][:count].copy(), squares[::-1][:count]
 
 
-def folds(classes: np.ndarray, units: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def folds(classes: np.ndarray, units: np.ndarray, enough: int) -> Iterator[tuple[np.ndarray, ...]]:
     """Masks of training and tested rows, until enough are tested. A unit's rows stay together."""
     count = 0
     for fold in range(FOLDS):
         trains = units % FOLDS != fold
         # A row whose whole class was left out is not one of the training rows' kind.
         tested = ~trains & np.isin(classes, classes[trains])
-        if tested.any() and count < ENOUGH_HELD_OUT:
+        if tested.any() and count < enough:
             count += tested.sum()
             yield trains, tested

@@ -21,7 +21,7 @@ from .options import Options
 from .workers import Workers
 
 COMMON = 0.1  # share of a column's cells that are gaps
-MOST_AXES, DRAWS = 40, 12
+MOST_AXES, DRAWS, ENOUGH_HELD_OUT = 40, 12, 300
 NOISES = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
 # Gaps in training are filled from ever more axes. Many at once would learn the gaps.
 FILLING_AXES, FILLING_ROWS = (3, 8, 24), 2000
@@ -116,7 +116,7 @@ def fit_spread(
         return own._replace(axes=axes, variances=coarse(np.square(along).mean(axis=0)))
 
     count, costs, found = len(shares), np.zeros(len(NOISES)), []
-    for trains, tested in folds(classes, units):
+    for trains, tested in folds(classes, units, ENOUGH_HELD_OUT):
         own, rows = fitted(trains), Z[tested]
         distances = own.distances(rows, own.means, NOISES).clip(1e-9) / known[tested, None, None]
         distances[:, ~np.isin(range(count), classes[trains])] = np.inf

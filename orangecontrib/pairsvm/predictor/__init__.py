@@ -1,4 +1,4 @@
 """All that an answer needs: one description of a fitted model, and the function that answers.
 
-It imports only numpy. Start at `answering.probabilities`.
+It imports only numpy. Start at `answering.answer`.
 """

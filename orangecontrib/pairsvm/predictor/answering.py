@@ -1,13 +1,13 @@
 """From rows to class probabilities."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from .decoding import couple, knock_out, likelihood, put_first, vote
 from .description import Predictor
-from .gaps import Completions, completions, open_gaps
+from .gaps import completions, open_gaps
 
 CHUNK_VALUES = 2**20  # answering holds about this many numbers in any one array
 
@@ -62,14 +62,6 @@ def log_odds(model: Predictor, pair: int, decisions: np.ndarray, inputs: Inputs)
     return model.slopes[pair] * decisions + linear + model.intercepts[pair]
 
 
-def probabilities(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> np.ndarray:
-    """Rows by classes. `X` has the model's columns, with NaN where a value is unknown."""
-    chances = np.empty((len(X), len(model.costs)))
-    for rows, mean, _, _ in _in_parts(model, X, sums):
-        chances[rows] = mean
-    return _as_shares(chances * model.lean)
-
-
 class Answered(NamedTuple):
     """By rows."""
 
@@ -87,42 +79,34 @@ class Answered(NamedTuple):
 
 
 def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answered:
-    chances, optimistic = np.zeros((2, len(X), len(model.costs)))
-    unsettled = np.zeros(len(X))
-    for rows, mean, drawn, each in _in_parts(model, X, sums):
-        chances[rows] = mean
-        if drawn:
-            each, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
-            optimistic[rows] = np.maximum(each.max(axis=1), drawn.fitting)
-            agreeing = drawn.weights * ((each * model.costs).argmax(axis=2) == named[:, None])
-            unsettled[rows] = 1 - agreeing.sum(axis=1)
-    blank, shown = open_gaps(model, X).all(axis=1) & bool(X.size), _as_shares(chances * model.lean)
-    optimistic[blank], unsettled[blank] = 1, 1
+    """`X` has the model's columns, with NaN where a value is unknown."""
+    classes, gaps, draws = len(model.costs), open_gaps(model, X), 2 * len(model.spread.draws)
+    size = 1 + CHUNK_VALUES // max(X.shape[1], classes if model.decoding == "dag" else classes**2)
+    (chances, optimistic), unsettled = np.zeros((2, len(X), classes)), np.zeros(len(X))
+
+    def chances_of(rows: np.ndarray) -> np.ndarray:
+        return _as_shares(_decoded(model, inputs_of(model, rows), sums) / model.class_weights)
+
+    for rows in _chunks(np.flatnonzero(~gaps.any(axis=1)), size):
+        chances[rows] = chances_of(X[rows])
+    for rows in _chunks(np.flatnonzero(gaps.any(axis=1)), 1 + size // draws):
+        drawn = completions(model, X[rows])
+        each = chances_of(drawn.rows.reshape(-1, X.shape[1])).reshape(len(rows), draws, classes)
+        chances[rows] = mean = np.einsum("rd,rdc->rc", drawn.weights, each) + drawn.undrawn
+        each, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
+        optimistic[rows] = np.maximum(each.max(axis=1), drawn.fitting)
+        agreeing = drawn.weights * ((each * model.costs).argmax(axis=2) == named[:, None])
+        unsettled[rows] = 1 - agreeing.sum(axis=1)
+    blank = gaps.all(axis=1) & bool(X.size)  # the mean over all rows is known
+    chances[blank], optimistic[blank], unsettled[blank] = model.spread.shares, 1, 1
+    shown = _as_shares(chances * model.lean)
     chances = chances if model.share_factors is None else shown
     predicted = (shown * model.costs).argmax(axis=1)
     return Answered(shown, chances, predicted, np.maximum(optimistic, shown), unsettled)
 
 
-def _in_parts(
-    model: Predictor, X: np.ndarray, sums: Sums
-) -> Iterator[tuple[np.ndarray, np.ndarray, Completions | None, np.ndarray]]:
-    """Some rows and their chances, with any completions and the chances of each of those."""
-    classes, gaps, draws = len(model.costs), open_gaps(model, X), 2 * len(model.spread.draws)
-    size = 1 + CHUNK_VALUES // max(X.shape[1], classes if model.decoding == "dag" else classes**2)
-
-    def chances_of(rows: np.ndarray) -> np.ndarray:
-        return _as_shares(_decoded(model, inputs_of(model, rows), sums) / model.class_weights)
-
-    whole, gapped = np.flatnonzero(~gaps.any(axis=1)), np.flatnonzero(gaps.any(axis=1))
-    for start in range(0, len(whole), size):
-        own = chances_of(X[rows := whole[start : start + size]])
-        yield rows, own, None, own
-    for start in range(0, len(gapped), size := 1 + size // draws):
-        drawn = completions(model, X[rows := gapped[start : start + size]])
-        each = chances_of(drawn.rows.reshape(-1, X.shape[1])).reshape(len(rows), draws, classes)
-        mean = np.einsum("rd,rdc->rc", drawn.weights, each) + drawn.undrawn
-        mean[gaps[rows].all(axis=1)] = model.spread.shares  # the mean over all rows is known
-        yield rows, mean, drawn, each
+def _chunks(indices: np.ndarray, size: int) -> list[np.ndarray]:
+    return [indices[start : start + size] for start in range(0, len(indices), size)]
 
 
 def _as_shares(values: np.ndarray) -> np.ndarray:

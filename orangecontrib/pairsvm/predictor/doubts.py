@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .answering import Answered, Sums, kernel_sums, probabilities
+from .answering import Answered, Sums, answer
 from .batches import HeldOutDistances
 from .description import Predictor
 from .gaps import completions, open_gaps
@@ -103,9 +103,7 @@ class Turn(NamedTuple):
     probabilities: np.ndarray  # for each of those
 
 
-def next_to_measure(
-    model: Predictor, limits: Limits, row: np.ndarray, sums: Sums = kernel_sums
-) -> Turn | None:
+def next_to_measure(model: Predictor, limits: Limits, row: np.ndarray, sums: Sums) -> Turn | None:
     """The missing feature whose likely values move the probabilities most; None without gaps."""
     (gaps,), count = open_gaps(model, row[None]), model.features.max(initial=0) + 1
     if not gaps.any():
@@ -122,7 +120,7 @@ def next_to_measure(
             weights[order].sum(1),
         )
         rows[0, own] = drawn[order[0, 0], own]  # but for the lowest, so that both ends are tried
-        answers, shares = probabilities(model, rows, sums), shares / shares.sum()
+        answers, shares = answer(model, rows, sums).probabilities, shares / shares.sum()
         if (moved := shares @ np.square(answers - shares @ answers).sum(axis=1)) > most + 1e-9:
             best, most = Turn(int(feature), rows, answers), moved
     return best

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.data.features import feature_of_columns
 from ..core.spread import draws, unmeasured
-from ..predictor.description import all_nines
+from ..predictor.description import WILD, all_nines
 
 Plain = dict[str, Any]
 
@@ -151,15 +151,12 @@ def _from_format_3(state: Plain) -> Plain:
         "often_blank": False,
     }
     predictor = _predictor(old, profiles)
-    if linear:
-        order = _linear_order(linear, predictor["columns"])
-        linear = linear | {"class_means": linear["class_means"][:, order]}
     ensemble = old | {
         "predictor": predictor,
         "options": old["options"] | {"no_guess": (), "tunes": old["recipe"] == "weighted"},
         "guesses": None,
         "varies": True,
-        "linear": linear,
+        "linear": linear and linear | {"class_means": predictor["spread"]["means"]},
         "profiles": profiles | {"centres": old["scaling"]["centre"]},
         "held_out": unmeasured(classes, len(predictor["columns"]))._asdict(),
         "row_hashes": None,
@@ -225,8 +222,8 @@ def _spread(
     z_scores = {
         "centre": middle,
         "unit": width,
-        "low": middle - 8 * width,
-        "high": middle + 8 * width,
+        "low": middle - WILD * width,
+        "high": middle + WILD * width,
     }
     members = (typical["classes"] == np.arange(len(old["class_order"]))[:, None]) * typical[
         "shares"

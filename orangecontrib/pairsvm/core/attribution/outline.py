@@ -10,7 +10,7 @@ from ...predictor.novelty import Novelty, squared_distances
 from ..data.statistics import principal_axes
 from ..gaussian import Gaussian, folds
 
-FALSE_ALARMS = 0.05
+FALSE_ALARMS, ENOUGH_HELD_OUT = 0.05, 150
 NEIGHBOURS = 3  # rows in a centre: it is no row itself, and one stray row vouches for nothing
 RIDGE = 0.2
 MOST_AXES = 16  # of the variation within classes; more catch no more
@@ -30,7 +30,7 @@ def fit_novelty(rows: np.ndarray, classes: np.ndarray, units: np.ndarray) -> Nov
     """Of scaled, distinct rows. None if none can be held out."""
     held_out = [
         outline_of(rows[trains], classes[trains]).both_scores(rows[tested])
-        for trains, tested in folds(classes, units)
+        for trains, tested in folds(classes, units, ENOUGH_HELD_OUT)
     ]
     if not held_out:
         return None
@@ -71,7 +71,10 @@ def outline_of(rows: np.ndarray, classes: np.ndarray) -> Novelty:
     whitener[:, :span] *= np.sqrt(1 + BETWEEN_CLASSES * variation / max(span, 1))
     centres, limits = _centres((rows - origin) / scale @ axes.T @ whitener, classes)
     return Novelty(
-        *(each.astype(np.float32) for each in (origin, scale, axes, whitener)),
+        origin=origin.astype(np.float32),
+        spread=scale.astype(np.float32),
+        axes=axes.astype(np.float32),
+        whitener=whitener.astype(np.float32),
         noise=float(rest + RIDGE),
         centres=centres,
         class_means=means @ axes.T @ whitener[:, :span],

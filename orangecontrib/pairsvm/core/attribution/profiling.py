@@ -26,8 +26,7 @@ def survey(
     first, kind = row_kinds(np.column_stack([scaled, classes[sample].astype(np.float32)]))
     sample, scaled = sample[first], scaled[first]
     labels = classes[sample]
-    units = np.arange(len(sample)) if groups is None else kinds(np.asarray(groups)[sample])[1]
-    novelty = fit_novelty(scaled, kinds(labels)[1], units) if X.shape[1] else None
+    novelty = fit_novelty(scaled, kinds(labels)[1], _units(groups, sample)) if X.shape[1] else None
     points = (scaled / novelty.spread) @ novelty.axes.T if novelty else scaled
     return _typical(scaled, points, labels, np.bincount(kind)), novelty
 
@@ -39,6 +38,10 @@ def class_sample(classes: np.ndarray) -> np.ndarray:
     order = np.argsort(ranks, kind="stable")
     ranks = ranks[order]
     return shuffled[order[np.arange(len(ranks)) - np.searchsorted(ranks, ranks) < MOST_ROWS]]
+
+
+def _units(groups: np.ndarray | None, sample: np.ndarray) -> np.ndarray:
+    return np.arange(len(sample)) if groups is None else kinds(groups[sample])[1]
 
 
 def _typical(
@@ -78,7 +81,7 @@ def spread_of(
 ) -> tuple[ZScores, Spread, HeldOutDistances]:
     """`X` has the columns that are read, with gaps filled; `owner` has each one's feature."""
     (z_scores, Z), sample = standardise(X, scaling), class_sample(rows.classes)
-    units = np.arange(len(sample)) if rows.groups is None else kinds(rows.groups[sample])[1]
+    units = _units(rows.groups, sample)
     given, wrong = np.where(known, X, 0), np.zeros(owner.max(initial=0) + 1, bool)
     wrong[owner[((given != 0) & (given != 1)).any(axis=0)]] = True
     for feature in np.flatnonzero((np.bincount(owner, minlength=1) > 1) & ~wrong):

@@ -90,6 +90,6 @@ function answerOf(model, row) {
 function plausibleClasses({ probabilities, predicted, optimistic }, thresholds) {
   // As precise as the thresholds, so that a tie with one stays a tie.
   return largestFirst(probabilities).filter(
-    (at) => at === predicted || (thresholds !== null && Math.fround(optimistic[at]) >= thresholds[at]),
+    (at) => at === predicted || (thresholds && Math.fround(optimistic[at]) >= thresholds[at]),
   );
 }
