@@ -77,12 +77,12 @@ def first_axes(rows: np.ndarray, count: int | None) -> tuple[np.ndarray, np.ndar
 
 
 def folds(classes: np.ndarray, units: np.ndarray, enough: int) -> Iterator[tuple[np.ndarray, ...]]:
-    """Masks of training and tested rows, until enough are tested. A unit's rows stay together."""
+    """Masks of training and tested rows, until `enough` units, each kept whole, are tested."""
     count = 0
     for fold in range(FOLDS):
         trains = units % FOLDS != fold
         # A row whose whole class was left out is not one of the training rows' kind.
         tested = ~trains & np.isin(classes, classes[trains])
         if tested.any() and count < enough:
-            count += tested.sum()
+            count += len(np.unique(units[tested]))
             yield trains, tested
