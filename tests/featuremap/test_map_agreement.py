@@ -21,10 +21,11 @@ from orangecontrib.pairsvm.tables.phrases import ordinal, percent
 from orangecontrib.pairsvm.widgets.common.images import Paper
 from orangecontrib.pairsvm.widgets.common.style import Style
 from orangecontrib.pairsvm.widgets.featuremap.detail import notes_html, words_html
-from orangecontrib.pairsvm.widgets.featuremap.features_view import FeaturesSheet
-from orangecontrib.pairsvm.widgets.featuremap.list_view import ListSheet
+from orangecontrib.pairsvm.widgets.featuremap.features_view import FeaturesGrid
+from orangecontrib.pairsvm.widgets.featuremap.grid import Narrowing
+from orangecontrib.pairsvm.widgets.featuremap.list_view import ListGrid
+from orangecontrib.pairsvm.widgets.featuremap.map_style import badge
 from orangecontrib.pairsvm.widgets.featuremap.pair_plots import curve_plot, rows_plot
-from orangecontrib.pairsvm.widgets.featuremap.sheet import Narrowing, badge
 from tests.helpers.data import load
 from tests.helpers.maps import of_format_1, summary_of, validated
 
@@ -144,9 +145,9 @@ def check_all(model, data, results=None):
     summary, style = summary_of(model, data, results), Style.on_paper(QFont())
     narrowing = Narrowing(summary.hardest_first, summary.best_features(summary.pairs), True)
     grid, listing = (
-        kind(summary, narrowing, style, QSize(900, 500)) for kind in (FeaturesSheet, ListSheet)
+        kind(summary, narrowing, style, QSize(900, 500)) for kind in (FeaturesGrid, ListGrid)
     )
-    for row, (pair, output) in enumerate(zip(grid.pairs, pairs_table(summary), strict=True)):
+    for row, (pair, output) in enumerate(zip(grid.rows, pairs_table(summary), strict=True)):
         words = plain(words_html(grid.look, pair))
         check_counts(pair, words, output)
         check_curve(summary, pair, words)
@@ -158,8 +159,8 @@ def check_all(model, data, results=None):
             ):
                 paper.add_plot(plot, QRect(0, 0, 300, 200))
         picks = summary.names(pair.picks)
-        assert listing.text(row, 2) == (", ".join(picks) or "none")
-        cells = {grid.column_name(c): grid.text(row, c) for c in range(len(grid.features))}
+        assert listing.columns[2].text(pair) == (", ".join(picks) or "none")
+        cells = {each.title: each.text(pair) for each in grid.columns[: len(grid.features)]}
         numbered = {name: cell[:3] for name, cell in cells.items() if cell[:1].isdigit()}
         assert numbered == {name: ordinal(place) for place, name in enumerate(picks, 1)}
         for name in picks[:3]:

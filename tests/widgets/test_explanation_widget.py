@@ -102,7 +102,7 @@ class TestExplanation(widget_case.WidgetCase):
                     assert own["Verdict"] == " or ".join(names) + remark
             prices.append(self.widget.form.price_label.text())
             several.append(sum(len(names) > 1 for names in lists))
-            assert self.widget.row_list.selected_rows() == [row]
+            assert self.widget.row_list.selected == [row]
         assert prices[0] != prices[1]
         assert several[0] < several[1]
 
@@ -255,7 +255,7 @@ class TestExplanation(widget_case.WidgetCase):
             header = self.widget.row_list.horizontalHeader()
             QTest.mouseClick(header.viewport(), Qt.LeftButton, pos=QPoint(9, 9))
         assert self.listed("Row")[:2] == ["43", "42"]
-        assert self.widget.row_list.selected_rows() == self.widget.selected == [row]
+        assert self.widget.row_list.selected == self.widget.selected == [row]
 
     def test_the_selection_is_saved_for_the_same_rows_only(self):
         self.connect(self.model, self.data)
@@ -265,7 +265,7 @@ class TestExplanation(widget_case.WidgetCase):
         self.widget = self.create_widget(OWPairwiseExplanation, stored_settings=saved)
         assert self.connect(None, self.data) is None  # as while the learner fits
         self.connect(self.model, self.data)
-        assert (self.widget.row_list.selected_rows(), self.widget.account.rival) == (rows, rival)
+        assert (self.widget.row_list.selected, self.widget.account.rival) == (rows, rival)
         self.connect(self.model, self.data[::-1])
         assert self.widget.selected == [int(self.listed("Row")[0]) - 1]
 

@@ -191,7 +191,7 @@ class TestMap(widget_case.WidgetCase):
         for name in ("features", "list"):
             self.panel.choose_view(name)
             (row,) = self.panel.view.selectionModel().selectedRows()
-            assert self.headers(Qt.Vertical)[row.row()] == "tableware vs headlamp"
+            assert self.panel.view.model().row_at(row.row()).title == "tableware vs headlamp"
 
     def test_the_list_sorts_and_keeps_the_selection(self):
         self.panel.choose_view("list")
@@ -205,19 +205,19 @@ class TestMap(widget_case.WidgetCase):
             rows = [int(row[1]) for row in self.cells()]
             assert rows == sorted(rows, reverse=descending)
             (row,) = self.panel.view.selectionModel().selectedRows()
-            assert self.classes_of_rows(row.row()) == before
+            assert set(self.cells()[row.row()][0].split(" vs ")) == before
 
     def test_the_triangle_shows_picks_then_scores_then_colour(self):
         self.panel.choose_view("classes")
         view = self.panel.view
         shown = [
-            view.sheet_for(QSize(w, 400), Style.on_paper(view.font())) for w in (1200, 480, 200)
+            view.grid_for(QSize(w, 400), Style.on_paper(view.font())) for w in (1200, 480, 200)
         ]
-        assert [sheet.shows for sheet in shown] == ["picks", "scores", "colour"]
+        assert [grid.shows for grid in shown] == ["picks", "scores", "colour"]
         score = validated("glass").validation.separation["building float", "vehicle float"].value
         first = validated("glass").picks["building float", "vehicle float"][0]
-        assert shown[0].text(1, 0).startswith(f"{score:.2f}\n{first}")
-        assert [sheet.text(1, 0) for sheet in shown[1:]] == [f"{score:.2f}", ""]
+        assert shown[0].columns[0].text(2).startswith(f"{score:.2f}\n{first}")
+        assert [grid.columns[0].text(2) for grid in shown[1:]] == [f"{score:.2f}", ""]
 
     def test_details_are_behind_one_switch(self):
         detail, model = self.panel.detail, validated("glass")
@@ -616,7 +616,7 @@ class TestMap(widget_case.WidgetCase):
         often = self.result(self.outputs.feature_scores).get_column("Picked in resamples")
         np.testing.assert_allclose(often, [1 / 3] * 3 + [0] * 3)
         self.widget.create_report_html()
-        assert ">Stability</th>" in self.widget.report_html
+        assert ">Stability</span></th>" in self.widget.report_html
 
         other = self.reopened()
         self.feed(other.Inputs.model, None)  # as while the learner fits
@@ -762,7 +762,7 @@ class TestMap(widget_case.WidgetCase):
         data = table(*blobs(classes=2))
         data.domain.class_var.attributes["colors"] = {"c0": "#50a050", "c1": "#58a848"}
         self.feed(self.inputs.model, PerPairSFSLearner(n_jobs=1)(data))
-        first, second = self.panel.view.sheet.look.side_colours(self.widget.selected[0])
+        first, second = self.panel.view.grid.look.side_colours(self.widget.selected[0])
         assert first == QColor("#50a050")
         assert second in (BLUE, ORANGE)
 

@@ -50,13 +50,15 @@ class TestSharesAndCosts(WidgetCase):
         self.feed(self.widget.Inputs.model, model)
 
     def enter(self, row, column, text):
-        box = self.widget.table.cellWidget(row, column)
+        box = self.widget.table.box(row, column)
         box.selectAll()
         QTest.keyClicks(box, text)
         QTest.keyClick(box, Qt.Key_Return)
 
     def column(self, place):
-        return [row[place] for row in self.widget.table.texts()[1:]]
+        table = self.widget.table
+        cells = (table.model().index(row, place) for row in range(len(table.grid.rows)))
+        return [box.text() if (box := table.indexWidget(cell)) else cell.data() for cell in cells]
 
     @property
     def output(self):
@@ -89,7 +91,7 @@ class TestSharesAndCosts(WidgetCase):
         assert [text.split()[0] for text in self.column(6)] == ["Negative", "Positive"]
         self.connect(self.four)
         assert self.widget.positive_row.isHidden()
-        assert "Sensitivity" not in str(self.widget.table.texts())
+        assert "Sensitivity" not in str([self.column(k) for k in range(7)])
 
     def test_typed_shares_stay_while_they_fit(self):
         self.connect(self.four)

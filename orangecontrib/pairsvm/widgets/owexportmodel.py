@@ -23,6 +23,7 @@ from ..featuremap import model_text
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel
 from .common.background import NonBlockingMixin, progress_of
+from .common.rich_text import paragraphs
 from .common.text import text_message
 
 PAGE, PYTHON = "Web page (*.html)", "Python file (*.py)"
@@ -189,5 +190,4 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
     def send_report(self) -> None:
         if self.exported is not None:
             self.report_items([("Model", escape(self.exported.name))])
-            for text in (*self.summary.text().split("\n\n"), self.saved.text()):
-                self.report_raw(f"<p>{escape(text)}</p>")
+            self.report_raw(paragraphs(*self.summary.text().split("\n\n"), self.saved.text()))

@@ -24,6 +24,7 @@ from ..tables.warnings import header_doubts, suspicions
 from .common.background import BackgroundMixin, progress_of, publish
 from .common.controls import open_large
 from .common.images import ExportMixin, Paper, picture_html
+from .common.rich_text import paragraphs
 from .common.style import Style
 from .common.text import text_message
 from .featurepanel.curve_plot import curve_plot
@@ -235,9 +236,9 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.Error.no_panel(message)
         self._clear(message)
 
-    def choose(self, place: int) -> None:
+    def choose(self, index: int) -> None:
         """A click while points are still coming counts once the curve is whole."""
-        panel = self.panels[place]
+        panel = self.panels[index]
         is_suggested = self.review is not None and panel is self.review.curve.suggested
         self.clicked = [] if is_suggested else [len(panel.features), panel.cost]
         if self.review is not None and panel is not self.review.panel:
@@ -246,8 +247,8 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
 
     def _step(self, step: int) -> None:
         if self.review is not None:
-            place = self.panels.index(self.review.panel) + step
-            self.choose(min(max(place, 0), len(self.panels) - 1))
+            index = self.panels.index(self.review.panel) + step
+            self.choose(min(max(index, 0), len(self.panels) - 1))
 
     def _show(self, panel: Panel) -> None:
         assert self.curve is not None
@@ -284,4 +285,4 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.report_raw("Panel", f"{answer}{picture_html(self.scene)}<p>{caption}</p>")
         self.report_raw("Features", features_html(review, look, LETTERS_ON_PAPER))
         self.report_raw("Classes", classes_html(review, look))
-        self.report_raw("Methods", f"<p>{escape(advice.methods(review))}</p>")
+        self.report_raw("Methods", paragraphs(advice.methods(review)))

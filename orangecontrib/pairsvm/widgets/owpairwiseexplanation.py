@@ -1,6 +1,7 @@
 """The Pairwise Explanation widget."""
 
 from functools import partial
+from html import escape
 
 from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QGraphicsScene
@@ -19,12 +20,14 @@ from ..explanation.row_outputs import contributions_table, explained_table
 from ..tables.phrases import counted
 from .common.background import BackgroundMixin, progress_of, publish
 from .common.controls import open_large
-from .common.images import ExportMixin
+from .common.images import ExportMixin, picture_html
+from .common.rich_text import columns_html, more, paragraphs
 from .common.style import Style
+from .common.table import Column
 from .common.text import text_message
 from .explanation import row_report
 from .explanation.row_form import ExplanationForm
-from .explanation.row_list import DOUBTFUL_FIRST, LIKELY_FIRST, Column, columns_of
+from .explanation.row_list import DOUBTFUL_FIRST, LIKELY_FIRST, columns_of
 from .explanation.row_picture import RowPicture
 
 PICTURE_WIDTH = 720
@@ -72,7 +75,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     coverage = Setting(90)  # in percent
     most_features = Setting(8)
     auto_commit = Setting(True)
-    # Places in the data with this fingerprint, the explained row last. On other data, the most
+    # Indices into the data with this fingerprint, the explained row last. On other data, the most
     # doubtful row is selected.
     selection = Setting([], schema_only=True)
     selection_of = Setting(None, schema_only=True)
@@ -94,10 +97,10 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
         self.form = ExplanationForm(self, self._on_coverage, self._on_sought, self._show_account)
         self.row_list, self.view = self.form.row_list, self.form.view
-        self.row_list.rows_selected.connect(self._on_selection)
+        self.row_list.items_selected.connect(self._on_selection)
         self.view.rival_chosen.connect(self._on_rival)
         self.view.rival_stepped.connect(self._step_rival)
-        self.form.show_promise(None)
+        self.form.show_coverage(None)
         self._show_rows(None)
         open_large(self)
 
@@ -126,7 +129,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
                     self.start(explain_all, self.model, self.data)
         except ValueError as fault:
             self.Error.cannot_explain(fault)
-        self.form.show_promise(self.hand_over)
+        self.form.show_coverage(self.hand_over)
         self._show_rows(None)
         if self.task is None:
             self.on_done(None)
@@ -158,8 +161,8 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
             if self.selection_of != rows.fingerprint:
                 self.selection, self.selection_of, self.rival = [], None, ""
             chosen = self.selection_of is not None
-            self.selected = self.selection if chosen else self.row_list.rows.order[:1].tolist()
-            self.row_list.select_rows(self.selected)
+            self.selected = self.selection if chosen else self.row_list.model().sorted_rows(1)
+            self.row_list.select(self.selected)
         self._explain_selected()
 
     def _judge(self) -> None:
@@ -172,15 +175,19 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         hint = "Connect Data to get a verdict for each row." * (self.data is None)
         self.form.count_label.setText(self.verdicts.summary if self.verdicts else hint)
 
-    def _columns(self) -> list[Column]:
-        sought = self.form.sought_box.currentData()
-        return columns_of(self.rows, self.verdicts, sought) if self.rows and self.verdicts else []
+    def _columns(self, look: Style | None = None) -> list[Column]:
+        sought, look = self.form.sought_box.currentData(), look or Style.of(self)
+        return (
+            columns_of(self.rows, self.verdicts, sought, look)
+            if self.rows and self.verdicts
+            else []
+        )
 
     def _on_coverage(self) -> None:
         if self.model is None or self.hand_over is None:
             return
         self.hand_over = HandOver(self.model, self.coverage / 100)
-        self.form.show_promise(self.hand_over)
+        self.form.show_coverage(self.hand_over)
         self._judge()
         self.row_list.change_columns(self._columns())
         self._explain_selected()
@@ -249,12 +256,14 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         return self.account and self._picture(Style.on_paper(self.font()), PICTURE_WIDTH)
 
     def send_report(self) -> None:
-        if self.rows and self.rows.new.difference:
-            self.report_raw(row_report.difference_html(self.rows))
+        rows, verdicts, look = self.rows, self.verdicts, Style.on_paper(self.font())
+        if rows and rows.new.difference:
+            self.report_raw(paragraphs(rows.new.difference))
         if self.hand_over is not None:
-            self.report_raw(row_report.sheet_html(self.hand_over))
-        if self.rows and self.verdicts:
-            order = self.row_list.rows.order
-            self.report_raw(
-                row_report.rows_html(self.rows, self.verdicts, self._columns(), order, self.scene)
-            )
+            self.report_raw(row_report.sheet_html(self.hand_over, look))
+        if rows and verdicts:
+            first = self.row_list.model().sorted_rows(row_report.MOST_ROWS)
+            html = paragraphs(verdicts.score, *rows.learnt_warning.splitlines())
+            html += picture_html(self.scene) if self.account else ""
+            html += columns_html(self._columns(look), first, look)
+            self.report_raw(escape(verdicts.summary), html + more(len(rows.data) - len(first)))

@@ -29,9 +29,9 @@ from ..tables.subjects import left_out_note
 from .common.controls import open_large
 from .common.images import ExportMixin
 from .common.text import text_message
+from .featuremap.grid import Narrowing
 from .featuremap.main_area import MapArea
 from .featuremap.on_paper import picture_of, report_of
-from .featuremap.sheet import Narrowing
 from .featuremap.sidebar import Sidebar
 from .featuremap.suspect_search import SuspectSearch
 from .featuremap.testing_mixin import ChecksMixin
@@ -169,7 +169,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         learner, mixed_up = self._read_confusions()
         known = self.compare_with, getattr(self.given_model, "name", "")
         follow = mixed_up and "confused" in self._new
-        if follow and learner in self._places() and learner not in known:
+        if follow and learner in self._learner_indices() and learner not in known:
             self.compare_with = learner
             self._new.add("results")
         if self._new - {"confused"}:
@@ -260,20 +260,22 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self._summarise()
         self.commit.deferred()
 
-    def _places(self) -> dict[str, int]:
+    def _learner_indices(self) -> dict[str, int]:
         """Of the learners in Evaluation Results, by name."""
         names = learner_names(self.results) if self.results and self.model else []
-        return {name: place for place, name in enumerate(names)}
+        return {name: index for index, name in enumerate(names)}
 
     def _evaluate(self) -> tuple[int, evaluation.Evaluation | None]:
-        """Our learner's place in Evaluation Results, and its scores."""
+        """Our learner's index in Evaluation Results, and its scores."""
         self.Warning.wrong_results.clear()
-        places, name = self._places(), getattr(self.given_model, "name", "")
-        possible = evaluation.possible_indices(self.given_model, self.results) if places else []
-        chosen = self.sidebar.offer_namesakes([n for n in places if places[n] in possible])
+        indices, name = self._learner_indices(), getattr(self.given_model, "name", "")
+        possible = evaluation.possible_indices(self.given_model, self.results) if indices else []
+        chosen = self.sidebar.offer_namesakes([n for n in indices if indices[n] in possible])
         if self.model is not None and chosen:
             try:
-                return places[chosen], evaluation.evaluate(self.model, self.results, places[chosen])
+                return indices[chosen], evaluation.evaluate(
+                    self.model, self.results, indices[chosen]
+                )
             except ValueError as fault:
                 self.Warning.wrong_results(fault)
         elif possible:
@@ -281,7 +283,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
                 f"Evaluation Results have {len(possible)} learners named '{name}', and are "
                 "ignored.\nChoose one under This Model's Learner, or give each its own name."
             )
-        elif places:
+        elif indices:
             self.Warning.wrong_results(
                 f"Evaluation Results have no learner named '{name}', and are "
                 "ignored.\nConnect this model's learner to Test & Score too."
@@ -290,7 +292,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
     def _compare(self, ours: int, scores: evaluation.Evaluation | None) -> Rival | None:
         self.Warning.not_compared.clear()
-        others = {name: k for name, k in self._places().items() if scores and k != ours}
+        others = {name: k for name, k in self._learner_indices().items() if scores and k != ours}
         name = self.sidebar.offer_rivals(list(others))
         if scores is None or not others:
             return None
@@ -305,8 +307,8 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
     def narrow(self) -> None:
         summary, pairs, features = self.summary, [], []
         if summary:
-            place = self.sidebar.class_box.currentIndex() - 1
-            pairs = summary.pairs_with(place) if place >= 0 else summary.hardest_first
+            index = self.sidebar.class_box.currentIndex() - 1
+            pairs = summary.pairs_with(index) if index >= 0 else summary.hardest_first
             features = summary.columns(pairs, self.search, self.details)[: self.best_features]
         self.panel.show_summary(summary, Narrowing(pairs, features, self.details))
         self._on_view(self.view)

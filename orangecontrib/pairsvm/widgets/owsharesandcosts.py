@@ -13,6 +13,8 @@ from Orange.widgets.widget import Input, Output, OWWidget
 from ..model import PerPairSFSModel
 from ..tables.phrases import quoted
 from .common.controls import NameBox, open_large
+from .common.rich_text import columns_html, paragraphs
+from .common.style import Style
 from .common.text import text_message
 from .sharesandcosts.class_table import ClassTable
 from .sharesandcosts.expectations import Expectations
@@ -154,7 +156,7 @@ class OWSharesAndCosts(OWWidget):
 
     def _on_share(self, name: str, share: float) -> None:
         shares, costs = self._typed()
-        self._store(with_share(shares, name, share, self.table.rowCount()), costs)
+        self._store(with_share(shares, name, share, len(self.table.grid.rows)), costs)
 
     def _on_cost(self, name: str, cost: float) -> None:
         shares, costs = self._typed()
@@ -202,11 +204,6 @@ class OWSharesAndCosts(OWWidget):
         positive = self.positive_box.currentData()
         items = ("Model", self.model.name), ("Positive class", positive)
         self.report_items([(title, escape(text)) for title, text in items if text])
-        rows = (
-            "".join(f"<td>{escape(text)}</td>".replace("\n", "<br/>") for text in row)
-            for row in self.table.texts()
-        )
-        self.report_raw(f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>")
-        messages = map(str, (*self.Warning.active, *self.Information.active))
-        for text in (*self.summary.text().splitlines(), *messages):
-            self.report_raw(f"<p>{escape(text)}</p>")
+        grid, messages = self.table.grid, map(str, (*self.Warning.active, *self.Information.active))
+        self.report_raw(columns_html(grid.columns, grid.rows, Style.on_paper(self.font())))
+        self.report_raw(paragraphs(*self.summary.text().splitlines(), *messages))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker, Qt
-from AnyQt.QtWidgets import QComboBox
+from AnyQt.QtWidgets import QComboBox, QSplitter, QWidget
 from Orange.widgets.widget import OWWidget
 
 from .text import tooltip
@@ -60,6 +60,15 @@ class NameBox(QComboBox):
     def _store(self) -> None:
         setattr(self._master, self._setting, self.currentData())
         self._callback()
+
+
+def splitter(direction: Qt.Orientation, *parts: QWidget, sizes: Sequence[int] = ()) -> QSplitter:
+    whole = QSplitter(direction, childrenCollapsible=False)
+    for part in parts:
+        whole.addWidget(part)
+    if sizes:
+        whole.setSizes(sizes)
+    return whole
 
 
 def open_large(widget: OWWidget) -> None:

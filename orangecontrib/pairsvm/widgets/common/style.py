@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from html import escape
 from math import dist
 
-from AnyQt.QtCore import QRect, Qt
+from AnyQt.QtCore import QEvent, QRect, Qt
 from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette, QTextDocument
+from AnyQt.QtWidgets import QGraphicsScene, QWidget
 from Orange.data import DiscreteVariable
 
 PAD = 5
@@ -36,8 +37,12 @@ def brightness(colour: QColor) -> float:
     return 0.3 * red + 0.59 * green + 0.11 * blue
 
 
-def coloured(html: str, colour: QColor) -> str:
-    return html and f'<span style="color: {colour.name()}">{html}</span>'
+def coloured(html: str, colour: QColor | None) -> str:
+    return f'<span style="color: {colour.name()}">{html}</span>' if html and colour else html
+
+
+def changes_look(event: QEvent) -> bool:
+    return event.type() in (QEvent.PaletteChange, QEvent.FontChange)
 
 
 def legend(parts: Sequence[str]) -> str:
@@ -61,6 +66,10 @@ class Style:
         self.metrics = QFontMetrics(font)
         self.line_height = self.metrics.lineSpacing()
         self.row_height = self.line_height + 8
+
+    @classmethod
+    def of(cls, widget: QWidget) -> "Style":
+        return cls(widget.palette(), widget.font())
 
     @classmethod
     def on_paper(cls, font: QFont) -> "Style":
@@ -149,9 +158,9 @@ class Style:
         align: Qt.AlignmentFlag = Qt.AlignHCenter,
     ) -> None:
         top = rect.top() + (rect.height() - len(lines) * self.line_height) // 2
-        for place, line in enumerate(lines):
+        for index, line in enumerate(lines):
             band = QRect(
-                rect.left(), top + place * self.line_height, rect.width(), self.line_height
+                rect.left(), top + index * self.line_height, rect.width(), self.line_height
             )
             self.text(painter, band, line, ink, align)
 
@@ -163,15 +172,21 @@ class Style:
 
     def upright_text(self, painter: QPainter, rect: QRect, text: str) -> None:
         painter.save()
+        rect = rect.adjusted(0, 0, 0, -PAD)
         painter.translate(rect.left(), rect.bottom() + 1)
         painter.rotate(-90)
         lines = self.wrapped(text, rect.height(), rect.width() // self.line_height)
         self.lines(painter, QRect(0, 0, rect.height(), rect.width()), lines, align=Qt.AlignLeft)
         painter.restore()
 
-    def tile(self, painter: QPainter, rect: QRect, fill: QColor, text: str = "") -> None:
-        painter.fillRect(rect.adjusted(1, 1, -1, -1), fill)
-        self.text(painter, rect, text, self.ink_on(fill))
+    def add_text(self, scene: QGraphicsScene, html: str, top: int, width: int) -> int:
+        """Returns its bottom."""
+        item = scene.addText("", self.font)
+        item.setDefaultTextColor(self.ink)
+        item.setHtml(html)
+        item.setTextWidth(width)
+        item.setY(top)
+        return item.sceneBoundingRect().toAlignedRect().bottom()
 
     def swatch(self, fill: QColor, text: str) -> str:
         """A tile for a legend, as HTML."""

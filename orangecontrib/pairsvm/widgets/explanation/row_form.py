@@ -6,12 +6,12 @@ from typing import Any
 
 from AnyQt.QtCore import QEvent, QSize, Qt, Signal
 from AnyQt.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from AnyQt.QtWidgets import QGraphicsScene, QGraphicsView, QLabel, QSizePolicy, QSplitter
+from AnyQt.QtWidgets import QGraphicsScene, QGraphicsView, QLabel, QSizePolicy
 from Orange.widgets import gui
 
 from ...explanation.hand_over import HandOver
-from ..common.controls import NameBox
-from ..common.style import Style, coloured
+from ..common.controls import NameBox, splitter
+from ..common.style import Style, changes_look, coloured
 from ..common.text import tooltip
 from .row_list import RowList
 from .row_picture import RIVAL
@@ -45,7 +45,7 @@ class AccountView(QGraphicsView):
 
     def show_picture(self, draw: Draw | None, hint: str) -> None:
         """The hint stands below the picture, on the screen only."""
-        self._shown, look = (draw, hint), Style(self.palette(), self.font())
+        self._shown, look = (draw, hint), Style.of(self)
         width = max(self.viewport().width() - 2 * MARGIN - 2, look.width("m" * NARROWEST))
         scene = draw(look, width) if draw else QGraphicsScene()
         bar, bottom = self.verticalScrollBar(), scene.itemsBoundingRect().bottom()
@@ -76,7 +76,7 @@ class AccountView(QGraphicsView):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() in (QEvent.PaletteChange, QEvent.FontChange) and hasattr(self, "_shown"):
+        if changes_look(event) and hasattr(self, "_shown"):
             self.show_picture(*self._shown)
 
 
@@ -87,22 +87,19 @@ class ExplanationForm:
         self.batch_label = QLabel(textFormat=Qt.RichText, wordWrap=True)
         widget.controlArea.layout().addWidget(self.batch_label)
         top = gui.hBox(widget.controlArea, spacing=18)
-        self._promise_box = gui.hBox(top)
+        self._coverage_box = gui.hBox(top)
         spin = gui.spin(
-            self._promise_box, widget, "coverage", 50, 99, label="Find at least",
+            self._coverage_box, widget, "coverage", 50, 99, label="Find at least",
             callback=on_coverage, alignment=Qt.AlignRight, keyboardTracking=False,
             tooltip="The more you ask for, the more verdicts name several classes.",
         )  # fmt: skip
         spin.setSuffix("%")
-        gui.widgetLabel(self._promise_box, "of each class")
+        gui.widgetLabel(self._coverage_box, "of each class")
         self.price_label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
         top.layout().addWidget(self.price_label, 1)
 
         self.row_list, self.view = RowList(), AccountView()
-        splitter = QSplitter(Qt.Horizontal, childrenCollapsible=False)
-        splitter.addWidget(self.row_list)
-        splitter.addWidget(self.view)
-        widget.controlArea.layout().addWidget(splitter, 1)
+        widget.controlArea.layout().addWidget(splitter(Qt.Horizontal, self.row_list, self.view), 1)
 
         bottom = widget.buttonsArea
         gui.widgetLabel(bottom, "Sort by:")
@@ -121,7 +118,7 @@ class ExplanationForm:
 
     def show_batch(self, difference: str, score: str) -> None:
         label = self.batch_label
-        orange = Style(label.palette(), label.font()).orange
+        orange = Style.of(label).orange
         lines = (
             difference and coloured(escape(difference), orange),
             score and f"<b>{escape(score)}</b>",
@@ -129,8 +126,8 @@ class ExplanationForm:
         label.setText("<br/>".join(filter(None, lines)))
         label.setVisible(bool(difference or score))
 
-    def show_promise(self, hand_over: HandOver | None) -> None:
-        self._promise_box.setVisible(hand_over is None or hand_over.promise is not None)
+    def show_coverage(self, hand_over: HandOver | None) -> None:
+        self._coverage_box.setVisible(hand_over is None or hand_over.promise is not None)
         self.price_label.setText(hand_over.price if hand_over else "")
         details = hand_over.needless_listings if hand_over else []
         title = "Of the other classes' rows, the share that lists each class"

@@ -36,8 +36,8 @@ def paint_ranges(
     tracks = []
     for lane, text in enumerate(texts):
         top = cell.top() + lane * height
-        place = QRect(cell.right() - room, top, room, height)
-        look.text(painter, place, text, look.faint, Qt.AlignLeft)
+        box = QRect(cell.right() - room, top, room, height)
+        look.text(painter, box, text, look.faint, Qt.AlignLeft)
         tracks.append(QRectF(cell.left() + PAD, top + 0.2 * height, width, 0.6 * height))
 
     if reading.usual:
@@ -172,8 +172,8 @@ class RowPicture:
         for name, colour in zip(self.names[::-1], self.colours[::-1], strict=True):
             room = min(look.width(name) + PAD, (self.width - self.label_width) // 2 - 2 * GAP)
             painter.fillRect(QRect(left, rect.center().y() - 4, 10, 10), colour)
-            place = QRect(left + GAP, rect.top(), room, rect.height())
-            look.text(painter, place, name, align=Qt.AlignLeft)
+            box = QRect(left + GAP, rect.top(), room, rect.height())
+            look.text(painter, box, name, align=Qt.AlignLeft)
             left += room + 2 * GAP
 
     def _headings(self, painter: QPainter, rect: QRect) -> None:
@@ -194,8 +194,8 @@ class RowPicture:
         painter.fillRect(QRectF(self.zero - 0.5, rect.top(), 1, rect.height()), look.faint)
         text = _signed(value)
         left = end - look.width(text) - 3 if value < 0 else end + 3
-        place = QRect(round(left), rect.top(), look.width(text), rect.height())
-        look.text(painter, place, text)
+        box = QRect(round(left), rect.top(), look.width(text), rect.height())
+        look.text(painter, box, text)
 
     def _factor(self, factor: Factor, painter: QPainter, rect: QRect) -> None:
         look, (first, second) = self.look, self._labels(factor)
@@ -220,9 +220,9 @@ class RowPicture:
         if name == self.account.rival:
             painter.fillRect(rect, faded(look.highlight, 0.2))
         look.text(painter, self._cells(rect)[0], name, None, Qt.AlignLeft, standing.plausible)
-        place = QRect(self.label_width, rect.top(), look.width("under 1%") + PAD, rect.height())
-        look.text(painter, place, chance(standing.chance), align=Qt.AlignRight)
-        track = QRectF(rect).adjusted(place.right() + 2 * PAD, 6, -PAD, -6)
+        box = QRect(self.label_width, rect.top(), look.width("under 1%") + PAD, rect.height())
+        look.text(painter, box, chance(standing.chance), align=Qt.AlignRight)
+        track = QRectF(rect).adjusted(box.right() + 2 * PAD, 6, -PAD, -6)
         painter.fillRect(track, look.neutral)
         track.setWidth(standing.chance * track.width())
         colours = dict(zip(self.names, self.colours, strict=True))

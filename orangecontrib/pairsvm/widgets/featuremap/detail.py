@@ -22,9 +22,11 @@ from ...featuremap.plotted import scatter_of
 from ...featuremap.summary import Summary
 from ...tables.phrases import interval, percent
 from ..common.plot import PlotView
-from ..common.style import PAD, Style, coloured, mix
+from ..common.rich_text import table_html
+from ..common.style import PAD, Style, changes_look, coloured, mix
+from ..common.table import Cell
+from .map_style import SIDE_MARKS, MapStyle
 from .pair_plots import curve_plot, rows_plot, spectrum_plot
-from .sheet import SIDE_MARKS, MapStyle
 
 NAME_WIDTH = 11  # in letters m
 USUAL_LINES, SPECTRUM_LINES = 19, 28
@@ -46,51 +48,43 @@ def words_html(look: MapStyle, pair: PairView) -> str:
         *map(escape, pair_text.findings(summary, pair)),
     ]
     below = coloured(escape(pair_text.table_note(summary)), style.faint)
-    return _paragraphs(above) + table_html(look, pair) + _paragraphs([below])
+    return _paragraphs(above) + counts_html(look, pair) + _paragraphs([below])
 
 
 def notes_html(look: MapStyle, pair: PairView) -> str:
     return _paragraphs(map(escape, pair_text.notes(look.summary, pair)))
 
 
-def table_html(look: MapStyle, pair: PairView) -> str:
-    """On paper it spans the page."""
+def counts_html(look: MapStyle, pair: PairView) -> str:
     style, figures = look.style, pair.figures
     marks = list(map(coloured, SIDE_MARKS, look.side_colours(pair)))
     answers = [*marks, "other"] if pair.elsewhere else marks
     shares = {"Recall": figures.recall}
     if look.summary.validation:
         shares["Precision"] = figures.precision
-    heads = ["Predicted as", *answers, *shares]
-    rows = [[_cell(coloured(head, style.faint), not place) for place, head in enumerate(heads)]]
+    centred, rows = Cell(align=Qt.AlignHCenter), []
+    titles = ["Predicted as", *(centred._replace(html=title) for title in (*answers, *shares))]
     for side, (name, counts) in enumerate(zip(pair.names, figures.counts, strict=True)):
         name = escape(style.shortened(name, style.room_for_name(style.width("m" * NAME_WIDTH))))
-        cells = [_cell(f"{marks[side]}&nbsp;{name}", left=True)]
+        cells = [Cell(html=f"{marks[side]}&nbsp;{name}")]
         for answer, count in enumerate(counts[: len(answers)]):
             colour = style.blue if answer == side else style.orange
             tint = mix(style.base, colour, 0.06 + 0.4 * count / max(1, sum(counts)))
-            cells.append(_cell(f"{count:,.0f}", extra=f'bgcolor="{tint.name()}"'))
+            cells.append(centred._replace(text=f"{count:,.0f}", fill=tint))
         rows.append(cells + [_share(style, each[side]) for each in shares.values()])
     if pair.from_others.any():  # so that precision can be read off its column
-        texts = ["other", *(f"{count:,}" for count in pair.from_others)]
-        rows.append([_cell(coloured(text, style.faint), not k) for k, text in enumerate(texts)])
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
-    width = 'style="margin: 4px 0"' if style.has_tips else 'width="100%"'
-    return f'<table cellspacing="1" {width}>{body}</table>'
+        others = (centred._replace(text=f"{n:,}", ink=style.faint) for n in pair.from_others)
+        rows.append([Cell("other", style.faint), *others])
+    return table_html(titles, rows, style, is_compact=True)
 
 
 def _paragraphs(texts: Iterable[str]) -> str:
     return "".join(f'<p style="margin-top: 0; margin-bottom: 4px">{t}</p>' for t in texts if t)
 
 
-def _cell(html: str, left: bool = False, extra: str = "") -> str:
-    align = "left" if left else "center"
-    return f'<td align="{align}" style="padding: 0 4px" {extra}>{html}</td>'
-
-
-def _share(style: Style, share: Figure) -> str:
+def _share(style: Style, share: Figure) -> Cell:
     limits = f'<small style="white-space: pre">{coloured(interval(share), style.faint)}</small>'
-    return _cell(f"{percent(share.value)} {limits}")
+    return Cell(html=f"{percent(share.value)} {limits}", align=Qt.AlignHCenter)
 
 
 class PairDetail(QFrame):
@@ -136,7 +130,7 @@ class PairDetail(QFrame):
         words, notes = "Click a pair to see how it differs." * bool(summary), ""
         curve = plot = None
         if summary and pair:
-            look = MapStyle(Style(self.palette(), self.font()), summary)
+            look = MapStyle(Style.of(self), summary)
             words, plot = words_html(look, pair), self.plot_of(look, pair)
             if details:
                 notes, curve = notes_html(look, pair), curve_plot(look, pair)
@@ -153,5 +147,5 @@ class PairDetail(QFrame):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() in (QEvent.PaletteChange, QEvent.FontChange) and hasattr(self, "_shown"):
+        if changes_look(event) and hasattr(self, "_shown"):
             self.show_pair(*self._shown)

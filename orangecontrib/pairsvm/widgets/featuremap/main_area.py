@@ -10,14 +10,12 @@ from ...featuremap import model_text
 from ...featuremap.pair import PairView
 from ...featuremap.summary import Summary
 from ..common.style import Style, coloured, legend
-from .classes_view import ClassesSheet
+from .classes_view import ClassesGrid
 from .detail import PairDetail
-from .features_view import FeaturesSheet
-from .grid import GridView
-from .list_view import ListSheet
-from .sheet import Narrowing
+from .features_view import FeaturesGrid
+from .grid import MapView, Narrowing
+from .list_view import ListGrid
 
-SHEETS = {"features": FeaturesSheet, "classes": ClassesSheet, "list": ListSheet}
 NO_MODEL = "Connect the Model output of Per-Pair SFS OVO SVM to see its map."
 
 
@@ -51,10 +49,14 @@ class MapArea(QSplitter):
         self.legend = QLabel(textFormat=Qt.RichText)
         self.legend.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.tabs, self.detail = QTabWidget(documentMode=True), PairDetail()
-        self.views = {name: GridView(kind) for name, kind in SHEETS.items()}
+        self.views = {
+            "features": MapView(FeaturesGrid),
+            "classes": MapView(ClassesGrid, selectionBehavior=MapView.SelectItems),
+            "list": MapView(ListGrid, sortingEnabled=True),
+        }
         for name, view in self.views.items():
             self.tabs.addTab(view, name.capitalize())
-            view.pairs_selected.connect(self._on_selection)
+            view.items_selected.connect(self._on_selection)
             view.laid_out.connect(self._update_legend)
         self.tabs.currentChanged.connect(self._on_tab)
 
@@ -71,7 +73,7 @@ class MapArea(QSplitter):
         self.splitterMoved.connect(lambda: self._sharing.blockSignals(True))
 
     @property
-    def view(self) -> GridView:
+    def view(self) -> MapView:
         return self.tabs.currentWidget()
 
     def choose_view(self, name: str) -> None:
@@ -86,7 +88,7 @@ class MapArea(QSplitter):
         tab = self.tabs.indexOf(triangle)
         self.tabs.setTabEnabled(tab, pairwise)
         self.tabs.setTabToolTip(tab, "" if pairwise else "Only for one-against-one models.")
-        style = Style(self.palette(), self.font())
+        style = Style.of(self)
         self.headline.setText(headline_html(summary, style) if summary else NO_MODEL)
         self.headline.setToolTip(f"<p>{escape(model_text.method(summary))}</p>" if summary else "")
         self.summary, self._narrowing = summary, narrowing
@@ -94,7 +96,7 @@ class MapArea(QSplitter):
 
     def select_pairs(self, pairs: Sequence[PairView]) -> None:
         self._selected = list(pairs)
-        self.view.select_pairs(pairs)
+        self.view.select(pairs)
         self._show_detail()
 
     def _fill_view(self) -> None:
@@ -115,15 +117,14 @@ class MapArea(QSplitter):
 
     def _on_tab(self, tab: int) -> None:
         self._fill_view()
-        self.view.select_pairs(self._selected)
+        self.view.select(self._selected)
         self.view_chosen.emit(list(self.views)[tab])
 
     def _update_legend(self) -> None:
         """One line. What a narrow window has no room for is in its tooltip."""
-        sheet = self.view.sheet
-        entries = list(sheet.legend if sheet else ())
+        entries = list(getattr(self.view.grid, "legend", ()))
         self.legend.setToolTip("<br/>".join(entries))
-        while sheet and entries[1:] and sheet.style.html_width(legend(entries)) > self.view.width():
+        while entries[1:] and self.view.look.html_width(legend(entries)) > self.view.width():
             entries.pop()
         self.legend.setText(legend(entries))
 
@@ -131,7 +132,7 @@ class MapArea(QSplitter):
         """The map takes what its rows need, and the pair's panel the rest."""
         height = sum(self.sizes())
         above = height - min(self.detail.sizeHint().height(), height // 2)
-        if self.view.sheet:
+        if self.summary:
             around = self.sizes()[0] - self.view.height()
             above = min(above, around + self.view.whole_height())
         self.setSizes([above, height - above])

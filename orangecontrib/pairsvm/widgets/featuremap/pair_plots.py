@@ -9,7 +9,7 @@ from ...tables.phrases import SCORE_NAMES, counted
 from ..common.plot import Plot
 from ..common.style import faded
 from ..common.text import tooltip
-from .sheet import SIDE_MARKS, MapStyle
+from .map_style import SIDE_MARKS, MapStyle
 
 STEP_MARKS = {"picked": ("o", 1), "not kept": ("o", 0), "removed": ("x", 1)}  # symbol, opacity
 SYMBOLS = "o", "s"
@@ -92,8 +92,10 @@ def _add_histograms(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter
 def _add_bars(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> None:
     for side, colour in enumerate(look.side_colours(pair)):
         own = scatter.positions[scatter.sides == side]
-        for place, count in zip(*np.unique(own, return_counts=True), strict=True):
-            plot.shade([0, 100 * count / len(own)], place, place + (0.35, -0.35)[side], colour)
+        for category, count in zip(*np.unique(own, return_counts=True), strict=True):
+            plot.shade(
+                [0, 100 * count / len(own)], category, category + (0.35, -0.35)[side], colour
+            )
         plot.key(pair.names[side], SIDE_MARKS[side], colour)
 
 
@@ -128,8 +130,8 @@ def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
     for name, glyph, colour in zip(pair.names, SIDE_MARKS, colours, strict=True):
         means.key(name, glyph, colour)
     if picks := [pick for pick in pair.picks if pick in axis]:
-        places = [axis.places[pick] for pick in picks]
-        difference.marks(places, np.nan_to_num(apart[picks]), style.ink, symbol="d", size=9)
+        positions = [axis.places[pick] for pick in picks]
+        difference.marks(positions, np.nan_to_num(apart[picks]), style.ink, symbol="d", size=9)
         means.key("pick", "◆", style.ink)
         means.key("its band", "█", tint)
     if np.isnan(apart[list(axis.places)]).any() and summary.rows is None:

@@ -20,7 +20,7 @@ NEAR_GUESSING = 0.1  # its level is drawn if some interval comes this close
 LEAST_HEIGHT = 0.2  # of the range shown, so that noise does not look like a slope
 
 
-def place_of(curve: PanelCurve, size: int, cost: float) -> float:
+def x_of(curve: PanelCurve, size: int, cost: float) -> float:
     return cost if curve.is_priced else size - curve.limits[0].size
 
 
@@ -31,7 +31,7 @@ def curve_plot(
     plot = Plot(look, "Cost" if curve.is_priced else "Number of features", "Balanced accuracy")
     plot.getAxis("left").text_of = percent
     left, right = _lay_out_x(plot, curve)
-    x = np.array([place_of(curve, len(each.features), each.cost) for each in panels])
+    x = np.array([x_of(curve, len(each.features), each.cost) for each in panels])
     figures = [leading(curve.expected(each)).balanced_accuracy for each in panels]
     value, low, high = np.reshape(figures, (-1, 3)).T
     level = leading(curve.all_features).balanced_accuracy.value
@@ -39,8 +39,8 @@ def curve_plot(
     lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
 
     if curve.is_priced or len(panels) == 1:  # a band would vanish between points of one cost
-        for place, ends in zip(x, zip(low, high, strict=True), strict=True):
-            plot.line([place] * 2, ends, faded(look.blue, 0.25), width=4)
+        for at, ends in zip(x, zip(low, high, strict=True), strict=True):
+            plot.line([at] * 2, ends, faded(look.blue, 0.25), width=4)
     elif panels:
         plot.shade(x, low, high, faded(look.blue, 0.15))
     plot.line(x, value, look.blue)
@@ -89,19 +89,19 @@ class CurveView(PlotView):
 
     def show_curve(self, curve: PanelCurve, panels: Sequence[Panel], chosen: Panel | None) -> None:
         self._points = [
-            (place_of(curve, len(p.features), p.cost), test.balanced_accuracy.value)
+            (x_of(curve, len(p.features), p.cost), test.balanced_accuracy.value)
             for p, test in ((each, leading(curve.expected(each))) for each in panels)
         ]
-        self.show_plot(curve_plot(curve, panels, chosen, Style(self.palette(), self.font())))
+        self.show_plot(curve_plot(curve, panels, chosen, Style.of(self)))
 
-    def position_of(self, place: int) -> QPoint:
-        x, y = self._points[place]
+    def position_of(self, index: int) -> QPoint:
+        x, y = self._points[index]
         return self.mapFromScene(self.plot.vb.mapViewToScene(QPointF(x, np.nan_to_num(y))))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if self.plot is not None and self._points and event.button() == Qt.LeftButton:
-            gaps = [self.position_of(place) - event.pos() for place in range(len(self._points))]
+            gaps = [self.position_of(index) - event.pos() for index in range(len(self._points))]
             # Height only decides between panels of nearly the same cost.
             self.clicked.emit(int(np.argmin([np.hypot(gap.x(), gap.y() / 10) for gap in gaps])))
 

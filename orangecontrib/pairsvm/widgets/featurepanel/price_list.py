@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from math import isnan, nan
 from typing import Any, NamedTuple
 
-from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSortFilterProxyModel, Qt
-from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtWidgets import QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
+from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtWidgets import QHeaderView, QLineEdit, QVBoxLayout, QWidget
 from Orange.base import Learner
 
 from ...panels.curve import PanelLearner
 from ...panels.prices import as_price
+from ..common.style import Style
+from ..common.table import Cell, Column, Grid, TableView
 from ..common.text import tooltip
 
 NAME, PRICE, FORCED, EXCLUDED = range(4)
@@ -32,114 +34,75 @@ class Wishes(NamedTuple):
     excluded: list[str]
 
 
-class FeatureModel(QAbstractTableModel):
-    edited = Signal(int, int, object)  # row, column, and the text or whether it is ticked
+class WishList(QWidget):
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.wishes = Wishes({}, [], [])
-        self.names: Sequence[str] = ()
-        self.listed_prices: Mapping[str, float] = {}
+        self._wishes = Wishes({}, [], [])
+        self._names: Sequence[str] = ()
+        self._listed_prices: Mapping[str, float] = {}
+        self.search = QLineEdit(placeholderText="Search...", clearButtonEnabled=True)
+        self.search.textChanged.connect(self._list_matches)
+        self.view = TableView(
+            wordWrap=False, alternatingRowColors=True, textElideMode=Qt.ElideMiddle
+        )
+        self.view.setEditTriggers(self.view.editTriggers() | TableView.SelectedClicked)
+        self._list_matches()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.search)
+        layout.addWidget(self.view)
 
-    def rowCount(self, parent: QModelIndex | None = None) -> int:
-        return 0 if parent and parent.isValid() else len(self.names)
+    def offer(
+        self, names: Sequence[str], listed_prices: Mapping[str, float], wishes: Wishes
+    ) -> None:
+        is_new = names != self._names  # else the user keeps their place in the list
+        self._names, self._listed_prices, self._wishes = names, listed_prices, wishes
+        if is_new:
+            self.view.select([])
+            self._list_matches()
+        self.view.viewport().update()
 
-    def columnCount(self, _parent: QModelIndex | None = None) -> int:
-        return len(TITLES)
+    def _list_matches(self) -> None:
+        wanted, look = self.search.text().casefold(), Style.of(self)
+        names = [name for name in self._names if wanted in name.casefold()]
+        columns = [self._column(index) for index in range(len(TITLES))]
+        self.view.show_grid(Grid(names, columns, row_height=look.row_height))
+        self.view.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.Stretch)
+        for column, widest in ((PRICE, "100.00"), (FORCED, "Must"), (EXCLUDED, "Never")):
+            self.view.setColumnWidth(column, look.width(widest) + 10)
 
-    def headerData(self, section: int, side: Qt.Orientation, role: int = Qt.DisplayRole) -> Any:
-        texts = {Qt.DisplayRole: TITLES, Qt.ToolTipRole: TIPS}.get(role)
-        return texts[section] if texts and side == Qt.Horizontal else None
+    def _column(self, index: int) -> Column:
+        return Column(
+            TITLES[index],
+            partial(self._cell, index),
+            about=TIPS[index],
+            tip=lambda name: tooltip(name, TIPS[index]),
+            edit=None if index == NAME else partial(self._change, index),
+        )
 
-    def flags(self, index: QModelIndex) -> Any:
-        own = [Qt.NoItemFlags, Qt.ItemIsEditable, Qt.ItemIsUserCheckable, Qt.ItemIsUserCheckable]
-        return Qt.ItemIsEnabled | Qt.ItemIsSelectable | own[index.column()]
+    def _cell(self, column: int, name: str) -> Cell | str:
+        if column == PRICE:
+            listed = self._listed_prices.get(name, nan)
+            return self._wishes.prices.get(name, "" if isnan(listed) else f"{listed:z.10g}")
+        return name if column == NAME else Cell(is_ticked=name in self._ticked(column))
 
-    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        name, column = self.names[index.row()], index.column()
-        if role == Qt.ToolTipRole:
-            return tooltip(name, TIPS[column])
-        if column in (FORCED, EXCLUDED):
-            state = Qt.Checked if name in self._ticked(column) else Qt.Unchecked
-            return state if role == Qt.CheckStateRole else None
-        if role in (Qt.DisplayRole, Qt.EditRole):
-            return name if column == NAME else self._price(name)
-        return None
+    def _ticked(self, column: int) -> list[str]:
+        return self._wishes.forced if column == FORCED else self._wishes.excluded
 
-    def setData(self, index: QModelIndex, value: Any, role: int = Qt.EditRole) -> bool:
-        if role == Qt.CheckStateRole:
-            self.edited.emit(index.row(), index.column(), Qt.CheckState(value) == Qt.Checked)
-        elif str(value).strip() != index.data():
-            self.edited.emit(index.row(), index.column(), str(value).strip())
-        return True
-
-    def change(self, rows: Sequence[int], column: int, value: Any) -> None:
-        for name in (self.names[row] for row in rows):
+    def _change(self, column: int, edited: str, value: Any) -> None:
+        selected = [name for name in self.view.selected if name in self.view.grid.positions]
+        for name in selected if edited in selected else [edited]:
             if column == PRICE:
-                self.wishes.prices.pop(name, None)
-                self.wishes.prices.update({name: value} if value else {})
+                self._wishes.prices.pop(name, None)
+                self._wishes.prices.update({name: value} if value else {})
                 continue
             # A tick replaces the opposite one, but clearing a tick leaves that alone.
             for ticked in map(self._ticked, (FORCED, EXCLUDED) if value else (column,)):
                 if name in ticked:
                     ticked.remove(name)
             self._ticked(column).extend([name] * value)
-        self.dataChanged.emit(self.index(min(rows), PRICE), self.index(max(rows), EXCLUDED))
-
-    def _ticked(self, column: int) -> list[str]:
-        return self.wishes.forced if column == FORCED else self.wishes.excluded
-
-    def _price(self, name: str) -> str:
-        listed = self.listed_prices.get(name, nan)
-        return self.wishes.prices.get(name, "" if isnan(listed) else f"{listed:z.10g}")
-
-
-class WishList(QWidget):
-    changed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.model = FeatureModel()
-        self.model.edited.connect(self._change_selected)
-        self._shown = QSortFilterProxyModel(self, filterCaseSensitivity=Qt.CaseInsensitive)
-        self._shown.setSourceModel(self.model)
-        self.search = QLineEdit(placeholderText="Search...", clearButtonEnabled=True)
-        self.search.textChanged.connect(self._shown.setFilterFixedString)
-
-        self.view = view = QTableView(showGrid=False, wordWrap=False, alternatingRowColors=True)
-        view.setModel(self._shown)
-        view.setSelectionBehavior(QTableView.SelectRows)
-        view.setEditTriggers(view.editTriggers() | QTableView.SelectedClicked)
-        view.setTextElideMode(Qt.ElideMiddle)
-        view.setTabKeyNavigation(False)
-        view.verticalHeader().hide()
-        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 8)
-        header = view.horizontalHeader()
-        header.setHighlightSections(False)
-        header.setDefaultAlignment(Qt.AlignLeft)
-        header.setSectionResizeMode(NAME, QHeaderView.Stretch)
-        for column, widest in ((PRICE, "100.00"), (FORCED, "Must"), (EXCLUDED, "Never")):
-            header.resizeSection(column, self.fontMetrics().horizontalAdvance(widest) + 10)
-
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.search)
-        layout.addWidget(view)
-
-    def offer(
-        self, names: Sequence[str], listed_prices: Mapping[str, float], wishes: Wishes
-    ) -> None:
-        self.model.wishes = wishes
-        if (names, listed_prices) == (self.model.names, self.model.listed_prices):
-            return  # and the user keeps their place in the list
-        self.model.beginResetModel()
-        self.model.names, self.model.listed_prices = names, listed_prices
-        self.model.endResetModel()
-
-    def _change_selected(self, row: int, column: int, value: Any) -> None:
-        selection = self.view.selectionModel().selectedRows()
-        rows = [self._shown.mapToSource(index).row() for index in selection]
-        self.model.change(rows if row in rows else [row], column, value)
         self.changed.emit()
 
 

@@ -5,14 +5,17 @@ from html import escape
 
 from AnyQt.QtCore import QEvent, Qt
 from AnyQt.QtGui import QTextOption
-from AnyQt.QtWidgets import QLabel, QSplitter, QTextBrowser, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QLabel, QTextBrowser, QVBoxLayout, QWidget
 
 from ...panels import advice
 from ...panels.curve import Panel, PanelCurve
 from ...panels.review import Member, PanelReview
 from ...tables.flattery import leading
 from ...tables.phrases import decimal, interval, percent
-from ..common.style import Style, coloured
+from ..common.controls import splitter
+from ..common.rich_text import more, paragraphs, table_html
+from ..common.style import Style, changes_look, coloured
+from ..common.table import Cell
 from ..common.text import tooltip
 from .curve_plot import CurveView
 
@@ -40,7 +43,7 @@ def features_html(review: PanelReview, look: Style, letters: int) -> str:
     shown = {title: cells for title, cells in columns.items() if any(cells)}
     table = _table(list(shown), zip(*shown.values(), strict=True), look)
     is_unsteady = any(each.folds < folds / 2 for each in members)
-    return table + f"<p>{coloured(UNSTEADY, look.faint)}</p>" * is_unsteady
+    return table + paragraphs(UNSTEADY * is_unsteady, ink=look.faint)
 
 
 def _role(member: Member, pairs: int, most: int, look: Style) -> str:
@@ -65,10 +68,8 @@ def classes_html(review: PanelReview, look: Style) -> str:
         (_name(name, look), f"<b>{percent(each.value)}</b>&nbsp;{_faint(interval(each), look)}")
         for name, each in sorted(tested, key=lambda each: each[1].value)
     ]
-    missed = advice.missed_classes(review)
-    table = _table(["Class", "Rows found (recall)"], rows, look)
-    table += f"<p>{coloured(escape(missed), look.orange)}</p>" * bool(missed)
-    return table + _pairs(review, look)
+    missed = paragraphs(advice.missed_classes(review), ink=look.orange)
+    return _table(["Class", "Rows found (recall)"], rows, look) + missed + _pairs(review, look)
 
 
 def _pairs(review: PanelReview, look: Style) -> str:
@@ -79,21 +80,14 @@ def _pairs(review: PanelReview, look: Style) -> str:
         (escape(p.name), _unbroken(f"{p.mixed_up:,} of {p.rows:,}"), decimal(p.separation.value))
         for p in confused[:MOST_CONFUSED]
     ]
-    if not rows:
-        return summary
-    more = f"<p>And {len(confused) - len(rows):,} more.</p>" * (len(confused) > len(rows))
-    return summary + _table(["Pair", "Mixed up", "Separation"], rows, look) + more
+    table = _table(["Pair", "Mixed up", "Separation"], rows, look) * bool(rows)
+    return summary + table + more(len(confused) - len(rows))
 
 
 def _table(titles: list[str], rows: Iterable[Sequence[str]], look: Style) -> str:
-    cell = f"border-bottom: 1px solid {look.line.name()}; padding: 2px 6px; white-space: normal"
-    head = "".join(
-        f'<th align="left" style="{cell}; font-weight: normal">{_faint(title, look)}</th>'
-        for title in titles
-    )
-    body = ("".join(f'<td valign="top" style="{cell}">{each}</td>' for each in row) for row in rows)
-    lines = "".join(f"<tr>{line}</tr>" for line in (head, *body))
-    return f'<table width="99%" cellspacing="0">{lines}</table>'
+    """Of cells that are HTML already."""
+    lines = ([Cell(html=html) for html in row] for row in rows)
+    return table_html([Cell(html=_unbroken(title)) for title in titles], lines, look)
 
 
 def _name(name: str, look: Style) -> str:
@@ -127,8 +121,8 @@ class ResultView(QWidget):
         for browser in (self.features, self.classes):
             browser.setWordWrapMode(QTextOption.WordWrap)  # never within a name or a number
         self.classes.setMinimumWidth(self.fontMetrics().horizontalAdvance("m" * 19))
-        top = _splitter(Qt.Horizontal, {self.curve_view: 620, self.classes: 330})
-        self._body = _splitter(Qt.Vertical, {top: 390, self.features: 230})
+        top = splitter(Qt.Horizontal, self.curve_view, self.classes, sizes=[620, 330])
+        self._body = splitter(Qt.Vertical, top, self.features, sizes=[390, 230])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
         layout.addWidget(self.headline)
@@ -146,7 +140,7 @@ class ResultView(QWidget):
         self, curve: PanelCurve, panels: Sequence[Panel], review: PanelReview | None
     ) -> None:
         """There is no `review` while points are still coming."""
-        self._shown, look = (curve, panels, review), Style(self.palette(), self.font())
+        self._shown, look = (curve, panels, review), Style.of(self)
         self._body.show()
         self.curve_view.show_curve(curve, panels, review.panel if review else None)
         if review is None:
@@ -163,13 +157,5 @@ class ResultView(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.PaletteChange and self._shown:
+        if changes_look(event) and self._shown:
             self.show_curve(*self._shown)
-
-
-def _splitter(direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(direction, childrenCollapsible=False)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
-    return splitter

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from functools import partial
+from html import escape
 
 from AnyQt.QtCore import QSignalBlocker, Qt, pyqtSignal
 from AnyQt.QtGui import QWheelEvent
-from AnyQt.QtWidgets import QDoubleSpinBox, QHeaderView, QTableWidget, QTableWidgetItem
+from AnyQt.QtWidgets import QDoubleSpinBox, QHeaderView
 
-from ..common.text import tooltip
+from ..common.table import Cell, Column, Grid, TableView
 from .expectations import HEADINGS, Expectations, in_percent
 
-SHARE, COST, FIRST_FIGURE = 1, 2, 3
+SHARE, COST = 1, 2
 HIGHEST_COST = 1e6
 WIDEST_COLUMN = 220
 COLUMN_PADDING, ROW_PADDING = 6, 16
@@ -44,35 +45,36 @@ class NumberBox(QDoubleSpinBox):
             self.setValue(value)
 
 
-class ClassTable(QTableWidget):
+class ClassTable(TableView):
     share_typed = pyqtSignal(str, float)
     cost_typed = pyqtSignal(str, float)
 
     def __init__(self) -> None:
-        super().__init__(0, len(HEADINGS))
-        self.setHorizontalHeaderLabels(HEADINGS)
-        for column, meaning in enumerate(MEANINGS):
-            self.horizontalHeaderItem(column).setToolTip(meaning)
-        self.verticalHeader().hide()
-        self.setEditTriggers(QTableWidget.NoEditTriggers)
-        self.setSelectionMode(QTableWidget.NoSelection)
-        self.setFocusPolicy(Qt.NoFocus)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
+        super().__init__(showGrid=True, wordWrap=False, focusPolicy=Qt.NoFocus)
+        self.setSelectionMode(TableView.NoSelection)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignCenter)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.Fixed)
 
     def show_classes(self, names: Sequence[str]) -> None:
-        self.setRowCount(0)
-        self.setRowCount(len(names))
+        self._cells: dict[str, list[Cell]] = {name: [Cell()] * len(HEADINGS) for name in names}
+        columns = [
+            Column(title, partial(self._cell, index), about=MEANINGS[index])
+            for index, title in enumerate(HEADINGS)
+        ]
+        self.show_grid(Grid(names, columns))
         for row, name in enumerate(names):
-            self.setItem(row, 0, label := QTableWidgetItem(name))
-            label.setToolTip(tooltip(name))
             share, cost = NumberBox(0, 100, "%"), NumberBox(0.0001, HIGHEST_COST)
             share.valueChanged.connect(partial(self.share_typed.emit, name))
             cost.valueChanged.connect(partial(self.cost_typed.emit, name))
             for column, box in (SHARE, share), (COST, cost):
                 box.setAccessibleName(f"{' '.join(HEADINGS[column].split())}: {name}")
-                self.setCellWidget(row, column, box)
+                self.setIndexWidget(self.model().index(row, column), box)
+
+    def box(self, row: int, column: int) -> NumberBox:
+        return self.indexWidget(self.model().index(row, column))
+
+    def _cell(self, column: int, name: str) -> Cell:
+        return self._cells[name][column]
 
     def show_figures(
         self, expected: Expectations, shares: dict[str, float], costs: dict[str, float]
@@ -82,11 +84,14 @@ class ClassTable(QTableWidget):
         own = zip(model.class_names, model.shares, model.ensemble.predictor.costs, strict=True)
         for row, (name, share, cost) in enumerate(own):
             percent = shares.get(name, in_percent(share))
-            self.cellWidget(row, SHARE).show_value(percent, name in shares)
-            self.cellWidget(row, COST).show_value(cost, name in costs)
-            for column, text in enumerate(expected.cells(name), FIRST_FIGURE):
-                self.setItem(row, column, item := QTableWidgetItem(text))
-                item.setTextAlignment(Qt.AlignCenter)
+            self.box(row, SHARE).show_value(percent, name in shares)
+            self.box(row, COST).show_value(cost, name in costs)
+            typed = (
+                Cell(html=escape(self.box(row, k).text())) for k in (SHARE, COST)
+            )  # for reports
+            figures = (Cell(text, align=Qt.AlignHCenter) for text in expected.cells(name))
+            self._cells[name] = [Cell(name), *typed, *figures]
+        self.viewport().update()
         self.resizeColumnsToContents()
         for column in range(len(HEADINGS)):
             self.setColumnWidth(
@@ -96,11 +101,3 @@ class ClassTable(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(
             lines * self.fontMetrics().height() + ROW_PADDING
         )
-
-    def texts(self) -> list[list[str]]:
-        """The headings and the rows, as they are shown."""
-        rows = [
-            [(self.cellWidget(row, k) or self.item(row, k)).text() for k in range(len(HEADINGS))]
-            for row in range(self.rowCount())
-        ]
-        return [list(HEADINGS), *rows]

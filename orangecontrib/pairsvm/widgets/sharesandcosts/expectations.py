@@ -96,12 +96,12 @@ class Expectations:
     def _in_rows(self) -> str:
         """Counts are easier to weigh than percentages of different wholes."""
         names, recall = self.after.class_names, self.tests[1].recall
-        place = names.index(self.positive)
-        share = self.after.shares[place]
+        index = names.index(self.positive)
+        share = self.after.shares[index]
         rows = 10 ** min(max(3, ceil(log10(10 / share) - 1e-9)), 6)
         cases = round(rows * share)
         found = round(cases * recall[self.positive].value)
-        alarms = round((rows - cases) * (1 - recall[names[1 - place]].value))
+        alarms = round((rows - cases) * (1 - recall[names[1 - index]].value))
         return (
             f"Of {rows:,} new rows, {cases:,} will be {quoted([self.positive])}. Expect about "
             f"{found:,} found and {cases - found:,} missed, and false alarms for {alarms:,} of "
