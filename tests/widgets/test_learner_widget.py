@@ -42,7 +42,7 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
 
     def tick(self, name):
         view = self.widget.form.fixed.view
-        view.setCurrentIndex(view.model().index(view.model().stringList().index(name)))
+        view.setCurrentIndex(view.model().index(view.grid.rows.index(name), 0))
         QTest.keyClick(view, Qt.Key_Space)
 
     def params(self):
@@ -154,10 +154,10 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
         self.widget.set_data(table(X, y))
         features = self.widget.form.fixed
         QTest.keyClicks(features.search, "X299")
-        assert features.model.stringList() == ["x299", *(f"x299{k}" for k in range(10))]
+        assert features.view.grid.rows == ["x299", *(f"x299{k}" for k in range(10))]
         self.tick("x2995")
         features.search.setText("x1234")
-        assert features.model.stringList() == ["x2995", "x1234"]
+        assert features.view.grid.rows == ["x2995", "x1234"]
         self.tick("x1234")
         self.tick("x2995")
         assert self.widget.create_learner().params["fixed_features"] == ("x1234",)

@@ -207,6 +207,19 @@ class TestMap(widget_case.WidgetCase):
             (row,) = self.panel.view.selectionModel().selectedRows()
             assert set(self.cells()[row.row()][0].split(" vs ")) == before
 
+    def test_the_list_stays_sorted_when_it_is_laid_out_anew_and_on_paper(self):
+        self.panel.choose_view("list")
+        self.panel.view.sortByColumn(1, Qt.DescendingOrder)
+        titles = [row[0] for row in self.cells()]
+        assert titles != [pair.title for pair in self.widget.summary.hardest_first]
+        self.panel.choose_view("features")
+        self.panel.choose_view("list")
+        self.widget.resize(1000, 700)
+        self.process_events()
+        assert [row[0] for row in self.cells()] == titles
+        counts = [row[1] for row in self.cells()]
+        assert re.search(".*".join(f" {count} " for count in counts), self.svg_words())
+
     def test_the_triangle_shows_picks_then_scores_then_colour(self):
         self.panel.choose_view("classes")
         view = self.panel.view

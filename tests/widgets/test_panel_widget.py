@@ -15,12 +15,13 @@ from orangecontrib.pairsvm.widgets.featurepanel.price_list import (
     EXCLUDED,
     FORCED,
     PRICE,
-    FeatureModel,
+    Wishes,
+    WishList,
 )
 from orangecontrib.pairsvm.widgets.owfeaturepanel import OWFeaturePanel
 from orangecontrib.pairsvm.widgets.owpairwiseexplanation import OWPairwiseExplanation
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
-from scripts.headless import example, opened
+from scripts.headless import application, example, opened
 from tests.helpers.data import load
 from tests.helpers.panels import ASSAYS, assays, quick
 from tests.helpers.widget_case import WidgetCase
@@ -239,10 +240,17 @@ def test_the_example():
 
 
 def test_clearing_must_for_several_features_leaves_their_never():
-    model = FeatureModel()
-    model.names = ["a", "b"]
-    model.change([0, 1], FORCED, True)
-    model.change([1], EXCLUDED, True)
-    assert (model.wishes.forced, model.wishes.excluded) == (["a"], ["b"])
-    model.change([0, 1], FORCED, False)
-    assert (model.wishes.forced, model.wishes.excluded) == ([], ["b"])
+    application()
+    features, wishes = WishList(), Wishes({}, [], [])
+    features.offer(["a", "b"], {}, wishes)
+
+    def tick(names, column, state):
+        features.view.select(names)
+        model = features.view.model()
+        model.setData(model.index(1, column), state, Qt.CheckStateRole)
+
+    tick(["a", "b"], FORCED, Qt.Checked)
+    tick(["b"], EXCLUDED, Qt.Checked)
+    assert (wishes.forced, wishes.excluded) == (["a"], ["b"])
+    tick(["a", "b"], FORCED, Qt.Unchecked)
+    assert (wishes.forced, wishes.excluded) == ([], ["b"])

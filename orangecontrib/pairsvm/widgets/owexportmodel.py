@@ -79,7 +79,7 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         model = Input("Model", Model)
 
     class Error(owsavebase.OWSaveBase.Error):
-        cannot_export = text_message("{}")
+        cannot_export = text_message()
         cannot_write = text_message(
             "The file could not be written: {}.\nPress 'Save as ...' and choose another folder."
         )

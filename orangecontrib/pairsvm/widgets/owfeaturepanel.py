@@ -64,13 +64,13 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         panels = Output("Panels", Table)
 
     class Error(OWWidget.Error):
-        no_panel = text_message("{}")
+        no_panel = text_message()
 
     class Warning(OWWidget.Warning):
         unmatched_costs = text_message(
             "In Costs, no feature matches {}.\nWrite the names as they are in the data."
         )
-        suspicious_data = text_message("{}")
+        suspicious_data = text_message()
 
     class Information(OWWidget.Information):
         typed_prices = text_message(
@@ -79,7 +79,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         other_prices = text_message(
             "Some features have no price yet.\nType theirs, or one Price of the others."
         )
-        guessed = text_message("{}")
+        guessed = text_message()
 
     settings_version = 1
     auto_commit = Setting(True)

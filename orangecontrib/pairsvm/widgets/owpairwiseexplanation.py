@@ -57,10 +57,10 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         contributions = Output("Contributions", Table)
 
     class Error(OWWidget.Error):
-        cannot_explain = text_message("{}")
+        cannot_explain = text_message()
 
     class Warning(OWWidget.Warning):
-        training_rows = text_message("{}")
+        training_rows = text_message()
 
     class Information(OWWidget.Information):
         tilted = text_message(TILTED)
@@ -118,17 +118,14 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
 
     def handleNewSignals(self) -> None:
         self.cancel()
-        self.Error.cannot_explain.clear()
         self.Warning.clear()
         self.Information.clear()
         self.hand_over = self.reasons = self.explained = None
-        try:
+        with self.Error.cannot_explain.catching():
             if self.model is not None:
                 self.hand_over = HandOver(self.model, self.coverage / 100)
                 if self.data:
                     self.start(explain_all, self.model, self.data)
-        except ValueError as fault:
-            self.Error.cannot_explain(fault)
         self.form.show_coverage(self.hand_over)
         self._show_rows(None)
         if self.task is None:

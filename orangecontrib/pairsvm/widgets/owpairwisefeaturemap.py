@@ -61,16 +61,16 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         suspect_labels = Output("Suspect Labels", Table, dynamic=False)
 
     class Error(OWWidget.Error):
-        wrong_model = text_message("{}")
-        stability_failed = text_message("{}")
+        wrong_model = text_message()
+        stability_failed = text_message()
 
     class Warning(OWWidget.Warning):
-        wrong_data = text_message("{}")
-        wrong_results = text_message("{}")
-        not_compared = text_message("{}")
-        left_out = text_message("{}")
-        split_groups = text_message("{}")
-        wrong_confused_data = text_message("{}")
+        wrong_data = text_message()
+        wrong_results = text_message()
+        not_compared = text_message()
+        left_out = text_message()
+        split_groups = text_message()
+        wrong_confused_data = text_message()
 
     class Information(OWWidget.Information):
         labels_unchecked = text_message("The labels were not checked for mistakes.\n{}")
@@ -187,12 +187,8 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         if "model" in self._new:
             self.validation = None
         self.model = None
-        self.Error.wrong_model.clear()
-        if self.given_model is not None:
-            try:
-                self.model = unwrap(self.given_model)
-            except ValueError as fault:
-                self.Error.wrong_model(fault)
+        with self.Error.wrong_model.catching():
+            self.model = None if self.given_model is None else unwrap(self.given_model)
         if "model" in self._new:
             self.suspects = None
             self.Information.labels_unchecked.clear()
@@ -210,28 +206,21 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
     def _take_data(self) -> None:
         self.rows, self.new_rows, data = None, None, self.given_data
-        self.Warning.wrong_data.clear()
         if data and self.model is not None:
             with suppress(ValueError):  # the warning below names the cause
                 self.new_rows = NewRows(self.model.answers(data, self.given_model))
         if data is None and self.model is not None:
             # Calibrated Learner may have trained our model on a part of its rows.
             data = getattr(self.given_model, "original_data", None) or self.model.original_data
-        if data is not None and self.model is not None:
-            try:
+        with self.Warning.wrong_data.catching():
+            if data is not None and self.model is not None:
                 self.rows = LabelledRows(self.model, data)
-            except ValueError as fault:
-                self.Warning.wrong_data(fault)
 
     def _read_confusions(self) -> tuple[str, set[tuple[int, int]]]:
-        self.Warning.wrong_confused_data.clear()
         self.Information.nothing_confused.clear()
-        if self.model is not None and self.confused_data:
-            try:
+        with self.Warning.wrong_confused_data.catching():
+            if self.model is not None and self.confused_data:
                 learner, mixed_up = evaluation.confusions(self.model, self.confused_data)
-            except ValueError as fault:
-                self.Warning.wrong_confused_data(fault)
-            else:
                 self.Information.nothing_confused(shown=not mixed_up)
                 return learner, mixed_up
         return "", set()
@@ -272,12 +261,10 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         possible = evaluation.possible_indices(self.given_model, self.results) if indices else []
         chosen = self.sidebar.offer_namesakes([n for n in indices if indices[n] in possible])
         if self.model is not None and chosen:
-            try:
+            with self.Warning.wrong_results.catching():
                 return indices[chosen], evaluation.evaluate(
                     self.model, self.results, indices[chosen]
                 )
-            except ValueError as fault:
-                self.Warning.wrong_results(fault)
         elif possible:
             self.Warning.wrong_results(
                 f"Evaluation Results have {len(possible)} learners named '{name}', and are "
@@ -291,18 +278,13 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         return -1, None
 
     def _compare(self, ours: int, scores: evaluation.Evaluation | None) -> Rival | None:
-        self.Warning.not_compared.clear()
         others = {name: k for name, k in self._learner_indices().items() if scores and k != ours}
         name = self.sidebar.offer_rivals(list(others))
-        if scores is None or not others:
-            return None
-        try:
-            return Rival(
-                name, compare(self.results, ours, others[name], scores.group_by, self.model)
-            )
-        except ValueError as fault:
-            self.Warning.not_compared(fault)
-            return None
+        with self.Warning.not_compared.catching():
+            if scores and others:
+                found = compare(self.results, ours, others[name], scores.group_by, self.model)
+                return Rival(name, found)
+        return None
 
     def narrow(self) -> None:
         summary, pairs, features = self.summary, [], []

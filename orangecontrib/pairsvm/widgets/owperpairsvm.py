@@ -75,18 +75,18 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
     fixed_features = Setting([], schema_only=True)
 
     class Error(OWBaseLearner.Error):
-        data_error = text_message("{}")
-        fitting_failed = text_message("{}")
+        data_error = text_message()
+        fitting_failed = text_message()
 
     class Warning(OWBaseLearner.Warning):
-        suspicious_data = text_message("{}")
-        guessed = text_message("{}")  # if a feature was left out
+        suspicious_data = text_message()
+        guessed = text_message()  # if a feature was left out
         flattered = text_message(
             "The score may be too good to be true. {}\n{}\n"
             "Test & Score gives the higher figure. For the lower one, link Data with Folds to its "
             "Data input, and choose Cross validation by feature there."
         )
-        untested = text_message("{}")
+        untested = text_message()
         not_converged = text_message(
             "Training stopped at its step limit for {} of {} pairs.\n"
             "The model may be rough. Under Custom, set a smaller cost (C) or another kernel."
@@ -97,7 +97,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
             "Preparing the solver for this computer. This is needed only once.\n"
             "It takes up to a minute; you can go on building the workflow."
         )
-        guessed = text_message("{}")
+        guessed = text_message()
         grouped = text_message(
             "{} are kept together: {:,} groups.{}\n"
             "Test & Score does not do that by itself. To score that way, link the output\n"

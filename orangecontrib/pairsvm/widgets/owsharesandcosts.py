@@ -59,7 +59,7 @@ class OWSharesAndCosts(OWWidget):
         model = Output("Model", Model)
 
     class Error(OWWidget.Error):
-        cannot_adjust = text_message("{}")
+        cannot_adjust = text_message()
 
     class Warning(OWWidget.Warning):
         other_model = text_message(
@@ -108,8 +108,7 @@ class OWSharesAndCosts(OWWidget):
 
         self.positive_row = gui.hBox(self.buttonsArea)
         gui.widgetLabel(self.positive_row, "Positive class:")
-        self.positive_box = NameBox(self, "positive", self._show)
-        self.positive_row.layout().addWidget(self.positive_box)
+        self.positive_box = NameBox(self.positive_row, self, "positive", self._show)
         gui.rubber(self.buttonsArea)
         self.reset_button = gui.button(
             self.buttonsArea, self, "Reset", self.reset, autoDefault=False
@@ -126,10 +125,8 @@ class OWSharesAndCosts(OWWidget):
     def set_model(self, model: Model | None) -> None:
         self.clear_messages()
         self.model = None
-        try:
+        with self.Error.cannot_adjust.catching():
             self.model = None if model is None else adjustable(model)
-        except ValueError as fault:
-            self.Error.cannot_adjust(fault)
         names = self.model.class_names if self.model else []
         self.table.show_classes(names)
         self.positive_row.setVisible(len(names) == 2)

@@ -5,7 +5,7 @@ import threading
 from time import monotonic
 from typing import Any
 
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.utils.concurrent import ConcurrentMixin, ConcurrentWidgetMixin, TaskState
 from orangecanvas.scheme.signalmanager import SignalManager
 
 from ...learner import ProgressCallback
@@ -47,6 +47,12 @@ def publish(state: TaskState, result: object) -> None:
         state.set_partial_result(result)
 
 
+def abandon(runner: ConcurrentMixin) -> None:
+    """Not `shutdown`, which waits: the thread ends at its next progress report."""
+    with _reporting:
+        runner.cancel()
+
+
 def _time_left(share: float, seconds: float) -> str:
     if seconds < 1 or share >= 1 or seconds / share <= LONG_SECONDS:
         return ""
@@ -62,9 +68,7 @@ class BackgroundMixin(ConcurrentWidgetMixin):
         pass
 
     def onDeleteWidget(self) -> None:
-        # Not `shutdown`, which waits: the thread ends at its next progress report.
-        with _reporting:
-            self.cancel()
+        abandon(self)
         super().onDeleteWidget()
 
 

@@ -37,13 +37,19 @@ class NameBox(QComboBox):
     """A choice among names that come with the input. A stored name outlasts inputs without it."""
 
     def __init__(
-        self, master: Any, setting: str, callback: Callable[[], None], anything: str = ""
+        self,
+        box: QWidget,
+        master: Any,
+        setting: str,
+        callback: Callable[[], None],
+        anything: str = "",
     ) -> None:
         super().__init__(minimumContentsLength=14)
         self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self._master, self._setting, self._anything = master, setting, anything
         self.currentIndexChanged.connect(self._store)
         self._callback = callback
+        box.layout().addWidget(self)
 
     def offer(self, names: Sequence[str], preferred: str = "") -> None:
         with QSignalBlocker(self):

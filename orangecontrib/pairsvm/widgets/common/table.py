@@ -74,7 +74,9 @@ class Grid:
 
 
 class TableModel(AbstractSortTableModel):
-    grid = Grid()
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.grid = Grid()
 
     def row_at(self, index: int) -> Any:
         return self.grid.rows[self.mapToSourceRows(index)]
@@ -129,6 +131,7 @@ class TableModel(AbstractSortTableModel):
         value = Qt.CheckState(value) == Qt.Checked if role == Qt.CheckStateRole else value.strip()
         if (edit := self.grid.columns[index.column()].edit) and value != index.data():
             edit(self.row_at(index.row()), value)
+            self.dataChanged.emit(index, index)
         return True
 
 

@@ -1,5 +1,7 @@
 """Keep users' text as text where Qt and Orange would read it as HTML."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from html import escape
 from typing import Any, Self
@@ -11,7 +13,7 @@ def tooltip(title: str, *lines: str) -> str:
     return "<br/>".join([f"<b>{escape(title)}</b>", *(escape(line) for line in lines if line)])
 
 
-def text_message(template: str) -> Msg:
+def text_message(template: str = "{}") -> Msg:
     """A `Msg` for users' text. Orange shows it plain in the widget, but as HTML on the canvas."""
     message = Msg(template)
     message.bind = partial(_TextMessage, template)  # Orange would not bind a subclass
@@ -36,6 +38,15 @@ class _TextMessage(Msg):
         self.text = self.format(*args, **kwargs)
         self.formatted = "<qt>" + escape(self.text, quote=False).replace("\n", "<br/>")
         self.group.activate_msg(self)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Shows a ValueError that ends the block, and otherwise nothing."""
+        self.clear()
+        try:
+            yield
+        except ValueError as fault:
+            self(fault)
 
     def clear(self) -> None:
         self.group.deactivate_msg(self)

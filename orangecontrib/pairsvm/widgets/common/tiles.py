@@ -108,7 +108,7 @@ class TileView(TableView):
         self._corner.update()
 
     def picture(self, grid: Grid, look: Style, most_rows: int) -> Painted:
-        """For a scene: the first rows as they are sorted here, in a grid that was made for paper."""
+        """For a scene: the first rows as they are sorted here, in a grid made for paper."""
         rows, columns = self.model().sorted_rows(most_rows), [*grid.heads, *grid.columns]
         width, is_ruled = width_of(columns), self.selects_rows
 

@@ -103,9 +103,8 @@ class ExplanationForm:
 
         bottom = widget.buttonsArea
         gui.widgetLabel(bottom, "Sort by:")
-        self.sought_box = NameBox(widget, "sought", on_sought, anything="(doubt)")
+        self.sought_box = NameBox(bottom, widget, "sought", on_sought, anything="(doubt)")
         self.sought_box.setToolTip("Choose a class to see its most likely rows first.")
-        bottom.layout().addWidget(self.sought_box)
         self.count_label = QLabel(indent=12, wordWrap=True)
         self.count_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         bottom.layout().addWidget(self.count_label, 1)

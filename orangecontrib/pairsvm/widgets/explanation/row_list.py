@@ -76,6 +76,7 @@ class RowList(TableView):
         self._fit_columns()
 
     def sort_by(self, from_end: int, direction: Qt.SortOrder) -> None:
+        self.horizontalHeader().setSortIndicator(-1, direction)  # or the same column would not sort
         self.sortByColumn(len(self.grid.columns) + from_end, direction)
         self._fit_columns()
         self.scrollToTop()

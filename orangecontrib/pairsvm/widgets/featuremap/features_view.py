@@ -74,10 +74,11 @@ class FeaturesGrid(MapGrid):
     def _column(self, index: int, width: int, lines: list[str]) -> Column:
         summary, feature = self.summary, self.features[index]
         name, pairs = summary.feature_names[feature], counted(len(self.rows), "pair")
+        use = f"Picked by {self.picked_by[index]} and used by {self.used_by[index]} of {pairs}."
         return Column(
             name,
             partial(self._cell, feature),
-            about=f"Picked by {self.picked_by[index]} and used by {self.used_by[index]} of {pairs}.",
+            about=use,
             tip=lambda pair: tooltip(name, pair.title, *pair_text.role(summary, pair, feature)),
             width=width,
             heading=Cell("\n".join(lines)) if lines else self.upright(name),

@@ -20,9 +20,8 @@ class Sidebar:
         )  # fmt: skip
 
         self._pairs_box = gui.vBox(area, "Pairs")
-        self.class_box = NameBox(master, "class_filter", narrow, anything="All classes")
+        self.class_box = NameBox(self._pairs_box, master, "class_filter", narrow, "All classes")
         self.class_box.setToolTip("Show only the pairs with this class.")
-        self._pairs_box.layout().addWidget(self.class_box)
 
         self._features_box = box = gui.vBox(area, "Features")
         gui.spin(
@@ -34,15 +33,13 @@ class Sidebar:
             placeholderText="Search...", clearButtonEnabled=True,
         )  # fmt: skip
 
-        self.own_box = NameBox(master, "own_learner", master.rescore, anything="Choose...")
-        self.own_box.setToolTip("Learners with one name, in the order of their links.")
         self._own_group = gui.vBox(area, "This Model's Learner")
-        self._own_group.layout().addWidget(self.own_box)
+        self.own_box = NameBox(self._own_group, master, "own_learner", master.rescore, "Choose...")
+        self.own_box.setToolTip("Learners with one name, in the order of their links.")
 
-        self.rival_box = NameBox(master, "compare_with", master.rescore)
-        self.rival_box.setToolTip("Another learner in Evaluation Results.")
         self._compare_box = gui.vBox(area, "Compare With")
-        self._compare_box.layout().addWidget(self.rival_box)
+        self.rival_box = NameBox(self._compare_box, master, "compare_with", master.rescore)
+        self.rival_box.setToolTip("Another learner in Evaluation Results.")
 
         self.stability_button = gui.button(
             gui.vBox(area, "Is It Luck?"), master, "", master.toggle_stability, autoDefault=False,

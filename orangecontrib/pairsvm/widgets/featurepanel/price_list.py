@@ -6,14 +6,14 @@ from functools import partial
 from math import isnan, nan
 from typing import Any, NamedTuple
 
-from AnyQt.QtCore import Qt, Signal
-from AnyQt.QtWidgets import QHeaderView, QLineEdit, QVBoxLayout, QWidget
+from AnyQt.QtCore import Signal
 from Orange.base import Learner
 
 from ...panels.curve import PanelLearner
 from ...panels.prices import as_price
+from ..common.name_list import NameList
 from ..common.style import Style
-from ..common.table import Cell, Column, Grid, TableView
+from ..common.table import Cell, Column, TableView
 from ..common.text import tooltip
 
 NAME, PRICE, FORCED, EXCLUDED = range(4)
@@ -34,44 +34,25 @@ class Wishes(NamedTuple):
     excluded: list[str]
 
 
-class WishList(QWidget):
+class WishList(NameList):
     changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__([self._column(k) for k in range(len(TITLES))], alternatingRowColors=True)
         self._wishes = Wishes({}, [], [])
-        self._names: Sequence[str] = ()
         self._listed_prices: Mapping[str, float] = {}
-        self.search = QLineEdit(placeholderText="Search...", clearButtonEnabled=True)
-        self.search.textChanged.connect(self._list_matches)
-        self.view = TableView(
-            wordWrap=False, alternatingRowColors=True, textElideMode=Qt.ElideMiddle
-        )
         self.view.setEditTriggers(self.view.editTriggers() | TableView.SelectedClicked)
-        self._list_matches()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.search)
-        layout.addWidget(self.view)
+        for column, widest in ((PRICE, "100.00"), (FORCED, "Must"), (EXCLUDED, "Never")):
+            self.view.setColumnWidth(column, Style.of(self).width(widest) + 10)
 
     def offer(
         self, names: Sequence[str], listed_prices: Mapping[str, float], wishes: Wishes
     ) -> None:
-        is_new = names != self._names  # else the user keeps their place in the list
-        self._names, self._listed_prices, self._wishes = names, listed_prices, wishes
-        if is_new:
-            self.view.select([])
-            self._list_matches()
+        self._listed_prices, self._wishes = listed_prices, wishes
+        if names != self.names:  # else the user keeps their place in the list
+            self.names = names
+            self.list_matches()
         self.view.viewport().update()
-
-    def _list_matches(self) -> None:
-        wanted, look = self.search.text().casefold(), Style.of(self)
-        names = [name for name in self._names if wanted in name.casefold()]
-        columns = [self._column(index) for index in range(len(TITLES))]
-        self.view.show_grid(Grid(names, columns, row_height=look.row_height))
-        self.view.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.Stretch)
-        for column, widest in ((PRICE, "100.00"), (FORCED, "Must"), (EXCLUDED, "Never")):
-            self.view.setColumnWidth(column, look.width(widest) + 10)
 
     def _column(self, index: int) -> Column:
         return Column(
@@ -92,8 +73,7 @@ class WishList(QWidget):
         return self._wishes.forced if column == FORCED else self._wishes.excluded
 
     def _change(self, column: int, edited: str, value: Any) -> None:
-        selected = [name for name in self.view.selected if name in self.view.grid.positions]
-        for name in selected if edited in selected else [edited]:
+        for name in self.view.selected if edited in self.view.selected else [edited]:
             if column == PRICE:
                 self._wishes.prices.pop(name, None)
                 self._wishes.prices.update({name: value} if value else {})

@@ -108,7 +108,7 @@ class LearnerForm:
         self.fixed_label, self.fixed = QLabel(), FeatureList()
         self.controls["fixed_features"] = self.fixed
         self.fixed.setToolTip("Every pair uses the ticked features, whatever the search finds.")
-        self.fixed.model.changed.connect(lambda names: self._set("fixed_features", names))
+        self.fixed.changed.connect(lambda names: self._set("fixed_features", names))
         form.addRow(self.fixed_label)
         form.addRow(self.fixed)
         self.offer_features([])

@@ -1,66 +1,39 @@
 """The learner form's two lists to tick: features to keep, and guesses to undo."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from AnyQt import QtWidgets
-from AnyQt.QtCore import QModelIndex, QStringListModel, Qt, Signal
-from AnyQt.QtWidgets import QCheckBox, QFormLayout, QLabel, QWidget
+from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtWidgets import QCheckBox, QFormLayout, QLabel
 
 from ...assessment.guesses import TITLES, Point
+from ..common.name_list import NameList
+from ..common.table import Cell, Column
 from ..common.text import tooltip
 
 OFF = "Switched off: the table is taken as it is."
 
 
-class _TickedNames(QStringListModel):
+class FeatureList(NameList):
+    """Ticked names are always listed, and first: they count, and must be easy to untick."""
+
     changed = Signal(list)
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.ticked: list[str] = []
-
-    def flags(self, _index: QModelIndex) -> Any:
-        return Qt.ItemIsEnabled | Qt.ItemIsSelectable | Qt.ItemIsUserCheckable
-
-    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if role == Qt.CheckStateRole:
-            return Qt.Checked if index.data() in self.ticked else Qt.Unchecked
-        return tooltip(index.data()) if role == Qt.ToolTipRole else super().data(index, role)
-
-    def setData(self, index: QModelIndex, value: Any, role: int = Qt.EditRole) -> bool:
-        others = [name for name in self.ticked if name != index.data()]
-        self.ticked = [*others, index.data()] if Qt.CheckState(value) == Qt.Checked else others
-        self.dataChanged.emit(index, index)
-        self.changed.emit(self.ticked)
-        return True
-
-
-class FeatureList(QWidget):
     def __init__(self) -> None:
-        super().__init__()
-        self._names: Sequence[str] = ()
-        self.model = _TickedNames(self)
-        self.search = QtWidgets.QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.search.textChanged.connect(self._list_matches)
-        self.view = QtWidgets.QListView(uniformItemSizes=True)
-        self.view.setModel(self.model)
-        self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        super().__init__([Column("", self._cell, tip=tooltip, edit=self._tick)])
+        self.view.horizontalHeader().hide()
         self.view.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 16)
-        layout = QtWidgets.QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.search)
-        layout.addWidget(self.view)
 
     def offer(self, names: Sequence[str], ticked: Sequence[str]) -> None:
-        self._names, self.model.ticked = names, list(ticked)
-        self._list_matches()
+        self.names, self.pinned = names, list(ticked)
+        self.list_matches()
 
-    def _list_matches(self) -> None:
-        """Ticked names are always listed, and first: they count, and must be easy to untick."""
-        wanted = self.search.text().strip().casefold()
-        matches = [name for name in self._names if wanted in name.casefold()]
-        self.model.setStringList(dict.fromkeys([*self.model.ticked, *matches]))
+    def _cell(self, name: str) -> Cell:
+        return Cell(name, is_ticked=name in self.pinned)
+
+    def _tick(self, name: str, is_ticked: bool) -> None:
+        self.pinned = [each for each in self.pinned if each != name] + [name] * is_ticked
+        self.changed.emit(self.pinned)
 
 
 class GuessBox(QtWidgets.QGroupBox):
