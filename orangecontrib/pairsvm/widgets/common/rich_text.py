@@ -30,22 +30,26 @@ def table_html(
     is_compact: bool = False,
 ) -> str:
     """A compact table has no rules, and on the screen is no wider than it needs."""
-    rule = f"padding: 2px 6px; border-bottom: 1px solid {look.line.name()}"
-    css = f"white-space: normal; font-weight: normal; {'padding: 0 4px' if is_compact else rule}"
-
-    def line_html(tag: str, cells: Sequence[Cell | str], ink: QColor | None = None) -> str:
-        parts = []
-        for cell in map(as_cell, cells):
-            html = cell.html or escape(cell.text).replace("\n", "<br/>")
-            own = "; text-align: " + ("center" if cell.align == Qt.AlignHCenter else "left")
-            own += f"; background-color: {cell.fill.name()}" if cell.fill else ""
-            html = coloured(html, cell.ink or ink)
-            parts.append(f'<{tag} valign="top" style="{css}{own}">{html}</{tag}>')
-        return f"<tr>{''.join(parts)}</tr>"
-
-    body = line_html("th", titles, look.faint) + "".join(line_html("td", line) for line in lines)
+    # One rule for all cells, since Orange's report window goes blank beyond 2 MB.
+    kind, css = "ruled", f"padding: 2px 6px; border-bottom: 1px solid {look.line.name()}"
+    if is_compact:
+        kind, css = "compact", "padding: 0 4px"
+    css += "; white-space: normal; font-weight: normal; text-align: left; vertical-align: top"
+    head = "".join(_cell_html("th", as_cell(title)._replace(ink=look.faint)) for title in titles)
+    body = ("".join(_cell_html("td", as_cell(cell)) for cell in line) for line in lines)
+    rows = "".join(f"<tr>{row}</tr>" for row in (head, *body))
     width = "" if is_compact and look.has_tips else 'width="99%"'
-    return f'<table cellspacing="{is_compact:d}" {width} style="margin: 4px 0">{body}</table>'
+    return (
+        f"<style>.{kind} td, .{kind} th {{{css}}} table.{kind} {{margin: 4px 0}}</style>"
+        f'<table class="{kind}" cellspacing="{is_compact:d}" {width}>{rows}</table>'
+    )
+
+
+def _cell_html(tag: str, cell: Cell) -> str:
+    html = coloured(cell.html or escape(cell.text).replace("\n", "<br/>"), cell.ink)
+    centred = ' style="text-align: center"' * (cell.align == Qt.AlignHCenter)
+    filled = f' bgcolor="{cell.fill.name()}"' if cell.fill else ""
+    return f"<{tag}{centred}{filled}>{html}</{tag}>"
 
 
 def columns_html(columns: Sequence[Column], rows: Iterable[Any], look: Style) -> str:

@@ -6,7 +6,7 @@ sight, so that a table's size costs nothing. `TableView` shows it in the platfor
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,6 +62,7 @@ class Grid:
     heads: Sequence[Column] = ()  # tiles at the left, which stay in sight as the others scroll
     row_height: int = 0
     header_height: int = 0
+    legend: list[str] = field(default_factory=list)  # HTML entries, the most needed first
 
     def item(self, row: Any, _column: int) -> Any:
         """What a click on this cell selects. With None, it cannot be clicked."""

@@ -63,7 +63,10 @@ def counts_html(look: MapStyle, pair: PairView) -> str:
     if look.summary.validation:
         shares["Precision"] = figures.precision
     centred, rows = Cell(align=Qt.AlignHCenter), []
-    titles = ["Predicted as", *(centred._replace(html=title) for title in (*answers, *shares))]
+    titles = [
+        Cell("Predicted as"),
+        *(centred._replace(html=title) for title in (*answers, *shares)),
+    ]
     for side, (name, counts) in enumerate(zip(pair.names, figures.counts, strict=True)):
         name = escape(style.shortened(name, style.room_for_name(style.width("m" * NAME_WIDTH))))
         cells = [Cell(html=f"{marks[side]}&nbsp;{name}")]

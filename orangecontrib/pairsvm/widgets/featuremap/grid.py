@@ -28,8 +28,6 @@ class Narrowing(NamedTuple):
 
 
 class MapGrid(Grid):
-    legend: list[str]  # HTML entries, the most needed first
-
     def __init__(self, summary: Summary, narrowing: Narrowing, style: Style, room: QSize) -> None:
         super().__init__(narrowing.pairs, row_height=style.row_height)
         self.summary, self.style, self.look = summary, style, MapStyle(style, summary)
@@ -65,7 +63,7 @@ class MapView(TileView):
         )
 
     def show_summary(self, summary: Summary | None, narrowing: Narrowing) -> None:
-        self._shown = summary and (summary, narrowing)
+        self._shown = (summary, narrowing) if summary else None
         self.show_grid(self.grid_for(self.room(), Style.of(self)))
         self.laid_out.emit()
 

@@ -46,8 +46,7 @@ def columns_of(look: MapStyle) -> list[Column]:
             lambda pair: tooltip(pair.title, picks(pair).text),
         ),
         look.auc_column(),
-        summary.validation
-        and Column(
+        Column(
             "95% interval",
             lambda pair: "" if pair.too_small else decimal_range(pair.separation),
             lambda pair: np.nan_to_num(pair.separation.low),
@@ -63,8 +62,7 @@ def columns_of(look: MapStyle) -> list[Column]:
             f"How many of a class's rows are found: {each}",
             lambda pair: [figure.value for figure in pair.figures.recall],
         ),
-        summary.validation
-        and shares(
+        shares(
             "Precision",
             f"How often naming a class is right: {each}",
             lambda pair: [figure.value for figure in pair.figures.precision],
@@ -74,7 +72,8 @@ def columns_of(look: MapStyle) -> list[Column]:
     if stability := summary.stability:
         about = "How often the pair's picks came back on other rows, on average."
         columns.append(shares("Stability", about, lambda pair: [of_picks(stability, pair)]))
-    return list(filter(None, columns))
+    untested = () if summary.validation else ("95% interval", "Precision")
+    return [column for column in columns if column and column.title not in untested]
 
 
 class ListGrid(MapGrid):

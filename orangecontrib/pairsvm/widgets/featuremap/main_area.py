@@ -122,7 +122,7 @@ class MapArea(QSplitter):
 
     def _update_legend(self) -> None:
         """One line. What a narrow window has no room for is in its tooltip."""
-        entries = list(getattr(self.view.grid, "legend", ()))
+        entries = list(self.view.grid.legend)
         self.legend.setToolTip("<br/>".join(entries))
         while entries[1:] and self.view.look.html_width(legend(entries)) > self.view.width():
             entries.pop()

@@ -49,7 +49,9 @@ class MapStyle:
         return mix(self.style.base, self.style.blue if ahead else self.style.orange, 0.55)
 
     def auc_column(self) -> Column | None:
-        return self.summary.validation and Column(
+        if self.summary.validation is None:
+            return None
+        return Column(
             "Separation",
             lambda pair: Cell(badge(pair), fill=self.pair_tint(pair)),
             lambda pair: np.nan_to_num(pair.separation.value, nan=np.inf),
