@@ -6,12 +6,13 @@ from typing import Any
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QHeaderView, QLineEdit, QVBoxLayout, QWidget
 
-from .style import Style
 from .table import Column, Grid, TableView
 
 
 class NameList(QWidget):
     """The first column takes the width that the others leave."""
+
+    row_padding = 8
 
     def __init__(self, columns: Sequence[Column], **properties: Any) -> None:
         super().__init__()
@@ -28,9 +29,10 @@ class NameList(QWidget):
         self.list_matches()
 
     def list_matches(self) -> None:
-        wanted, look = self.search.text().strip().casefold(), Style.of(self)
+        wanted = self.search.text().strip().casefold()
+        height = self.fontMetrics().lineSpacing() + self.row_padding
         matches = [name for name in self.names if wanted in name.casefold()]
         rows = list(dict.fromkeys([*self.pinned, *matches]))
         self.view.selected = []
-        self.view.show_grid(Grid(rows, self.columns, row_height=look.row_height))
+        self.view.show_grid(Grid(rows, self.columns, row_height=height))
         self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.Stretch)

@@ -28,19 +28,21 @@ def table_html(
     lines: Iterable[Sequence[Cell | str]],
     look: Style,
     is_compact: bool = False,
+    is_wide: bool = False,
 ) -> str:
-    """A compact table has no rules, and on the screen is no wider than it needs."""
+    """A compact table has no rules, and a wide one spans the page."""
     # One rule for all cells, since Orange's report window goes blank beyond 2 MB.
     kind, css = "ruled", f"padding: 2px 6px; border-bottom: 1px solid {look.line.name()}"
     if is_compact:
         kind, css = "compact", "padding: 0 4px"
-    css += "; white-space: normal; font-weight: normal; text-align: left; vertical-align: top"
+    css += "; white-space: normal; text-align: left; vertical-align: top"
     head = "".join(_cell_html("th", as_cell(title)._replace(ink=look.faint)) for title in titles)
     body = ("".join(_cell_html("td", as_cell(cell)) for cell in line) for line in lines)
     rows = "".join(f"<tr>{row}</tr>" for row in (head, *body))
-    width = "" if is_compact and look.has_tips else 'width="99%"'
+    width = 'width="99%"' * is_wide
     return (
-        f"<style>.{kind} td, .{kind} th {{{css}}} table.{kind} {{margin: 4px 0}}</style>"
+        f"<style>.{kind} td, .{kind} th {{{css}}} .{kind} th {{font-weight: normal}}"
+        f"table.{kind} {{margin: 5px 0}}</style>"
         f'<table class="{kind}" cellspacing="{is_compact:d}" {width}>{rows}</table>'
     )
 

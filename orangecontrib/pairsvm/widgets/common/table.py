@@ -159,6 +159,7 @@ class TableView(QTableView):
         header.setSectionsClickable(True)
         header.setDefaultAlignment(Qt.AlignLeft | Qt.AlignVCenter)
         self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
 
     @property
     def grid(self) -> Grid:

@@ -78,7 +78,7 @@ def counts_html(look: MapStyle, pair: PairView) -> str:
     if pair.from_others.any():  # so that precision can be read off its column
         others = (centred._replace(text=f"{n:,}", ink=style.faint) for n in pair.from_others)
         rows.append([Cell("other", style.faint), *others])
-    return table_html(titles, rows, style, is_compact=True)
+    return table_html(titles, rows, style, is_compact=True, is_wide=not style.has_tips)
 
 
 def _paragraphs(texts: Iterable[str]) -> str:

@@ -30,6 +30,7 @@ MOST_ROWS = 500  # no page holds more, and they would take minutes
 GAP = 16
 REPORTED_PAIRS, REPORTED_ROWS = 10, 100
 PICTURE_SIZE = 400_000  # in characters
+SMALL_PRINT = "<style>.pairs td, .pairs th {font-size: 80%}</style>"
 ALL_PAIRS = "The Pairs output has them all."
 
 
@@ -81,7 +82,7 @@ def report_of(area: MapArea, summary: Summary, selected: list[PairView]) -> dict
     found["Methods"] = paragraphs(methods(summary), CITATION)
     pairs = summary.hardest_first
     table = columns_html(columns_of(MapStyle(style, summary)), pairs[:REPORTED_ROWS], style)
-    found["Pairs"] = f'<div style="font-size: 80%">{table}</div>'
+    found["Pairs"] = f'{SMALL_PRINT}<div class="pairs">{table}</div>'
     found["Pairs"] += more(len(pairs) - REPORTED_ROWS, ALL_PAIRS)
     return found
 

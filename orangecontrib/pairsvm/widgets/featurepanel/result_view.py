@@ -87,7 +87,7 @@ def _pairs(review: PanelReview, look: Style) -> str:
 def _table(titles: list[str], rows: Iterable[Sequence[str]], look: Style) -> str:
     """Of cells that are HTML already."""
     lines = ([Cell(html=html) for html in row] for row in rows)
-    return table_html([Cell(html=_unbroken(title)) for title in titles], lines, look)
+    return table_html([Cell(html=_unbroken(title)) for title in titles], lines, look, is_wide=True)
 
 
 def _name(name: str, look: Style) -> str:

@@ -18,6 +18,7 @@ class FeatureList(NameList):
     """Ticked names are always listed, and first: they count, and must be easy to untick."""
 
     changed = Signal(list)
+    row_padding = 2
 
     def __init__(self) -> None:
         super().__init__([Column("", self._cell, tip=tooltip, edit=self._tick)])
