@@ -30,7 +30,12 @@ INSTALLERS = [
 QT5 = ["PyQt5==5.15.11", "PyQtWebEngine==5.15.*"]
 QT6 = ["PyQt6", "PyQt6-Qt6", "PyQt6-WebEngine", "PyQt6-WebEngine-Qt6"]
 # These need the checkout, or tools that the installers' stack lacks.
-CHECKOUT_TESTS = ["test_install.py", "test_dask.py", "test_docs.py", "test_benchmarks.py"]
+CHECKOUT_TESTS = [
+    "test_install.py",
+    "test_workers_on_dask.py",
+    "test_docs.py",
+    "test_benchmarks.py",
+]
 
 STACKS = {
     "newest": Newest([]),

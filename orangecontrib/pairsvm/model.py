@@ -13,8 +13,8 @@ from .core.attribution.answers import Explanation, explanations
 from .core.data.cleaning import Guesses
 from .core.ensemble import Ensemble
 from .core.selection.stability import Stability, pick_frequencies
+from .core.validation.conformal import ConformalSets
 from .core.validation.figures import Validation
-from .core.validation.promise import Promise
 from .core.workers import ProgressCallback
 from .saving.state import Saved, read, write
 from .tables.answered import AnsweredRows, BatchCheck
@@ -196,12 +196,12 @@ class PerPairSFSModel(Model):
         names = [variable.name for variable in self.features]
         return list(explanations(self.answers(data), rival, self.class_names, names))
 
-    def promise(self, coverage: float = 0.9) -> Promise:
+    def promise(self, coverage: float = 0.9) -> ConformalSets:
         """The thresholds of `plausible`, their price, and the classes that are `unpromised`."""
         self.check_readable()
         if self.validation is None:
             raise ValueError(NOT_VALIDATED)
-        return Promise(self.validation, coverage)
+        return ConformalSets(self.validation, coverage)
 
     def plausible(self, data: Table | Instance, coverage: float = 0.9) -> list[tuple[str, ...]]:
         """List the classes that each row may have. It needs a `validation`.

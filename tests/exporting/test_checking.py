@@ -13,9 +13,9 @@ from Orange.preprocess.transformation import Lookup
 from orangecontrib.pairsvm.export import export_page, export_python
 from orangecontrib.pairsvm.exporting import python_file, web_page
 from orangecontrib.pairsvm.exporting.trial_rows import MOST_OWN_ROWS, trial_table
-from tests.exporting.test_agreement import assert_agree
 from tests.exporting.test_carrying import mixed, quick, rows_of
 from tests.helpers.steps import STEPS, each_column
+from tests.system.test_agreement import assert_agree
 
 pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 either_export = pytest.mark.parametrize("export", [export_page, export_python])

@@ -13,7 +13,7 @@ from ..predictor.gaps import conditioned
 from .data.features import dimension_order
 from .data.rows import Rows
 from .data.scaling import scale
-from .data.statistics import marks_a_class
+from .data.statistics import goes_with_class
 from .data.together import row_kinds
 from .gaussian import FOLDS, Gaussian, first_axes, folds
 from .hiding.rounding import coarse
@@ -45,7 +45,7 @@ def prepare(
     learnt = gaps.any(axis=0)
     if learnt.any():
         patterns, kind = row_kinds(np.packbits(gaps[:, learnt].T, axis=1))
-        learnt[learnt] = marks_a_class(gaps[:, learnt][:, patterns], rows.classes)[kind]
+        learnt[learnt] = goes_with_class(gaps[:, learnt][:, patterns], rows.classes)[kind]
         # Where some gaps mean something, other common ones are seldom chance either.
         learnt |= gaps.mean(axis=0) > (COMMON if learnt.any() else 0.5)
     if options.tunes and gaps[:, ~learnt].any() and len(columns := dimension_order(scaled)):

@@ -11,7 +11,7 @@ from .attribution.profiling import profile_classes, spread_of, survey
 from .coding import CODINGS, neutral
 from .data.features import Features
 from .data.rows import Rows
-from .data.statistics import marks_a_class
+from .data.statistics import goes_with_class
 from .ensemble import Ensemble, Linear
 from .options import Options
 from .selection.allowance import Allowance
@@ -98,7 +98,7 @@ def train(
         costs=np.ones(len(class_weights)),
         spread=spread,
         learnt_gaps=learnt_gaps[columns],
-        learnt_blanks=bool(blank.any() and marks_a_class(blank, rows.classes)),
+        learnt_blanks=bool(blank.any() and goes_with_class(blank, rows.classes)),
     )
     return Ensemble(
         predictor,

@@ -13,7 +13,7 @@ from scipy.sparse import issparse
 from ..assessment.about import axis_of
 from ..assessment.new_rows import NewRows
 from ..core.ensemble import Ensemble
-from ..core.validation.promise import Promise
+from ..core.validation.conformal import ConformalSets
 from ..core.workers import ProgressCallback
 from ..model import unwrap
 from ..predictor.answering import inputs_of
@@ -178,7 +178,7 @@ class ExplainedRows:
 class Verdicts:
     """Without a promise, only the predicted class is plausible."""
 
-    def __init__(self, rows: ExplainedRows, promise: Promise | None) -> None:
+    def __init__(self, rows: ExplainedRows, promise: ConformalSets | None) -> None:
         self._rows, self._promise, answers = rows, promise, rows.answers
         is_predicted = np.arange(len(rows.class_names)) == rows.predicted[:, None]
         self.plausible = answers.answered.plausible(promise.thresholds) if promise else is_predicted

@@ -27,9 +27,9 @@ def pairs_table(summary: Summary) -> Table:
         "Predicted as a third class": [pair.elsewhere for pair in pairs],
     }
     shares = {
-        "Separation": [pair.separation.value for pair in pairs],
-        "95% from": [pair.separation.low for pair in pairs],
-        "95% to": [pair.separation.high for pair in pairs],
+        "Separation": [pair.auc.value for pair in pairs],
+        "95% from": [pair.auc.low for pair in pairs],
+        "95% to": [pair.auc.high for pair in pairs],
         "Accuracy": [each.accuracy.value for each in figures],
         "Balanced accuracy": [np.mean([r.value for r in each.recall]) for each in figures],
         "F1": [each.f1 for each in figures],

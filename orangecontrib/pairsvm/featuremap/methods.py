@@ -207,7 +207,7 @@ def _result(summary: Summary) -> str:
     )
     name = "Expected accuracy" if summary.is_expected else "Accuracy"
     text = f"{name} was {accuracy}, and balanced accuracy {balanced}."
-    if judged := [pair.separation.value for pair in summary.pairs if not pair.too_small]:
+    if judged := [pair.auc.value for pair in summary.pairs if not pair.too_small]:
         ends = dict.fromkeys(map(decimal, (min(judged), max(judged))))
         text += f" Separation was {' to '.join(ends)}."
     return f"{text} {model_text.doubt(summary)}".strip()

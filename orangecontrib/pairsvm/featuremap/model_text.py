@@ -147,7 +147,7 @@ def weak_spots(summary: Summary) -> str:
         share = f"{percent(found.value)} found ({interval(found)})"
         sentences.append(f"Weakest class{among}: {weakest}, with {share}.")
     if not hardest.too_small:
-        value = hardest.separation.value
+        value = hardest.auc.value
         if len(summary.pairs) == 1:
             sentences.append(f"Separation: {decimal(value)}.")
         elif value < 1 or hardest.mixed_up:

@@ -35,16 +35,16 @@ class PairView:
         self.figures, self.from_others = (
             _in_test(validation, self.sides) if validation else (_in_training(record), np.zeros(2))
         )
-        self.separation, counts = self.figures.separation, self.figures.counts
+        self.auc, counts = self.figures.auc, self.figures.counts
         self.stricter = ""  # the stricter test's separation, which leads
         if validation and validation.stricter:
-            figure = decimal_figure(flattery.leading(validation).between(*self.sides).separation)
+            figure = decimal_figure(flattery.leading(validation).between(*self.sides).auc)
             self.stricter = f"{figure or 'unknown'} {flattery.condition(validation)}; otherwise "
         self.mixed_up, self.elsewhere = int(counts[0, 1] + counts[1, 0]), int(counts[:, 2].sum())
         # Of a side's rows, how many went to the other side; the mean of the two.
         self.mixed_share = np.mean(counts[[0, 1], [1, 0]] / counts.sum(axis=1).clip(1))
         self.too_small = min(self.figures.units) < FEWEST_ROWS_TO_VALIDATE
-        self.may_be_chance = not self.too_small and self.separation.low <= CHANCE
+        self.may_be_chance = not self.too_small and self.auc.low <= CHANCE
 
     @property
     def by_weight(self) -> list[int]:

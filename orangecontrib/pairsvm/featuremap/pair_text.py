@@ -18,7 +18,7 @@ WIDER = 2  # times, for one side to be said to vary more
 
 
 def score(pair: PairView) -> str:
-    figure = "" if pair.too_small else pair.stricter + decimal_figure(pair.separation)
+    figure = "" if pair.too_small else pair.stricter + decimal_figure(pair.auc)
     return figure and f"Separation {figure}, where 0.5 is chance and 1 is perfect."
 
 

@@ -193,7 +193,7 @@ class Summary:
 
 def _ease(pair: PairView) -> tuple[bool, float, float, bool, float]:
     """Pairs that cannot be judged go last: their scores would put them first, by accident."""
-    auc = np.nan_to_num(pair.separation.value)
+    auc = np.nan_to_num(pair.auc.value)
     return (
         pair.too_small,
         auc,

@@ -28,7 +28,7 @@ class PairResult(NamedTuple):
 
     classes: tuple[int, int]
     name: str
-    separation: Figure
+    auc: Figure
     mixed_up: int
     rows: int
     is_confused: bool
@@ -36,11 +36,11 @@ class PairResult(NamedTuple):
 
     @property
     def beats_chance(self) -> bool:
-        return self.separation.low > 0.5
+        return self.auc.low > 0.5
 
     @property
     def is_told_apart(self) -> bool:
-        is_apart = self.beats_chance and self.separation.value >= TOLD_APART
+        is_apart = self.beats_chance and self.auc.value >= TOLD_APART
         return is_apart and not self.is_confused and not self.never_found
 
 
@@ -126,14 +126,14 @@ def pair_results(validation: Validation) -> list[PairResult]:
     for first, second in combinations(np.unique(validation.actual).tolist(), 2):
         figures = validation.between([first], [second])
         wrong, rows = figures.counts[[0, 1], [1, 0]], figures.counts.sum(axis=1)
-        overlaps = figures.separation.value < TOLD_APART
+        overlaps = figures.auc.value < TOLD_APART
         often = (wrong > OFTEN_MIXED_UP * rows) & (wrong >= FEWEST_MIXED_UP)
         never_found = not figures.counts.diagonal().all()
         is_confused = bool(wrong.any() and (overlaps or often.any() or never_found))
         name = f"{validation.classes[first]} vs {validation.classes[second]}"
         counts = int(wrong.sum()), int(rows.sum())
         flags = is_confused, never_found
-        results.append(PairResult((first, second), name, figures.separation, *counts, *flags))
+        results.append(PairResult((first, second), name, figures.auc, *counts, *flags))
     return results
 
 

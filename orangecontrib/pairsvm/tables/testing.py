@@ -63,8 +63,3 @@ def counted_out(data: Table, group_by: str | None, cv: Any = USUAL_FOLDS) -> Tab
     with people.unlocked_reference():
         people.W = (rows.weights / counts).repeat(counts)
     return people
-
-
-def units_of(data: Table, group_by: str | None, copies: bool = True) -> np.ndarray:
-    """For each row a number, which its group and its copies share."""
-    return as_rows(data, group_by).units(copies)

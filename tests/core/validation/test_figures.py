@@ -39,7 +39,7 @@ def test_figures_are_those_of_scikit_learn(seed, weighted):
     area = metrics.roc_auc_score(y[own] == 1, ratio, sample_weight=weights[own])
     pair, side = ours.between([1], [0, 2]), np.array([1, 0, 1, 2])
     by = {"y_true": side[y[own]], "y_pred": side[predicted[own]], "sample_weight": weights[own]}
-    assert pair.separation.value == pytest.approx(area, abs=2e-3)
+    assert pair.auc.value == pytest.approx(area, abs=2e-3)
     assert pair.accuracy.value == pytest.approx(metrics.accuracy_score(**by))
     assert pair.f1 == pytest.approx(metrics.f1_score(**by, labels=[0, 1], average="macro"))
     counts = metrics.confusion_matrix(by["y_true"], by["y_pred"], labels=range(3))

@@ -10,7 +10,7 @@ from .features import feature_of_columns
 from .folds import restricted
 from .rows import Rows
 from .scaling import far_codes
-from .statistics import marks_a_class
+from .statistics import goes_with_class
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def _idle_codes(X: np.ndarray, classes: np.ndarray) -> list[tuple[int, float, in
         (column, value, int(rows.sum()))
         for column in np.flatnonzero(far.any(axis=0)).tolist()
         for value in np.unique(X[far[:, column], column]).tolist()
-        if not marks_a_class(rows := X[:, column] == value, classes)
+        if not goes_with_class(rows := X[:, column] == value, classes)
     ]
 
 
@@ -69,6 +69,6 @@ def _idle_rows(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
         return np.zeros(len(X), bool)
     varies = np.fmax.reduce(X, axis=0) > np.fmin.reduce(X, axis=0)
     blank = missing[:, varies].all(axis=1)
-    if marks_a_class(blank, classes):
+    if goes_with_class(blank, classes):
         return np.zeros(len(X), bool)
     return blank & np.isin(classes, classes[~blank])  # no class may vanish

@@ -28,7 +28,7 @@ def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return axes @ rows / np.sqrt(variances)[:, None] if wide else axes, variances
 
 
-def marks_a_class(mask: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def goes_with_class(mask: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """By any columns: whether a class has too many or too few marked rows, by Fisher's test.
 
     The more columns are tested, the more each must show.

@@ -33,7 +33,7 @@ class PairFigures:
     # For each actual side: answers for the first side, for the second, and for a third class.
     counts: np.ndarray
     units: tuple[int, int]
-    separation: Figure  # the AUC by P(first) / P(second)
+    auc: Figure  # by P(first) / P(second)
     accuracy: Figure
     recall: tuple[Figure, Figure]
     precision: tuple[Figure, Figure]  # unknown for a side that was never named
@@ -205,7 +205,7 @@ class Validation:
     def separation(self) -> dict[tuple[Any, Any], Figure]:
         """Each pair's AUC, keyed like a model's `subsets`."""
         return {
-            (self._name(first), self._name(second)): self.between(first, second).separation
+            (self._name(first), self._name(second)): self.between(first, second).auc
             for first, second in self.sides
         }
 

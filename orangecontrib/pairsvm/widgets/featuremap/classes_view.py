@@ -70,7 +70,7 @@ class ClassesGrid(MapGrid):
             text = "" if pair.too_small else badge(pair)
         else:
             text = f"{badge(pair)}\n{self._picks(pair) * self.summary.searched}".strip()
-        ink = self.style.faint if pair.separation.value == 1 else None
+        ink = self.style.faint if pair.auc.value == 1 else None
         return Cell(text, ink, self.look.pair_tint(pair))
 
     def _picks(self, pair: PairView) -> str:

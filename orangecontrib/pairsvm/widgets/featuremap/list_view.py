@@ -48,8 +48,8 @@ def columns_of(look: MapStyle) -> list[Column]:
         look.auc_column(),
         Column(
             "95% interval",
-            lambda pair: "" if pair.too_small else decimal_range(pair.separation),
-            lambda pair: np.nan_to_num(pair.separation.low),
+            lambda pair: "" if pair.too_small else decimal_range(pair.auc),
+            lambda pair: np.nan_to_num(pair.auc.low),
             "The range in which the true separation probably lies.",
             width=width("0.00-0.00 "),
         ),

@@ -41,9 +41,9 @@ class MapStyle:
         return mix(self.style.base, self.style.orange, 0.04 + 0.96 * hardness**0.6)
 
     def pair_tint(self, pair: PairView) -> QColor:
-        if pair.too_small or isnan(pair.separation.value):
+        if pair.too_small or isnan(pair.auc.value):
             return self.style.neutral
-        return self.auc_tint(pair.separation.value)
+        return self.auc_tint(pair.auc.value)
 
     def lead_tint(self, ahead: bool) -> QColor:
         return mix(self.style.base, self.style.blue if ahead else self.style.orange, 0.55)
@@ -54,7 +54,7 @@ class MapStyle:
         return Column(
             "Separation",
             lambda pair: Cell(badge(pair), fill=self.pair_tint(pair)),
-            lambda pair: np.nan_to_num(pair.separation.value, nan=np.inf),
+            lambda pair: np.nan_to_num(pair.auc.value, nan=np.inf),
             "How well the two classes are told apart: 0.5 is chance, and 1 is perfect.",
             width=self.style.width("Separation") + PAD,
         )
@@ -147,4 +147,4 @@ def _chips_width(colours: Sequence[QColor]) -> int:
 def badge(pair: PairView) -> str:
     if pair.too_small:
         return "too few"
-    return decimal(pair.separation.value) + " ?" * pair.may_be_chance
+    return decimal(pair.auc.value) + " ?" * pair.may_be_chance

@@ -57,7 +57,7 @@ def picture_of(
         features = grid.features if isinstance(grid, FeaturesGrid) else None
         caption.append(model_text.of_map(summary, features, min(count, most_rows), count))
     for pair in pairs:
-        score = "" if pair.too_small else decimal_figure(pair.separation)
+        score = "" if pair.too_small else decimal_figure(pair.auc)
         title = f"<b>{escape(pair.title)}</b>{score and f', separation {score}'}"
         top = style.add_text(scene, title + counts_html(look, pair), top, width)
         if plot := area.detail.plot_of(look, pair):

@@ -77,7 +77,7 @@ def _pairs(review: PanelReview, look: Style) -> str:
         return ""
     summary, confused = f"<p><b>{escape(advice.pairs_summary(review))}</b></p>", review.confused
     rows = [
-        (escape(p.name), _unbroken(f"{p.mixed_up:,} of {p.rows:,}"), decimal(p.separation.value))
+        (escape(p.name), _unbroken(f"{p.mixed_up:,} of {p.rows:,}"), decimal(p.auc.value))
         for p in confused[:MOST_CONFUSED]
     ]
     table = _table(["Pair", "Mixed up", "Separation"], rows, look) * bool(rows)

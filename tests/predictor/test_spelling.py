@@ -11,10 +11,10 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, tab
 from orangecontrib.pairsvm.export import export_page, export_python
 from orangecontrib.pairsvm.exporting.web_page import SOURCES
 from orangecontrib.pairsvm.predictor.spelling import meaning, plain_name, plain_spelling
-from tests.exporting.test_agreement import assert_agree
 from tests.exporting.test_carrying import quick
-from tests.exporting.test_page import paste, probabilities
-from tests.exporting.test_page_answers import ask, browser  # noqa: F401
+from tests.exporting.test_web_page import paste, probabilities
+from tests.exporting.test_web_page_answers import ask, browser  # noqa: F401
+from tests.system.test_agreement import assert_agree
 
 PAINS = ("typical ang", "atypical ang", "non-anginal")
 COLUMNS = [

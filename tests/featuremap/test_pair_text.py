@@ -65,7 +65,7 @@ def test_a_rare_class_keeps_its_separation_and_gets_the_cure():
     X = np.random.default_rng(0).normal(size=(600, 2)) + np.outer(y, [0.9, 0])
     data = table(X, y, ["age", "noise"], ["alive", "transplant"])
     summary = summary_of(validated_on(data), data)
-    assert 0.5 < summary.pairs[0].separation.low < 0.74 < summary.pairs[0].separation.high
+    assert 0.5 < summary.pairs[0].auc.low < 0.74 < summary.pairs[0].auc.high
     assert "age is higher in transplant" in story(summary, "alive", "transplant")
     majority, cure = model_text.cautions(summary)
     assert re.search("alive.* 93%", majority)

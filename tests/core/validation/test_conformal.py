@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from orangecontrib.pairsvm.core.validation.conformal import ConformalSets
 from orangecontrib.pairsvm.core.validation.figures import Validation
-from orangecontrib.pairsvm.core.validation.promise import Promise
 from orangecontrib.pairsvm.predictor.answering import Answered
 
 NAMES = ["common", "rare", "tiny"]
@@ -31,7 +31,7 @@ def test_a_rare_class_is_listed_as_often_as_promised(coverage, rare, repeats):
     new = answers(random, (1, 5000, 1), repeats)
     assert new.recall["rare"].value < 0.6
     for _ in range(300):
-        promise = Promise(answers(random, (100, rare, 3), repeats), coverage)
+        promise = ConformalSets(answers(random, (100, rare, 3), repeats), coverage)
         if "rare" not in promise.unpromised:
             found.append(plausible(promise, new)[:, 1].mean())
     assert len(found) > 250
@@ -41,14 +41,20 @@ def test_a_rare_class_is_listed_as_often_as_promised(coverage, rare, repeats):
 @pytest.mark.parametrize(("rows", "place"), [(9, 1), (18, 1), (19, 2), (29, 3), (100, 10)])
 def test_the_threshold_is_the_conformal_one(rows, place):
     validation = answers(np.random.default_rng(0), (50, rows, 8))
-    promise, own = Promise(validation, 0.9), validation.probabilities[validation.actual == 1, 1]
+    promise, own = (
+        ConformalSets(validation, 0.9),
+        validation.probabilities[validation.actual == 1, 1],
+    )
     assert promise.thresholds[1] == np.sort(own)[place - 1]
     assert (promise.unpromised, promise.fewest_units) == (("tiny",), 9)
 
 
 def test_the_price_is_that_on_new_rows():
     random = np.random.default_rng(0)
-    promise, new = Promise(answers(random, (4000, 1000, 4)), 0.9), answers(random, (4000, 1000, 4))
+    promise, new = (
+        ConformalSets(answers(random, (4000, 1000, 4)), 0.9),
+        answers(random, (4000, 1000, 4)),
+    )
     listed = plausible(promise, new)
     needless = [listed[new.actual != place, place].mean() for place in range(3)]
     assert promise.single_share == pytest.approx(np.mean(listed.sum(axis=1) == 1), abs=0.03)
@@ -59,4 +65,4 @@ def test_the_price_is_that_on_new_rows():
 @pytest.mark.parametrize("coverage", [0, 1, 90, np.nan, "0.9"])
 def test_a_coverage_is_a_share(coverage):
     with pytest.raises(ValueError, match="between 0 and 1"):
-        Promise(answers(np.random.default_rng(0), (5, 5, 5)), coverage)
+        ConformalSets(answers(np.random.default_rng(0), (5, 5, 5)), coverage)

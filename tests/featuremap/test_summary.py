@@ -202,7 +202,7 @@ class TestShortLists:
         small = [pair.too_small for pair in summary.hardest_first]
         assert small == sorted(small)
         assert "has 2 tested rows" in pair_text.caution(summary, summary.hardest_first[-1])
-        judged = [pair.separation.value for pair in summary.hardest_first if not pair.too_small]
+        judged = [pair.auc.value for pair in summary.hardest_first if not pair.too_small]
         assert judged == sorted(judged)
 
 
@@ -226,7 +226,7 @@ class TestEvaluation:
             own, chances = actual < 2, results.probabilities[0]
             first, second = (chances[own][:, list(side)].sum(axis=1) for side in pair.sides)
             area = metrics.roc_auc_score(actual[own] == 0, first / second)
-            assert pair.separation.value == pytest.approx(area, abs=1e-3)
+            assert pair.auc.value == pytest.approx(area, abs=1e-3)
 
     def test_rows_lost_to_a_third_class_are_named_and_leave_the_separation_alone(self):
         iris = load("iris")
@@ -237,7 +237,7 @@ class TestEvaluation:
         ) / 3
         summary = summary_of(fitted("iris"), results=results)
         pair = summary.pairs[0]
-        assert pair.separation.value == 1
+        assert pair.auc.value == 1
         assert figures(pair_text.mix_ups(summary, pair)) == [0, 100]
         assert re.search("80% of setosa.*virginica", pair_text.caution(summary, pair))
 

@@ -14,7 +14,7 @@ ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Promise:
+class ConformalSets:
     """Each class is listed for at least `coverage` of its new rows, on average.
 
     Arrays are in the order of the validation's classes. The price is measured on its rows.

@@ -82,3 +82,19 @@ def test_all_compiled_code_is_in_svm():
     compiling = set(filter(compiles, MODULES))
     assert ".core.svm.solver" in compiling
     assert {module.rsplit(".", 1)[0] for module in compiling} == {".core.svm"}
+
+
+def test_each_test_file_is_named_after_its_module():
+    """As test_<module>.py or test_<module>_<aspect>.py, but for those of the whole product."""
+    root = Path(__file__).parents[1]
+    tests = [path.relative_to(root) for path in root.rglob("test_*.py")]
+    strays = [
+        test
+        for test in tests
+        if test.parts[0] not in ("system", "project")
+        and not any(
+            f"{test.stem}_".startswith(f"test_{module.stem}_")
+            for module in (PACKAGE / test.parent).glob("*.py")
+        )
+    ]
+    assert strays == []

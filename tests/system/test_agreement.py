@@ -12,7 +12,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from orangecontrib.pairsvm.export import export_page, export_python
 from orangecontrib.pairsvm.panel import PanelLearner
 from tests.exporting.test_carrying import quick, rows_of
-from tests.exporting.test_page_answers import ask, browser  # noqa: F401
+from tests.exporting.test_web_page_answers import ask, browser  # noqa: F401
 from tests.helpers.steps import STEPS
 
 SEEDS = range(*json.loads(os.environ.get("AGREEMENT_SEEDS", "[24]")))

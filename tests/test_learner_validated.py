@@ -10,7 +10,7 @@ from Orange.preprocess.score import ANOVA
 from sklearn.model_selection import KFold, LeaveOneOut, PredefinedSplit, TimeSeriesSplit
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.tables.testing import counted_out, outer_folds, units_of
+from orangecontrib.pairsvm.tables.testing import counted_out, outer_folds
 from tests.helpers.data import blobs, fitted, load, table
 from tests.helpers.validation import with_subjects
 
@@ -81,8 +81,9 @@ def test_rows_without_a_subject_may_be_copies():
     X, y = blobs(rows=60)
     rows = np.r_[0:60, 40:60]
     data = with_subjects(table(X[rows], y[rows]), np.r_[np.arange(40) // 2, 100:140])
-    np.testing.assert_array_equal(units_of(data, "subject")[60:], units_of(data, "subject")[40:60])
-    assert len(set(units_of(data, "subject"))) == 40
+    units = outer_folds(data, "subject").units
+    np.testing.assert_array_equal(units[60:], units[40:60])
+    assert len(set(units)) == 40
 
 
 def test_a_large_table_is_tested_in_part_and_a_rare_class_holds_its_truth():

@@ -5,6 +5,7 @@ import re
 import shutil
 from io import BytesIO
 from pathlib import Path
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,12 +19,16 @@ from orangecanvas.scheme import Scheme
 from orangecanvas.scheme.readwrite import PickleFallback
 
 from orangecontrib.pairsvm.comparison import compare
+from orangecontrib.pairsvm.core import classifier
 from orangecontrib.pairsvm.featuremap import model_text
 from orangecontrib.pairsvm.featuremap.steadiness import RESAMPLES, STEADY, times
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from scripts.headless import example, opened, registry
+from orangecontrib.pairsvm.widgets.owexportmodel import OWExportModel
+from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
+from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
+from scripts.headless import example, opened, registry, wait_until
 from scripts.spectra import simulate
-from tests.helpers.data import ROOT
+from tests.helpers.data import ROOT, load
 from tests.helpers.rows import accounts, story
 
 MAP, LEARNER = "Pairwise Feature Map", "Per-Pair SFS OVO SVM"
@@ -286,3 +291,21 @@ def test_a_workflow_of_format_4_opens_whole(tmp_path):
         model, place = export.data, export.data.class_names.index("headlamp")
         assert model.shares[place] == pytest.approx(0.5)
         assert model.ensemble.predictor.costs[place] == 3
+
+
+def test_the_learner_the_map_and_export_model_take_six_fits_together():
+    with patch.object(classifier, "train", wraps=classifier.train) as train:
+        learner, shown, export = OWPerPairSVM(), OWPairwiseFeatureMap(), OWExportModel()
+        learner.set_data(load("glass"))
+        learner.handleNewSignals()
+        wait_until(lambda: learner.model is not None)
+        shown.set_model(learner.model)
+        shown.handleNewSignals()
+        export.set_model(learner.model)
+        searched = []
+        shown.suspect_search.found.connect(searched.append)
+        wait_until(lambda: export.task is None and bool(searched))
+    assert not export.Error.active
+    assert train.call_count == 6
+    for widget in (learner, shown, export):
+        widget.onDeleteWidget()
