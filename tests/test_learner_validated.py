@@ -38,7 +38,7 @@ def test_it_is_the_usual_model_with_the_answers_of_models_that_never_saw_the_row
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(150))
     shares, messages = zip(*reports, strict=True)
     assert list(shares) == sorted(shares)
-    assert reports[-1] == (1, "Validating: fold 5 of 5")
+    assert reports[-1] == (1, "Testing the picks alone")
     assert "Preparing the data" in messages
 
 

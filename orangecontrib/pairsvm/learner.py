@@ -312,7 +312,8 @@ def validate(
 ) -> Validation:
     """Cross-validate the recipe that made `model`, followed by any `change` of its result."""
     record, predictor = held_out_of(model), model.ensemble.predictor
-    validation = (record.changed(change) if change else record).validation(callback)
+    has_picks = model.ensemble.options.selection != "none" and not change
+    validation = (record.changed(change) if change else record).validation(callback, has_picks)
     if predictor.share_factors is None:
         return validation
     return model.adjusted_test(validation, predictor.class_weights)

@@ -60,6 +60,9 @@ class Pair:
     start_score: float  # with the fixed features alone; NaN where nothing was searched
     picks_alone: HeldOut | None  # with the fixed features; None where it was not measured
     whole: HeldOut | None  # the picks and all that weight would keep, whether it does or not
+    # On the search's own folds, and so optimistic; none, and NaN, in a model saved before 0.5.
+    step_aucs: tuple[float, ...]
+    whole_auc: float
     uses_picks_alone: bool
     converged: bool
 

@@ -16,7 +16,13 @@ from ..core.validation.figures import Sides, Validation
 from ..core.validation.intervals import Figure
 from ..core.validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
 from ..core.workers import Workers, progress_between
-from ..learner import PerPairSFSLearner, PerPairSFSModel, ProgressCallback, ValidatingLearner
+from ..learner import (
+    PerPairSFSLearner,
+    PerPairSFSModel,
+    ProgressCallback,
+    ValidatingLearner,
+    validate,
+)
 from ..tables.concerns import Concern
 from ..tables.held_out import Answers, HeldOut
 from ..tables.settled import Settled
@@ -345,7 +351,8 @@ class PanelCurve:
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
         model = self.fitter.model(panel.features, self.chooser.limited_to(panel), callback)
-        model.held_out, model.validation = self._expected(panel)
+        model.held_out = self._expected(panel)[0]
+        model.validation = validate(model, progress_between(callback, 1, 1))
         return model
 
     def _test(self, message: str, until: float, of: Callable[[FoldPanels], HeldOut]) -> HeldOut:

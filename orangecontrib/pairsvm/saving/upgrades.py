@@ -274,14 +274,15 @@ def _with_nines_as_values(scaling: Plain) -> Plain:
 
 
 def _from_format_4(state: Plain) -> Plain:
-    added = {"variance": 1.0, "stricter_tests": ()}  # its intervals stay as they were published
+    added = {"variance": 1.0, "picks_aucs": None, "stricter_tests": ()}  # intervals stay as saved
     validation = state["validation"] and state["validation"] | added
     old = state["ensemble"]
     guesses = old["guesses"] and old["guesses"] | {"row_numbers": (), "spellings": ()}
     if novelty := old["novelty"]:
         centres = novelty["centres"] @ novelty["whitener"]
         novelty = novelty | {"centres": centres, "noise": novelty["noise"] + novelty["ridge"]}
-    ensemble = old | {"guesses": guesses, "novelty": novelty}
+    pairs = tuple(pair | {"step_aucs": (), "whole_auc": np.nan} for pair in old["pairs"])
+    ensemble = old | {"guesses": guesses, "novelty": novelty, "pairs": pairs}
     absent = dict.fromkeys(("stem", "known_rows"))
     return absent | state | {"ensemble": ensemble, "validation": validation}
 

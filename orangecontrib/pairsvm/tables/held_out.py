@@ -9,12 +9,14 @@ import numpy as np
 from Orange.classification import Model
 from Orange.data import Table
 
+from ..core.selection.picks_alone import picks_log_odds
 from ..core.validation.figures import Sides, Stricter, Validation
 from ..core.validation.outer import OuterFolds
 from ..core.validation.stricter import is_clearly_lower
-from ..core.workers import ProgressCallback, progress_between
+from ..core.workers import ProgressCallback, Workers, progress_between
 from .checks import OneClassError
 from .concerns import Concern
+from .prepare import training_rows
 
 # From a fold's number to its model; None where the fold cannot be tested.
 FoldFitter = Callable[[int, ProgressCallback | None], Any]
@@ -76,8 +78,10 @@ class HeldOut:
                 callback(end, message)
         return found
 
-    def validation(self, callback: ProgressCallback | None = None) -> Validation:
-        """With the stricter tests that score clearly lower."""
+    def validation(
+        self, callback: ProgressCallback | None = None, picks: bool = False
+    ) -> Validation:
+        """With the stricter tests that score clearly lower and, if asked, the `picks`' scores."""
         step, names = 1 / (1 + len(self.stricter)), self.table.domain.class_var.values
         own = self.folds.validation(
             [names[each] for each in self.classes],
@@ -89,10 +93,32 @@ class HeldOut:
             ends = number * step, (number + 1) * step
             test = record.validation(progress_between(callback, *ends, "Testing more strictly"))
             if is_clearly_lower(test, own):
+                test = (
+                    record._with_picks(test, progress_between(callback, ends[1], ends[1]))
+                    if picks
+                    else test
+                )
                 lower += [Stricter(concern.kind, column, test) for column in concern.columns]
             else:
                 self.stricter = {key: each for key, each in self.stricter.items() if key != concern}
+        own = self._with_picks(own, progress_between(callback, 1, 1)) if picks else own
         return replace(own, stricter_tests=tuple(sorted(lower, key=lambda each: each.accuracy)))
+
+    def _with_picks(self, validation: Validation, callback: ProgressCallback | None) -> Validation:
+        if not validation.tested_rows:
+            return validation
+        sides = [[[self.classes[k] for k in side] for side in each] for each in validation.sides]
+        workers = Workers(1, callback)
+        with workers.reporting():
+            workers.stage("Testing the picks alone", 1)
+            by_fold = [
+                _picks_log_odds(
+                    model, self.table[test[self.folds.weights[test] > 0]], sides, workers
+                )
+                for fold, (_, test) in enumerate(self.folds)
+                if (model := self.model(fold))
+            ]
+        return validation.with_picks([np.concatenate(each) for each in zip(*by_fold, strict=True)])
 
     def changed(self, change: Change) -> Self:
         """The record of this recipe followed by `change(model, callback)`, from the same fits."""
@@ -112,3 +138,22 @@ class HeldOut:
         if isinstance(answers := self.result(fold, callback), str):
             raise ValueError(answers)
         return None if answers is None else self._models.get(fold) or self.fit(fold, callback)
+
+
+def _picks_log_odds(
+    model: Any, test: Table, sides: list[list[list[int]]], workers: Workers
+) -> list[np.ndarray]:
+    """By `sides`, which hold the target's values. A fold that lacks a class lacks its pairs."""
+    own = [
+        [[model.classes[k] for k in side] for side in pair.sides] for pair in model.ensemble.pairs
+    ]
+    members = np.array([np.isin(test.Y, first + second) for first, second in own])
+    rows, X = training_rows(model, model.original_data), model.data_to_model_domain(test).X
+    odds = picks_log_odds(model.ensemble, rows, X, members, workers)
+    found = dict(zip(map(repr, own), odds, strict=True))
+    return [
+        found[repr(each)]
+        if repr(each) in found
+        else np.zeros(np.isin(test.Y, each[0] + each[1]).sum())
+        for each in sides
+    ]

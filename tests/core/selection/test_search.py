@@ -19,7 +19,6 @@ from orangecontrib.pairsvm.core.options import PLAIN, WEIGHTED
 from orangecontrib.pairsvm.core.selection.forward import (
     Candidate,
     Path,
-    Scores,
     forward_search,
     longest_as_good,
     side_by_side,
@@ -226,7 +225,7 @@ def on_random_scores(seed, *rules):
         calls.append(subsets)
         assert len(calls) < 5000
         losses = [np.random.default_rng([seed, *sorted(s)]).integers(20) / 20 for s in subsets]
-        return [Scores(losses, np.argmin(losses), np.full(10, min(losses) / 10))]
+        return [Candidate(subsets[np.argmin(losses)], min(losses), np.full(10, min(losses) / 10))]
 
     return side_by_side([forward_search(*rules)], best_of)[0]
 
@@ -263,7 +262,7 @@ def test_features_that_gain_nothing_alone_are_picks_only_if_each_is_needed(toget
 
     def best_of(questions):
         own = [losses.get(each, 0.6) for each in questions[0][1]]
-        return [Scores(own, np.argmin(own), np.full(10, min(own) / 10))]
+        return [Candidate(questions[0][1][np.argmin(own)], min(own), np.full(10, min(own) / 10))]
 
     (path,) = side_by_side([forward_search(range(3), (), 2, None, False, WEIGHTED)], best_of)
     assert path.subset == expected

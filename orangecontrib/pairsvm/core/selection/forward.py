@@ -9,6 +9,9 @@ from ..options import Recipe
 
 Subset = tuple[int, ...]
 Question = tuple[int, Sequence[Subset]]  # who asks, and about which subsets
+NOTHING = np.zeros(0)
+CLOSE = 0.01  # in AUC: a longer list that gains less is not worth its features
+LONGEST = 12  # features; more are no short list
 
 
 class Candidate(NamedTuple):
@@ -17,6 +20,8 @@ class Candidate(NamedTuple):
     subset: Subset  # the fixed features, then the picks in their order
     loss: float
     unit_losses: np.ndarray  # each independent observation's part of `loss`
+    decisions: np.ndarray = NOTHING  # held out, by rows
+    auc: float = np.nan  # of those, where it was asked for
 
 
 class Path(NamedTuple):
@@ -32,18 +37,7 @@ class Path(NamedTuple):
 Searching = Generator[Sequence[Subset], Candidate, Path]
 
 
-class Scores(NamedTuple):
-    """The answer to a question."""
-
-    losses: np.ndarray  # of every subset; an estimate for one that was given up
-    best: int
-    unit_losses: np.ndarray  # of the best
-
-    def winner(self, subsets: Sequence[Subset]) -> Candidate:
-        return Candidate(subsets[self.best], float(self.losses[self.best]), self.unit_losses)
-
-
-Scoring = Callable[[Sequence[Question]], list[Scores]]
+Scoring = Callable[[Sequence[Question]], list[Candidate]]  # it answers each with the best
 
 
 def forward_search(
@@ -82,13 +76,41 @@ def forward_search(
     return Path(visited, chosen)
 
 
+def towards(
+    goal: float,
+    search: Searching,
+    candidates: Sequence[int],
+    most: int | None,
+    auc: Callable[[Candidate], float],
+) -> Searching:
+    """Go on from where `search` ends, until the list's AUC is close to the `goal`.
+
+    Features that each help a little are too weak to be picked alone. If the goal is out of reach,
+    the shortest list is chosen that is close to the best on the path.
+    """
+    found, chosen = yield from search
+    visited = [each._replace(auc=auc(each)) for each in found]
+    while (best := max(each.auc for each in visited[chosen:])) < goal - CLOSE:
+        subset = visited[-1].subset
+        larger = [(*subset, feature) for feature in candidates if feature not in subset]
+        if not larger or len(subset) >= min(most or LONGEST, LONGEST):
+            return Path(visited, _first_reaching(visited, best - CLOSE / 2, chosen))
+        current = yield larger
+        visited.append(current._replace(auc=auc(current)))
+    return Path(visited, _first_reaching(visited, goal - CLOSE, chosen))
+
+
+def _first_reaching(visited: list[Candidate], auc: float, start: int) -> int:
+    return next(k for k in range(start, len(visited)) if visited[k].auc >= auc)
+
+
 def side_by_side(searches: Sequence[Searching], score: Scoring) -> list[Path]:
     """Run searches step by step together, so that one call scores a step of them all."""
     asked, paths = {who: next(search) for who, search in enumerate(searches)}, {}
     while questions := list(asked.items()):
-        for (who, subsets), scores in zip(questions, score(questions), strict=True):
+        for (who, _), best in zip(questions, score(questions), strict=True):
             try:
-                asked[who] = searches[who].send(scores.winner(subsets))
+                asked[who] = searches[who].send(best)
             except StopIteration as end:
                 paths[who] = end.value
                 del asked[who]

@@ -44,6 +44,10 @@ class Outcomes:
         log_odds = slopes[samples.pair_of] * values + intercepts[samples.pair_of]
         return cls(data, features, values, slopes, intercepts, log_odds, by_decision)
 
+    @cached_property
+    def aucs(self) -> np.ndarray:
+        return aucs(self.data.samples, self.log_odds)
+
     def record(self, pair: int) -> HeldOut:
         return HeldOut(int(self.features[pair]), self._confusions[pair].copy())
 
@@ -83,11 +87,8 @@ def pooled(by_pair: np.ndarray, shared: bool) -> np.ndarray:
     return np.broadcast_to(by_pair.sum(axis=0), by_pair.shape) if shared else by_pair
 
 
-def beats_chance(samples: Samples, values: np.ndarray, deviations: float) -> np.ndarray:
-    """For each pair, whether its first side outranks its second, by Mann and Whitney's test.
-
-    A small pair cannot reach many `deviations`, so a flawless ranking needs only two.
-    """
+def _rank_sums(samples: Samples, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By pair: Mann and Whitney's U above chance, the meetings of its two sides, and its units."""
     rows = samples.by_unit(samples.informative.astype(float))
     pair_of, count = samples.pair_of_unit[rows > 0], len(samples)
     values, signs = (
@@ -98,7 +99,21 @@ def beats_chance(samples: Samples, values: np.ndarray, deviations: float) -> np.
     # One sort ranks all pairs, each in a range of its own.
     ranks = rankdata(1000 * pair_of + values.clip(-400, 400)) - (units.cumsum() - units)[pair_of]
     lead = np.bincount(pair_of, ranks * (signs > 0), count) - firsts * (units + 1) / 2
-    meetings = firsts * (units - firsts)
+    return lead, firsts * (units - firsts), units
+
+
+def aucs(samples: Samples, values: np.ndarray) -> np.ndarray:
+    """By pair, of held-out values."""
+    lead, meetings, _ = _rank_sums(samples, values)
+    return 0.5 + lead / meetings.clip(1)
+
+
+def beats_chance(samples: Samples, values: np.ndarray, deviations: float) -> np.ndarray:
+    """For each pair, whether its first side outranks its second, by Mann and Whitney's test.
+
+    A small pair cannot reach many `deviations`, so a flawless ranking needs only two.
+    """
+    lead, meetings, units = _rank_sums(samples, values)
     needed = np.where(lead >= meetings / 2, 2, deviations)
     return lead > needed * np.sqrt(meetings * (units + 1) / 12)
 

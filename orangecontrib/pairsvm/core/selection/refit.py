@@ -158,6 +158,8 @@ def _record(
         start_score=1 - found.path.visited[0].loss if found else np.nan,
         picks_alone=choice.picks_alone.outcomes.record(pair) if choice.picks_alone else None,
         whole=choice.whole.outcomes.record(pair),
+        step_aucs=tuple(each.auc for each in found.path.visited[1:]) if found else (),
+        whole_auc=float(choice.whole.outcomes.aucs[pair]),
         uses_picks_alone=bool(choice.uses_picks_alone[pair]),
         converged=all(converged),
     )

@@ -1,6 +1,7 @@
 """Score the subsets of search steps: each on its own pair's rows, or for all pairs together."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -10,14 +11,15 @@ from ..data.features import Features
 from ..data.samples import Samples
 from ..ensemble import SvmConfig
 from ..options import Options
-from ..svm.criteria import CRITERIA, multiclass_row_losses
+from ..svm.criteria import CRITERIA, LOGISTIC, multiclass_row_losses
 from ..svm.cross_validation import fit_sets
 from ..svm.jit import NO_LIMIT
 from ..svm.problems import FitRows, Solving
 from ..svm.race import Judging, Racer, Races, Results, Rules
+from ..validation.intervals import area_under_curve
 from ..workers import Workers
 from .fitter import PairData, Scheduler
-from .forward import Question, Scores, Subset
+from .forward import Candidate, Question, Subset
 
 
 class Scorer:
@@ -38,6 +40,9 @@ class Scorer:
         # By pair and by a subset's last feature; the empty subset has the last place.
         self._last_losses = np.zeros((len(samples), features.count + 1))
         recipe, by_margin = options.recipe, options.criterion == "margin"
+        # The hinge hardly moves for a second yes/no column, so the logistic loss ranks candidates.
+        # But it falls with every column that makes the SVM surer, so the hinge judges the winner.
+        self._is_logistic = by_margin and recipe.tunes and options.selection != "shared"
         rows = FitRows.of(features.table, samples, slice(None))
         judging = Judging(
             loss_weights=samples.fit_weights if by_margin else samples.weights,
@@ -51,21 +56,48 @@ class Scorer:
         )
         rules = Rules(
             cost=config.C,
-            criterion=CRITERIA[options.criterion],
+            criterion=LOGISTIC if self._is_logistic else CRITERIA[options.criterion],
             undecided=by_margin and samples.is_balanced,
             give_up=min(float(recipe.give_up_standard_errors), NO_LIMIT),
         )
         self._racer = Racer(rows, judging, self.solving, rules)
 
-    def __call__(self, questions: Sequence[Question]) -> list[Scores]:
-        winners, losses, row_losses, _ = self._race(questions)
-        answers, first, start, sizes = [], 0, 0, self.samples.sizes.tolist()
-        losses = losses.round(10)
+    def __call__(self, questions: Sequence[Question]) -> list[Candidate]:
+        winners, losses, row_losses, decisions, _ = self._race(questions)
+        answers, first, start, samples = [], 0, 0, self.samples
+        losses, starts = losses.round(10), samples.starts.tolist()
         for (pair, subsets), winner in zip(questions, winners.tolist(), strict=True):
-            by_unit = self.samples.by_own_unit(pair, row_losses[start : start + sizes[pair]])
-            answers.append(Scores(losses[first : first + len(subsets)], winner - first, by_unit))
-            first, start = first + len(subsets), start + sizes[pair]
+            span = slice(starts[pair], starts[pair + 1])
+            own = slice(start, start := start + span.stop - span.start)
+            by_row, loss = row_losses[own], float(losses[winner])
+            if self._is_logistic:
+                by_row = self._shares[span] * (
+                    self._tests[span] - samples.signs[span] * decisions[own]
+                )
+                loss = round(float(by_row.clip(0, out=by_row).sum()), 10)
+            by_unit = samples.by_own_unit(pair, by_row)
+            answers.append(Candidate(subsets[winner - first], loss, by_unit, decisions[own]))
+            first += len(subsets)
         return answers
+
+    @cached_property
+    def _tests(self) -> np.ndarray:
+        return self.samples.times_tested.astype(float)
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        """Each row's part in its pair's mean loss."""
+        weights, samples = self.samples.fit_weights, self.samples
+        return weights / samples.by_pair(weights * self._tests).clip(1e-12)[samples.pair_of]
+
+    def auc(self, pair: int, candidate: Candidate) -> float:
+        """On the rows that the folds test."""
+        span = self.samples.span(slice(pair, pair + 1))
+        tests, is_first = self._tests[span], self.samples.signs[span] > 0
+        weights = self.samples.weights[span] * (tests > 0)
+        if not (candidate.subset and weights[is_first].any() and weights[~is_first].any()):
+            return 0.5
+        return area_under_curve(candidate.decisions / tests.clip(1), is_first, weights)
 
     def row_losses(self, subset: Subset) -> np.ndarray:
         """Of one subset, for all pairs."""
@@ -96,7 +128,7 @@ class PooledScorer:
     def __init__(self, data: PairData, each_pair: Scorer, scheduler: Scheduler) -> None:
         self._data, self._each_pair, self._scheduler = data, each_pair, scheduler
 
-    def __call__(self, questions: Sequence[Question]) -> list[Scores]:
+    def __call__(self, questions: Sequence[Question]) -> list[Candidate]:
         ((_, subsets),), units = questions, self._data.folds.units
         row_losses = self._scheduler.map(self._row_losses, subsets)
         losses = np.round([each.sum() for each in row_losses], 10)
@@ -104,7 +136,7 @@ class PooledScorer:
         by_unit = row_losses[best]
         if units is not None:
             by_unit = np.bincount(np.unique(units, return_inverse=True)[1], by_unit)
-        return [Scores(losses, best, by_unit)]
+        return [Candidate(subsets[best], float(losses[best]), by_unit)]
 
     def _row_losses(self, subset: Subset) -> np.ndarray:
         data, samples = self._data, self._each_pair.samples

@@ -15,14 +15,16 @@ from ..options import Options
 from ..workers import Job, Workers
 from .fitter import PairData, Scheduler
 from .forward import (
+    NOTHING,
     Candidate,
     Path,
-    Scoring,
+    Searching,
     Subset,
     clearly_lower,
     forward_search,
     longest_as_good,
     side_by_side,
+    towards,
 )
 from .scoring import PooledScorer, Scorer, VoteScorer
 
@@ -31,7 +33,6 @@ LEAST_CORRELATION = 0.6
 NEGLIGIBLE, MOST_GAIN_LOST = 0.05, 0.25  # shares of the pick's gain
 CLEARLY_WORSE = 2  # standard errors: the pick won on these very rows, so one is too few
 CANDIDATES = 12
-NO_LOSSES = np.zeros(0)
 
 
 def find_stand_ins(scorer: Scorer, paths: list[Path], fixed: Subset) -> list[tuple[Subset, ...]]:
@@ -47,8 +48,7 @@ def find_stand_ins(scorer: Scorer, paths: list[Path], fixed: Subset) -> list[tup
         for pair, _, others, rest in swaps
         for subset in (rest, *((*rest, each) for each in others))
     ]
-    answers = zip(questions, scorer(questions) if questions else (), strict=True)
-    tried, found = (scores.winner(subsets) for (_, subsets), scores in answers), {}
+    tried, found = iter(scorer(questions) if questions else ()), {}
     for pair, pick, others, _ in swaps:
         chosen, without = paths[pair].visited[paths[pair].chosen], next(tried)
         found[pair, pick] = tuple(each for each in others if _as_good(next(tried), chosen, without))
@@ -91,11 +91,16 @@ def search(
     options: Options,
     config: SvmConfig,
     relevance: np.ndarray | None,
+    goals: np.ndarray | None,
     sets: Sequence[int],
     work: float,
     stand_ins: bool = False,
 ) -> list[list[Found]]:
-    """Training sets by pairs. Without a `relevance`, all features are candidates."""
+    """Training sets by pairs. Without a `relevance`, all features are candidates.
+
+    `goals` are the AUCs for the pairs' lists to reach. A fold's search only shows whether a list
+    beats the whole model, unless pairs must predict from their lists, and so needs none.
+    """
     searcher = _Searcher(data.features, config, options, scheduler.workers)
     if options.selection == "shared":
         together = partial(searcher.together, data, scheduler, relevance, work / len(sets))
@@ -104,7 +109,18 @@ def search(
     jobs, dispersions = [], data.dispersions(config.kernel)
     for each, (pairs, samples, share) in product(sets, scheduler.cut(len(sets) // 2 or 1)):
         own = None if relevance is None else relevance[pairs, each]
-        arguments = samples, each, dispersions[pairs], data.variances[pairs], own
+        aims = np.zeros(len(samples)) if goals is None else goals[pairs]
+        is_aiming = each == data.sets - 1 or (
+            goals is not None and options.subset_size == "compact"
+        )
+        arguments = (
+            samples,
+            each,
+            dispersions[pairs],
+            data.variances[pairs],
+            own,
+            aims if is_aiming else None,
+        )
         call = partial(searcher.each_alone, *arguments, stand_ins and each == data.sets - 1)
         jobs.append(Job(call, share * (1 + each / data.sets), work * share / len(sets)))
     found, count = [each for of_job in scheduler.run(jobs) for each in of_job], len(data.pairs)
@@ -127,10 +143,17 @@ class _Searcher:
         dispersions: np.ndarray,
         variances: np.ndarray,
         relevance: np.ndarray | None,
+        goals: np.ndarray | None,
         stand_ins: bool,
     ) -> list[Found]:
-        scorer = self._scorer(samples, training_set, dispersions)
-        paths = self._paths(scorer, variances, relevance)
+        scorer, most = self._scorer(samples, training_set, dispersions), self.options.max_features
+        candidates = self._candidates(variances, relevance)
+        searches = [self._forward(each) for each in candidates]
+        candidates = self._candidates(variances, relevance, 2 * CANDIDATES)
+        for pair, goal in enumerate(() if goals is None else goals.tolist()):
+            auc = partial(scorer.auc, pair)
+            searches[pair] = towards(goal, searches[pair], candidates[pair], most, auc)
+        paths = side_by_side(searches, scorer)
         others = find_stand_ins(scorer, paths, self.options.fixed) if stand_ins else None
         return [
             Found(_light(path), self._longest(path), others[pair] if others else None, converged)
@@ -150,13 +173,15 @@ class _Searcher:
         if self.options.recipe.votes_by_decision and self.options.criterion != "margin":
             pooled = VoteScorer(data, each_pair, scheduler, self.options)
         own = None if relevance is None else relevance[:, training_set]
-        (path,) = self._paths(pooled, data.features.variance[None], own)
+        (candidates,) = self._candidates(data.features.variance[None], own)
+        (path,) = side_by_side([self._forward(candidates)], pooled)
         paths = [_light(path) for _ in data.pairs]
         if training_set == data.sets - 1:  # the map shows each pair's own losses
             for step, (subset, *_) in enumerate(path.visited):
                 answers = each_pair([(pair, [subset]) for pair in data.pairs])
-                for of_pair, scores in zip(paths, answers, strict=True):
-                    of_pair.visited[step] = Candidate(subset, float(scores.losses[0]), NO_LOSSES)
+                for pair, answer in enumerate(answers):
+                    auc = each_pair.auc(pair, answer)
+                    paths[pair].visited[step] = Candidate(subset, answer.loss, NOTHING, auc=auc)
         self.workers.advance(work)
         longest = self._longest(path)
         return [Found(paths[p], longest, None, each_pair.converged[p]) for p in data.pairs]
@@ -165,23 +190,19 @@ class _Searcher:
         within = samples.folds_within(training_set)
         return Scorer(self.features, within, dispersions, self.config, self.options, self.workers)
 
-    def _paths(
-        self, score: Scoring, variances: np.ndarray, relevance: np.ndarray | None
-    ) -> list[Path]:
+    def _forward(self, candidates: Sequence[int]) -> Searching:
         options = self.options
         rules = options.fixed, options.patience, options.max_features, options.floating
-        searches = [
-            forward_search(candidates, *rules, options.recipe)
-            for candidates in self._candidates(variances, relevance)
-        ]
-        return side_by_side(searches, score)
+        return forward_search(candidates, *rules, options.recipe)
 
-    def _candidates(self, variances: np.ndarray, relevance: np.ndarray | None) -> list[list[int]]:
+    def _candidates(
+        self, variances: np.ndarray, relevance: np.ndarray | None, count: int = CANDIDATES
+    ) -> list[list[int]]:
         """A feature that is constant on a pair's rows is none."""
         if relevance is None:
             return [np.flatnonzero(each).tolist() for each in self.features.add_up(variances)]
         mass = self.features.add_up(relevance * variances)
-        most = max(CANDIDATES, self.options.max_features or 0)
+        most = max(count, self.options.max_features or 0)
         ranked = np.argsort(-mass, axis=1, kind="stable")[:, :most].tolist()
         return [top[:n] for top, n in zip(ranked, np.count_nonzero(mass, axis=1), strict=True)]
 
@@ -190,6 +211,5 @@ class _Searcher:
 
 
 def _light(path: Path) -> Path:
-    return Path(
-        [Candidate(subset, loss, NO_LOSSES) for subset, loss, _ in path.visited], path.chosen
-    )
+    visited = [each._replace(unit_losses=NOTHING, decisions=NOTHING) for each in path.visited]
+    return Path(visited, path.chosen)

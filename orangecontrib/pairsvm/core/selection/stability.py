@@ -119,5 +119,7 @@ def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.nda
     if options.recipe.tunes:
         shared = options.selection == "shared"
         relevance = Weigher(data, fit, Allowance(features, options), shared).relevance(config)
-    (found,) = search(data, fit.scheduler, options, config, relevance, [data.sets - 1], work=1)
+    aucs = np.nan_to_num([pair.whole_auc * bool(pair.picks) for pair in ensemble.pairs])
+    goals = aucs[np.argsort(indices)] if options.recipe.tunes else None
+    (found,) = search(data, fit.scheduler, options, config, relevance, goals, [data.sets - 1], 1)
     return features.mask([found[index].path.subset for index in indices])

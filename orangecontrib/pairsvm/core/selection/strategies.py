@@ -10,7 +10,7 @@ from ..ensemble import SvmConfig
 from ..options import Options
 from .allowance import Allowance, dispersion_of, heaviest, mass_of, scales_of
 from .fitter import Fitter, PairData
-from .held_out import Outcomes, beats_chance, best_share, pooled
+from .held_out import Outcomes, aucs, beats_chance, best_share, pooled
 from .linear import LinearFit, LinearFitter
 from .search import Found, search
 from .tuning import Tuned
@@ -87,7 +87,18 @@ class Chooser:
     def _search(self, sets: Sequence[int], stand_ins: bool) -> list[list[Found]]:
         data, scheduler, tuned = self.data, self.fit.scheduler, self.tuned
         config, relevance, work = tuned.search_config, tuned.relevance, len(data.pairs)
-        return search(data, scheduler, self.options, config, relevance, sets, work, stand_ins)
+        goals = self._goals() if self.options.recipe.tunes else None
+        return search(
+            data, scheduler, self.options, config, relevance, goals, sets, work, stand_ins
+        )
+
+    def _goals(self) -> np.ndarray:
+        """By pair, the AUC for its picks to reach: the whole model's, unless that may be luck."""
+        samples, values = self.data.samples, [self.tuned.values]
+        if self.linear and self.allowance.allows_all:
+            values.append(self.linear.on_all_features().log_odds)
+        shown = [aucs(samples, v) * beats_chance(samples, v, SHOWN_BY_WEIGHTS) for v in values]
+        return np.max(shown, axis=0)
 
     def _plain_search(self) -> Choice:
         """One search on all rows. Under "safe", later features stay while they do no clear harm."""
@@ -120,13 +131,7 @@ class Chooser:
         return Choice(found, short, whole, alone)
 
     def _even(self, mask: np.ndarray) -> Basis:
-        """One SVM that weighs its features alike."""
-        data, config, counts = self.data, self.tuned.search_config, mask[:, -1].sum(axis=1)
-        dispersions = data.dispersions(config.kernel)[:, None]
-        scales = scales_of(mask.take(data.features.owner, -1), config, dispersions)
-        fits, mass = self.fit(scales, config), mask[:, -1] / counts.clip(1)[:, None]
-        outcomes = self._outcomes(fits.values[0, 0], counts)
-        return Basis([SvmSpec(config, scales[:, -1])], mass, outcomes, fits.converged)
+        return even_basis(self.data, self.fit, self.tuned.search_config, mask, self._by_decision)
 
     def _weighted(self, mask: np.ndarray) -> Basis:
         """The mean of the tuned SVMs, on the masked features and on all that weight keeps."""
@@ -155,7 +160,9 @@ class Chooser:
         held_out = np.mean(values, axis=0) if refit else tuned.values
         mass = np.mean(masses, axis=0, dtype=float)
         counts = np.count_nonzero(mass + allowance.fixed[0], axis=1)
-        whole = Basis(svms, mass, self._outcomes(held_out, counts), converged)
+        whole = Basis(
+            svms, mass, Outcomes.of(self.data, held_out, counts, self._by_decision), converged
+        )
         return (
             whole
             if self.allowance.picks_only
@@ -163,31 +170,47 @@ class Chooser:
         )
 
     def _mixed(self, svms: Basis, mask: np.ndarray | None) -> Basis:
-        """With a linear model on the masked features, or on all, as far as held-out rows say."""
+        """With a linear model on the masked features, or on all."""
         if self.linear is None:
             return svms
         linear = self.linear.on_all_features() if mask is None else self.linear(mask)
-        alone = svms.outcomes
-        if not (share := best_share(self.data, alone.log_odds, linear.log_odds)):
-            return svms
-        mass = self.data.features.add_up(linear.coefficients**2)
-        mass = (1 - share) * svms.mass + share * mass / mass.sum(axis=1, keepdims=True).clip(1e-300)
-        outcomes = replace(
-            alone,
-            features=np.count_nonzero(mass + self.allowance.fixed[0], axis=1),
-            slopes=(1 - share) * alone.slopes,
-            intercepts=(1 - share) * alone.intercepts + share * linear.intercepts,
-            log_odds=(1 - share) * alone.log_odds + share * linear.log_odds,
-        )
-        linear = linear._replace(coefficients=share * linear.coefficients, share=share)
-        return Basis(svms.svms * (share < 1), mass, outcomes, svms.converged, linear)
+        return with_linear(self.data, svms, linear, self.allowance.fixed[0])
 
-    def _outcomes(self, values: np.ndarray, counts: np.ndarray) -> Outcomes:
-        by_decision = self.options.recipe.votes_by_decision and self.options.decoding == "vote"
-        return Outcomes.of(self.data, values, counts, by_decision)
+    @property
+    def _by_decision(self) -> bool:
+        return self.options.recipe.votes_by_decision and self.options.decoding == "vote"
 
     def _for_each_pair(self, array: np.ndarray) -> np.ndarray:
         return np.broadcast_to(array, (len(self.data.pairs), array.shape[1]))
+
+
+def even_basis(
+    data: PairData, fit: Fitter, config: SvmConfig, mask: np.ndarray, by_decision: bool
+) -> Basis:
+    """One SVM that weighs its features alike."""
+    counts, dispersions = mask[:, -1].sum(axis=1), data.dispersions(config.kernel)[:, None]
+    scales = scales_of(mask.take(data.features.owner, -1), config, dispersions)
+    fits, mass = fit(scales, config), mask[:, -1] / counts.clip(1)[:, None]
+    outcomes = Outcomes.of(data, fits.values[0, 0], counts, by_decision)
+    return Basis([SvmSpec(config, scales[:, -1])], mass, outcomes, fits.converged)
+
+
+def with_linear(data: PairData, svms: Basis, linear: LinearFit, fixed: np.ndarray) -> Basis:
+    """With the linear model's share of the log odds, as far as held-out rows say."""
+    alone = svms.outcomes
+    if not (share := best_share(data, alone.log_odds, linear.log_odds)):
+        return svms
+    mass = data.features.add_up(linear.coefficients**2)
+    mass = (1 - share) * svms.mass + share * mass / mass.sum(axis=1, keepdims=True).clip(1e-300)
+    outcomes = replace(
+        alone,
+        features=np.count_nonzero(mass + fixed, axis=1),
+        slopes=(1 - share) * alone.slopes,
+        intercepts=(1 - share) * alone.intercepts + share * linear.intercepts,
+        log_odds=(1 - share) * alone.log_odds + share * linear.log_odds,
+    )
+    linear = linear._replace(coefficients=share * linear.coefficients, share=share)
+    return Basis(svms.svms * (share < 1), mass, outcomes, svms.converged, linear)
 
 
 def _settled(by_set: Sequence[Found], lucky: bool) -> Found:

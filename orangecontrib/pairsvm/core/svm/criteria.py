@@ -5,7 +5,8 @@ import numpy as np
 from .jit import compiled
 from .memory import Pointer
 
-MARGIN, ACCURACY, BALANCED_ACCURACY, F1 = range(4)
+MARGIN, ACCURACY, BALANCED_ACCURACY, F1, LOGISTIC = range(5)
+SLOPE = 2.0  # of the log odds, in LOGISTIC: a row on the margin is 88% sure
 CRITERIA = {
     "margin": MARGIN,
     "accuracy": ACCURACY,
@@ -16,7 +17,9 @@ CRITERIA = {
 
 @compiled
 def penalty(criterion: int, sign: float, decision: float) -> float:
-    """One prediction's hinge loss or, for the criteria that count, whether it is wrong."""
+    """A prediction's hinge or logistic loss or, for those that count, whether it is wrong."""
+    if criterion == LOGISTIC:
+        return np.log1p(np.exp(min(-SLOPE * sign * decision, 30.0)))
     if criterion == MARGIN:
         return max(0.0, 1.0 - sign * decision)
     return 1.0 if (decision > 0) != (sign > 0) else 0.0

@@ -59,6 +59,7 @@ class Results(NamedTuple):
     winners: Indices  # of equals, the earlier subset
     losses: Doubles  # of every subset; an estimate for one that was given up
     row_losses: Doubles  # of each race's winner, end to end
+    decisions: Doubles  # likewise, summed over the folds that test a row
     converged: Flags  # by race
 
 
@@ -102,6 +103,7 @@ class Racer:
             winners=np.zeros(count, np.int64),
             losses=np.zeros(len(races.order)),
             row_losses=np.zeros(self._sizes[races.pairs].sum()),
+            decisions=np.zeros(self._sizes[races.pairs].sum()),
             converged=np.ones(count, bool),
         )
         with workspace(*self._room) as buffer:
@@ -124,7 +126,7 @@ def _run_races(
     arena, all_dims = open_arena(pointer(buffer), len(buffer)), len(rows.table)
     dims, relative = indices(arena, all_dims), len(judging.dispersions) > 0
     best, loss_of = pointer(results.row_losses), pointer(results.losses)
-    most_units = 1
+    decisions, most_units = pointer(results.decisions), 1
     for k in range(len(judging.units)):
         most_units = max(most_units, pointer(judging.units)[k] + 1)
     subset_starts, taken_before = pointer(races.subset_starts), arena[NEXT_FREE]
@@ -156,7 +158,7 @@ def _run_races(
                     dims[width] = dim = pointer(judging.feature_dims)[position]
                     dispersion += dispersions[dim] if relative else 0.0
                     width += 1
-            own = doubles(arena, pair.size)
+            own = doubles(arena, 2 * pair.size)
             gamma = solving.gamma / dispersion if relative else solving.gamma
             loss_of[subset], solved = _run(
                 arena, solving, rules, folds, dims, width, gamma, to_beat, best, own
@@ -165,8 +167,8 @@ def _run_races(
             if loss_of[subset] < to_beat:
                 pointer(results.winners)[race] = winner = subset
                 for k in range(pair.size):
-                    best[k] = own[k]
-        best = shifted(best, pair.size)
+                    best[k], decisions[k] = own[k], own[pair.size + k]
+        best, decisions = shifted(best, pair.size), shifted(decisions, pair.size)
 
 
 @compiled
@@ -184,7 +186,7 @@ def _run(
 ) -> tuple[float, bool]:
     """A subset's loss, or a guess at it once it cannot win, and whether all solves converged.
 
-    `own` gets its rows' losses, and `best` holds those of the subset to beat.
+    `own` gets its rows' losses and then their decisions. `best` holds the losses to beat.
     """
     pair, ones = folds.pair, singles(arena, width)
     for index in range(width):
@@ -193,7 +195,7 @@ def _run(
     totals[0] = totals[1] = penalties[0] = penalties[1] = factors[0] = factors[1] = 0.0
     tests = 0.0
     for k in range(pair.size):
-        own[k] = 0
+        own[k] = own[pair.size + k] = 0
         for fold in range(folds.sets):
             totals[int(pair.signs[k] < 0)] += (
                 folds.loss_weights[k] * folds.tests[fold * folds.stride + k]
@@ -222,6 +224,7 @@ def _run(
                 decision = pair.signs[k] - dual.gradient[point_of[k]] + offset
                 added = folds.loss_weights[k] * penalty(rules.criterion, pair.signs[k], decision)
                 own[k] += added
+                own[pair.size + k] += decision
                 penalties[int(pair.signs[k] < 0)] += added
         for side in range(2):
             factors[side] = side_factor(rules.criterion, side, penalties, totals)

@@ -79,8 +79,8 @@ class Validation:
     accuracy, balanced_accuracy : Figure
     recall, precision : dict of Figure
         By class name.
-    separation : dict of Figure
-        Each pair's AUC.
+    separation, picks_separation : dict of Figure
+        Each pair's AUC, and that of its picks alone.
     confusion : ndarray
         Counts: actual class by predicted class, in the order of `classes`.
     stricter : list of Stricter
@@ -101,6 +101,8 @@ class Validation:
     table_rows: int  # tested or not
     fault: str = ""  # why no row was tested, if folds failed
     variance: float = 1.0  # of a figure, as a multiple of that of independent rows
+    # By `sides`: the AUC of each pair's picks alone, with its limits; None where it is not known.
+    picks_aucs: np.ndarray | None = field(default=None, repr=False)
     stricter_tests: tuple[Stricter, ...] = field(default=(), repr=False)  # the lowest first
 
     @classmethod
@@ -209,6 +211,20 @@ class Validation:
             for first, second in self.sides
         }
 
+    @cached_property
+    def picks_separation(self) -> dict[tuple[Any, Any], Figure]:
+        """Keyed likewise: the AUC of each pair's picks alone, which each fold chose anew."""
+        rows = [UNKNOWN] * len(self.sides) if self.picks_aucs is None else self.picks_aucs.tolist()
+        return {key: Figure(*row) for key, row in zip(self.separation, rows, strict=True)}
+
+    def with_picks(self, log_odds: Sequence[np.ndarray]) -> Self:
+        """By `sides`, from the picks alone: the log odds of the rows of each one's classes."""
+        figures = []
+        for (first, second), own in zip(self.sides, log_odds, strict=True):
+            rows = np.flatnonzero(np.isin(self.actual, (*first, *second)))
+            figures.append(self._auc(own, rows, np.isin(self.actual[rows], first)))
+        return replace(self, picks_aucs=np.array(figures))
+
     def between(self, first: Sequence[int], second: Sequence[int]) -> PairFigures:
         """The figures of any two sets of classes."""
         sides = tuple(first), tuple(second)
@@ -236,8 +252,7 @@ class Validation:
         return PairFigures(
             np.bincount(3 * actual + predicted, minlength=6).reshape(2, 3),
             units,
-            # A side's only unit is tested by a model that never saw that side.
-            self._auc(sides, rows, actual == 0) if min(units) > 1 else UNKNOWN,
+            self._auc(self.log_odds(sides, rows), rows, actual == 0),
             self._share(actual == predicted, rows),
             (right_among(actual == 0), right_among(actual == 1)),
             (precision(0), precision(1)),
@@ -251,8 +266,11 @@ class Validation:
         )
         return np.asarray(first - second)
 
-    def _auc(self, sides: Sides, rows: np.ndarray, is_first: np.ndarray) -> Figure:
-        area = area_under_curve(self.log_odds(sides, rows), is_first, self.weights[rows])
+    def _auc(self, scores: np.ndarray, rows: np.ndarray, is_first: np.ndarray) -> Figure:
+        # A side's only unit is tested by a model that never saw that side.
+        if min(self._unit_count(rows[is_first]), self._unit_count(rows[~is_first])) < 2:
+            return UNKNOWN
+        area = area_under_curve(scores, is_first, self.weights[rows])
         return newcombe(area, self._effective(rows[is_first]), self._effective(rows[~is_first]))
 
     def _precision(self, named: np.ndarray, *own: int, rows: np.ndarray | None = None) -> Figure:
