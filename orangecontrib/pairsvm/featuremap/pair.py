@@ -16,7 +16,15 @@ CHANCE = 0.5
 
 
 class PairView:
-    def __init__(self, index: int, model: PerPairSFSModel, validation: Validation | None) -> None:
+    """`validation` gives its scores, and `own` is the model's test: only that tests the picks."""
+
+    def __init__(
+        self,
+        index: int,
+        model: PerPairSFSModel,
+        validation: Validation | None,
+        own: Validation | None,
+    ) -> None:
         record, class_names = model.ensemble.pairs[index], model.class_names
         self.index, self.record = index, record
         self.sides, self.rows = record.sides, record.rows
@@ -36,6 +44,12 @@ class PairView:
             _in_test(validation, self.sides) if validation else (_in_training(record), np.zeros(2))
         )
         self.auc, counts = self.figures.auc, self.figures.counts
+        # The picks alone, and the whole model on the same held-out rows.
+        self.picks_auc = self.own_auc = UNKNOWN
+        if own and own.tested_rows:
+            self.own_auc = own.between(*self.sides).auc
+            if self.picks and own.picks_aucs is not None:
+                self.picks_auc = Figure(*own.picks_aucs[index].tolist())
         self.stricter = ""  # the stricter test's separation, which leads
         if validation and validation.stricter:
             figure = decimal_figure(flattery.leading(validation).between(*self.sides).auc)

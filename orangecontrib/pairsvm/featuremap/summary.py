@@ -45,14 +45,15 @@ class Summary:
     ) -> None:
         self.rival, self.suspects = rival, suspects
         self.model, self.evaluation, self.stability, self.rows = model, evaluation, stability, rows
-        self.validation = evaluation.validation if evaluation else validation or model.validation
+        self.own_validation = validation or model.validation
+        self.validation = evaluation.validation if evaluation else self.own_validation
         if evaluation and model.validation:  # unless Test & Score had the stricter folds
             test, own = evaluation.validation, model.validation.stricter
             lower = tuple(each for each in own if is_clearly_lower(each.test, test))
             self.validation = replace(test, stricter_tests=lower) if lower else test
         self.untested, self.is_calibrated = untested, is_calibrated
         self.difference = new_rows.difference if new_rows else ""
-        self.new_score = new_rows.score(validation or model.validation) if new_rows else ""
+        self.new_score = new_rows.score(self.own_validation) if new_rows else ""
         # Whether the scores are reweighted to the shares that were set.
         self.is_expected = is_adjusted(model) and evaluation is None
         if self.validation and not self.validation.tested_rows:
@@ -70,7 +71,8 @@ class Summary:
         self.shares_picks = options.selection == "shared"
         self.linear_share = ensemble.linear.share if ensemble.linear else 0
         self.pairs = [
-            PairView(index, model, self.validation) for index in range(len(ensemble.pairs))
+            PairView(index, model, self.validation, self.own_validation)
+            for index in range(len(ensemble.pairs))
         ]
         self.hardest_first = sorted(self.pairs, key=_ease)
         self.is_pairwise = all(len(side) == 1 for pair in self.pairs for side in pair.sides)
