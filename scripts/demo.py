@@ -1,4 +1,4 @@
-"""Open Orange on the glass example. With no screen, print its scores and save its map."""
+"""Open Orange on the first example. With no screen, print its scores and save its map."""
 
 import os
 import subprocess
@@ -8,7 +8,8 @@ from pathlib import Path
 
 from .headless import example, isolate, opened
 
-PICTURE = Path("build", "glass-map.png")
+EXAMPLE = "0-zoo"
+PICTURE = Path("build", "zoo-map.png")
 
 
 def has_screen() -> bool:
@@ -22,7 +23,7 @@ def run_without_screen() -> None:
     warnings.simplefilter("ignore")  # Orange's notes to its own developers would bury the table
     from orangecontrib.pairsvm.widgets.common.images import png_of
 
-    with opened(example("1-glass")) as workflow:
+    with opened(example(EXAMPLE)) as workflow:
         if errors := workflow.errors():
             sys.exit("\n".join(errors))
         table = workflow["Test and Score"].score_table
@@ -40,13 +41,13 @@ def run_without_screen() -> None:
             )
             print(f"{name:24}{''.join(cells)}")
         PICTURE.parent.mkdir(exist_ok=True)
-        PICTURE.write_bytes(png_of(workflow["Pairwise Feature Map"].scene))
+        PICTURE.write_bytes(png_of(workflow["Map: for each pair"].scene))
         print(f"The map is in {PICTURE}")
 
 
 def main() -> None:
     if has_screen():
-        command = [sys.executable, "-m", "Orange.canvas", "--no-welcome", str(example("1-glass"))]
+        command = [sys.executable, "-m", "Orange.canvas", "--no-welcome", str(example(EXAMPLE))]
         sys.exit(subprocess.call(command))
     run_without_screen()
 

@@ -68,6 +68,10 @@ def shoot_page(model: Any, data: Any) -> None:
     (IMAGES / "page.png").write_bytes(b64decode(picture["data"]))
 
 
+def zoo(workflow: Workflow) -> None:
+    shoot(workflow["Map: for each pair"], "map-zoo", 1260, 760)
+
+
 def glass(workflow: Workflow) -> None:
     shoot(workflow["Test and Score"], "test-and-score", 820, 370)
     shoot(workflow["Confusion Matrix"], "confusion-matrix", 1040, 390)
@@ -101,6 +105,7 @@ def screening(workflow: Workflow) -> None:
 
 
 WIDGETS = {
+    "0-zoo": zoo,
     "1-glass": glass,
     "2-confusions": confusions,
     "4-explanations": explanations,

@@ -37,8 +37,8 @@ def test_the_demo_prints_its_scores_and_saves_its_map(tmp_path):
     environment = os.environ | {"PYTHONPATH": str(ROOT), "QT_QPA_PLATFORM": "offscreen"}
     command = [sys.executable, "-m", "scripts.demo"]
     output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    assert re.search(r"Per-Pair SFS OVO SVM +0\.9", output)
-    assert (tmp_path / "build" / "glass-map.png").stat().st_size > 10_000
+    assert re.search(r"For each pair +0\.9", output)
+    assert (tmp_path / "build" / "zoo-map.png").stat().st_size > 10_000
 
 
 def test_links_and_pictures_exist():

@@ -151,7 +151,7 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
         assert pictures
         assert all((Path(page).parent / picture).exists() for picture in pictures)
     examples = [Path(path) for path in found["examples"] if "pairsvm" in Path(path).parts]
-    assert len(examples) == 9
+    assert len(examples) == 10
     assert all(path.is_relative_to(site) for path in examples)
     tables = {path.name for path in source.glob("orangecontrib/pairsvm/tutorials/*.tab")}
     assert {"glass.tab"} < tables == {path.name for path in examples[0].parent.glob("*.tab")}

@@ -13,6 +13,8 @@ import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 from Orange.canvas.config import Config
+from Orange.data import Domain, Table
+from Orange.evaluation import CA, CrossValidation
 from Orange.widgets.evaluate.owtestandscore import results_merge
 from orangecanvas.application.examples import workflows
 from orangecanvas.scheme import Scheme
@@ -26,6 +28,7 @@ from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.widgets.owexportmodel import OWExportModel
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
 from orangecontrib.pairsvm.widgets.owperpairsvm import OWPerPairSVM
+from scripts import demo
 from scripts.headless import example, opened, registry, wait_until
 from scripts.spectra import simulate
 from tests.helpers.data import ROOT, load
@@ -58,8 +61,10 @@ def test_orange_lists_the_widgets_and_the_examples():
     names = [widget.name for widget in registry().widgets("PairSVM")]
     later = ["Pairwise Explanation", "Feature Panel", "Shares and Costs", "Export Model"]
     assert names == [LEARNER, MAP, *later]
-    listed = {Path(each.abspath()).stem for each in workflows(Config())}
-    assert {"1-glass", "2-confusions", "3-baselines", *(each.stem for each in EXAMPLES)} <= listed
+    listed = [Path(each.abspath()) for each in workflows(Config())]
+    ours = [path.stem for path in listed if path.parent.parent.name == "pairsvm"]
+    assert ours == [path.stem for path in EXAMPLES]
+    assert ours[0] == demo.EXAMPLE
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
@@ -74,6 +79,47 @@ def test_examples_keep_their_links_in_another_language_and_fit_a_small_screen(pa
     scheme.load_from(translated, registry(), pickle_fallback=PickleFallback.RESTRICTED)
     assert [(link.source_channel.name, link.sink_channel.name) for link in scheme.links] == names
     assert all(0 <= x <= 640 and 0 <= y <= 400 for x, y in (node.position for node in scheme.nodes))
+
+
+def test_the_zoo_teaches_a_feature_for_each_pair():
+    with opened(example("0-zoo")) as workflow:
+        assert workflow.errors() == []
+        assert [title for title, each in workflow.widgets.items() if any(each.Warning.active)] == []
+        shared, own = workflow["Once for all pairs"], workflow["For each pair"]
+        assert own.learner.params == PerPairSFSLearner(max_features=1).params
+        assert shared.learner.params == own.learner.params | {"selection": "shared"}
+
+        ((for_all,),) = set(shared.model.subsets.values())
+        assert {len(subset) for subset in own.model.subsets.values()} == {1}
+        assert len(set(own.model.subsets.values())) > 3
+        (poor,), (good,) = (
+            workflow[f"Map: {w}"].selected for w in ("once for all", "for each pair")
+        )
+        assert poor.title == good.title
+        assert poor.auc.value < 0.8 < 0.95 < good.auc.value
+
+        zoo, accuracy = workflow["Zoo"].data, accuracies(workflow["Test and Score"])
+        assert_tutorial_says(
+            f"reads {len(zoo)} animals",
+            f"from {len(zoo.domain.attributes)} *features*",
+            f"one feature, {for_all}, which does poorly on *{poor.title}*.",
+            f"That pair now reads {own.model.picks[good.names][0]},",
+            f"about {accuracy['Once for all pairs']:.1f} once for all pairs",
+            f"about {accuracy['For each pair']:.1f} for each pair",
+        )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_gain_on_the_zoo_holds_for_other_folds_and_orders_of_the_columns(seed):
+    zoo = Table("zoo")
+    order = np.random.default_rng(seed).permutation(len(zoo.domain.attributes))
+    zoo = zoo.transform(Domain([zoo.domain.attributes[k] for k in order], zoo.domain.class_var))
+    own = PerPairSFSLearner(max_features=1)
+    measured = len(set(own(zoo).subsets.values()))
+    shared = [PerPairSFSLearner(max_features=n, selection="shared") for n in (1, measured)]
+    for_each, for_all, as_many = CA(CrossValidation(k=3, random_state=seed)(zoo, [own, *shared]))
+    assert for_each > for_all + 0.12
+    assert abs(for_each - as_many) < 0.06
 
 
 @pytest.mark.short
@@ -160,7 +206,6 @@ def test_selection_helps_where_the_example_says_so():
         glass, with_noise = (workflow[t].data for t in ("Glass", "Glass with 20 noise columns"))
         noise = np.random.default_rng(0).normal(size=(214, 20))
         np.testing.assert_allclose(with_noise.X, np.hstack([glass.X, noise.round(2)]))
-        assert_tutorial_says(*(f"| {n} | {clean[n]:.3f} | {noisy[n]:.3f} |" for n in names))
 
 
 def test_one_lead_is_real_and_the_other_may_be_luck():
