@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from Orange.evaluation import Results
+from Orange.classification import NaiveBayesLearner
+from Orange.evaluation import CrossValidation, Results
 from sklearn.metrics import precision_recall_fscore_support
 
 from orangecontrib.pairsvm.comparison import Comparison
@@ -14,13 +15,81 @@ from orangecontrib.pairsvm.featuremap import map_outputs, model_text, pair_text
 from orangecontrib.pairsvm.featuremap.methods import methods
 from orangecontrib.pairsvm.featuremap.rival import Rival
 from orangecontrib.pairsvm.panels.curve import PanelLearner
+from orangecontrib.pairsvm.tables.phrases import decimal_figure
 from scripts.spectra import simulate
 from tests.helpers.data import load, table
-from tests.helpers.maps import pair_of, summary_of, validated, validated_on
+from tests.helpers.maps import of_format_1, pair_of, summary_of, validated, validated_on
 
 
 def story(summary, *names):
     return " ".join(pair_text.story(summary, pair_of(summary, *names)))
+
+
+def shifted(shifts, rows=400, seed=0):
+    y = np.arange(rows) % 2
+    return table(
+        np.random.default_rng(seed).normal(size=(rows, len(shifts))) + np.outer(y, shifts), y
+    )
+
+
+def worth(data, **keywords):
+    summary = summary_of(validated_on(data, **keywords))
+    return pair_text.worth(summary, summary.pairs[0])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_planted_features_do_the_job(seed):
+    assert re.fullmatch(
+        r"These \d features do the job\.", worth(shifted([2, 2] + [0] * 10, seed=seed))
+    )
+
+
+def test_no_short_list_will_do_where_a_hundred_features_each_help_a_little():
+    said = re.fullmatch(
+        r"No short list will do: .* (\d+)% .* over (\d+) more\.", worth(shifted([0.3] * 100))
+    )
+    # Truly, 12 of them have an AUC of 0.77, and all have 0.98.
+    assert int(said[1]) < 70
+    assert int(said[2]) > 50
+
+
+def test_the_share_is_that_of_the_planted_feature():
+    summary = summary_of(validated_on(shifted([1] * 4, rows=1000)))
+    (pair,) = summary.pairs
+    # The true AUC of one of the four is 0.76, and of all 0.92.
+    pair.picks, pair.picks_auc = pair.picks[:1], Figure(0.76, 0.73, 0.79)
+    said = re.fullmatch(
+        r"This one feature gives (\d+)% .* over 3 more\.", pair_text.worth(summary, pair)
+    )
+    assert int(said[1]) == pytest.approx(100 * 0.26 / 0.42, abs=4)
+
+
+def test_noise_and_a_model_without_a_search_get_no_credit():
+    assert worth(shifted([0] * 10)) == worth(shifted([2, 2]), selection="none") == ""
+
+
+def test_picks_are_compared_with_the_model_on_the_same_rows():
+    data = shifted([2, 2, 0])
+    results = CrossValidation(k=3, store_data=True)(data, [NaiveBayesLearner()])
+    summary = summary_of(validated_on(data), data, results)
+    (pair,) = summary.pairs
+    figures = pair.auc, summary.model.validation.between(*pair.sides).auc, pair.picks_auc
+    assert [figure for _, figure in pair_text.scores(pair)] == list(map(decimal_figure, figures))
+    assert pair_text.worth(summary, pair).startswith("In the model's own test, these")
+
+
+def test_an_old_models_picks_are_not_credited_with_the_score_of_a_test():
+    results = CrossValidation(k=3, store_data=True)(load("glass"), [NaiveBayesLearner()])
+    summary = summary_of(of_format_1(), results=results)
+    pair = next(pair for pair in summary.pairs if pair.picks and pair.auc.low > 0.5)
+    assert pair_text.score(pair).endswith("picks alone not tested.")
+    assert "not tested alone" in pair_text.worth(summary, pair)
+
+
+def test_a_giveaway_does_the_job_only_in_the_easier_test():
+    data = shifted([0.5, 0, 0])
+    X = np.column_stack([data.X, data.Y])
+    assert worth(table(X, data.Y)) == "In the easier test, this one feature does the job."
 
 
 def test_each_planted_peak_is_named_as_a_steady_band():

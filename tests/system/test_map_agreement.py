@@ -17,10 +17,10 @@ from orangecontrib.pairsvm.featuremap.map_outputs import pairs_table
 from orangecontrib.pairsvm.featuremap.pair_text import spoken
 from orangecontrib.pairsvm.featuremap.plotted import scatter_of
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.tables.phrases import ordinal, percent
+from orangecontrib.pairsvm.tables.phrases import decimal_figure, ordinal, percent
 from orangecontrib.pairsvm.widgets.common.images import Paper
 from orangecontrib.pairsvm.widgets.common.style import Style
-from orangecontrib.pairsvm.widgets.featuremap.detail import notes_html, words_html
+from orangecontrib.pairsvm.widgets.featuremap.detail import words_html
 from orangecontrib.pairsvm.widgets.featuremap.features_view import FeaturesGrid
 from orangecontrib.pairsvm.widgets.featuremap.grid import Narrowing
 from orangecontrib.pairsvm.widgets.featuremap.list_view import ListGrid
@@ -69,7 +69,7 @@ def plain(html):
 
 def check_counts(pair, words, output):
     """Sentences, badge and output, against the table's printed counts."""
-    rows = [re.search(rf"{mark}\s\D[^\n]*\n((?:\d+\n)+)(.*)\n?(.*)", words) for mark in "●■"]
+    rows = [re.search(rf"{mark}\s\D[^\n]*\n((?:\d+\n)+)(.*)\n?(.*)", words) for mark in "●□"]
     counts = [list(map(int, row[1].split())) for row in rows]
     others = re.search(r"\nother\n(\d+)\n(\d+)", words) or [0, 0, 0]
     assert output["Mixed up"] == counts[0][1] + counts[1][0]
@@ -83,7 +83,7 @@ def check_counts(pair, words, output):
     if pair.too_small:
         assert badge(pair) == "too few"
         assert "Too few to judge" in words
-    elif said := re.search(r"Separation (\S+) \(([\d.]+)\D([\d.]+)\)", words):
+    elif said := re.search(r"Whole model: (\S+) \(([\d.]+)\D([\d.]+)\)", words):
         assert said[1] == badge(pair).rstrip(" ?")
         figure = [float(output[name]) for name in ("Separation", "95% from", "95% to")]
         np.testing.assert_allclose(list(map(float, said.groups())), figure, atol=0.01)
@@ -100,6 +100,10 @@ def check_curve(summary, pair, words):
     for point in pair.record.steps[: pair.record.chosen_steps]:
         (kept.append if point.added else kept.remove)(point.feature)
     assert tuple(kept) == pair.picks
+    if kept and "Whole model" in words:
+        assert re.search(
+            f"Picks alone.*: {re.escape(decimal_figure(pair.picks_auc) or 'not tested')}", words
+        )
     if kept:
         assert re.search(f"Picked.*: {summary.feature_names[kept[0]]}", words)
 
@@ -148,10 +152,10 @@ def check_all(model, data, results=None):
         kind(summary, narrowing, style, QSize(900, 500)) for kind in (FeaturesGrid, ListGrid)
     )
     for row, (pair, output) in enumerate(zip(grid.rows, pairs_table(summary), strict=True)):
-        words = plain(words_html(grid.look, pair))
+        words = plain(words_html(grid.look, pair, details=True))
         check_counts(pair, words, output)
         check_curve(summary, pair, words)
-        assert f"from {len(pair.subset)} feature" in notes_html(grid.look, pair)
+        assert f"from {len(pair.subset)} feature" in words
         if not row and (scatter := scatter_of(summary, pair)):
             paper = Paper()
             for plot in filter(

@@ -1,25 +1,83 @@
 """Sentences about one pair: how well its sides are told apart, and by which features."""
 
 from collections.abc import Sequence
+from math import isnan
 
 from Orange.data import Variable
 
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
+from ..core.selection.forward import LONGEST
 from ..core.selection.stability import RESAMPLES
-from ..tables.phrases import called, counted, decimal_figure, listed, number, ordinal, percent
+from ..tables.phrases import (
+    called,
+    counted,
+    decimal,
+    decimal_figure,
+    listed,
+    number,
+    ordinal,
+    percent,
+)
 from . import model_text
 from .direction import CategoryContrast, Cut, NumberContrast
-from .pair import PairView
+from .pair import CHANCE, PairView
 from .steadiness import times, trust_of
 from .summary import MOST_LEADING, Summary
 
 MANY_ELSEWHERE = 0.2  # of a side's rows
 WIDER = 2  # times, for one side to be said to vary more
+AS_GOOD = 0.02  # in AUC, by which picks that do the job may fall short
+MOST_OF_IT = 0.8  # of the model's lead over chance
+
+
+def scores(pair: PairView) -> list[tuple[str, str]]:
+    """Whose separation, and its figure. The picks' follows the model's on the same rows."""
+    if pair.too_small or isnan(pair.auc.value):
+        return []
+    found = [("Whole model", pair.stricter + decimal_figure(pair.auc))]
+    if pair.picks and isnan(pair.picks_auc.value):
+        found.append(("Picks alone", "not tested"))
+    elif pair.picks:
+        if pair.own_auc != pair.auc:
+            found.append(("In its own test", decimal_figure(pair.own_auc)))
+        where = " in the easier test" if pair.stricter else " in that test" * bool(found[1:])
+        found.append((f"Picks alone{where}", decimal_figure(pair.picks_auc)))
+    return found
 
 
 def score(pair: PairView) -> str:
-    figure = "" if pair.too_small else pair.stricter + decimal_figure(pair.auc)
-    return figure and f"Separation {figure}, where 0.5 is chance and 1 is perfect."
+    figures = ", ".join(f"{whose.lower()} {figure}" for whose, figure in scores(pair))
+    return figures and f"Separation: {figures}."
+
+
+def worth(summary: Summary, pair: PairView) -> str:
+    """How much of the model's separation its picks give; empty where there is none to share."""
+    if not (summary.searched and scores(pair)) or pair.may_be_chance:
+        return ""
+    if not pair.picks:
+        return "The score is the whole model's: no feature was picked."
+    if isnan(pair.picks_auc.value):
+        return "The score is the whole model's: the picks were not tested alone."
+    where = "in the model's own test, " * (pair.own_auc != pair.auc)
+    sentence = ("in the easier test, " if pair.stricter else where) + _share(summary, pair)
+    return f"{sentence.capitalize()}."
+
+
+def _share(summary: Summary, pair: PairView) -> str:
+    alone, whole = pair.picks_auc, pair.own_auc
+    if whole.low <= CHANCE:
+        return "the two were not clearly told apart, so the picks may be luck"
+    count, more = len(pair.picks), len({*pair.subset} - {*pair.picks, *summary.fixed})
+    these = f"these {count} features" if count > 1 else "this one feature"
+    these += ", with those always kept," * bool(summary.fixed)
+    if round(float(decimal(whole.value)) - float(decimal(alone.value)), 2) <= AS_GOOD:  # as printed
+        return f"{these} {'do' if count > 1 else 'does'} the job"
+    share = max(alone.value - CHANCE, 0) / (whole.value - CHANCE)
+    gives = f"{these} give{'s' * (count == 1)} {percent(share)} of the model's lead over chance"
+    if alone.high >= whole.value:
+        return f"{gives}; the gap may be luck"
+    gives += f", and the rest is spread over {more:,} more" * bool(more)
+    return "no short list will do: " * (share < MOST_OF_IT and count + more > LONGEST) + gives
 
 
 def lead(summary: Summary, pair: PairView) -> str:
@@ -72,7 +130,7 @@ def picked(summary: Summary, pair: PairView) -> str:
         where = places(summary, pair, clear)
         return f"{spoken(pair, 0)} and {spoken(pair, 1)} differ {where}."
     if picks := summary.names(pair.picks):
-        why = ", perhaps by luck" if pair.may_be_chance or pair.too_small else " to tell them apart"
+        why = ", perhaps by luck" * (pair.may_be_chance or pair.too_small)
         at = "the value at " * bool(summary.axis and pair.picks[0] in summary.axis)
         return f"Picked{why}: {at}{picks[0]}{f', then {listed(picks[1:], 6)}' * bool(picks[1:])}."
     if not summary.searched:
@@ -118,7 +176,7 @@ def findings(summary: Summary, pair: PairView) -> list[str]:
 
 
 def story(summary: Summary, pair: PairView) -> list[str]:
-    parts = score(pair), lead(summary, pair), mix_ups(summary, pair), caution(summary, pair)
+    parts = score(pair), *(part(summary, pair) for part in (worth, lead, mix_ups, caution))
     return [*filter(None, parts), *findings(summary, pair)]
 
 
@@ -141,14 +199,6 @@ def notes(summary: Summary, pair: PairView) -> list[str]:
         share = percent(summary.linear_share)
         rest = ", and SVMs the rest" * (summary.linear_share < 1)
         found.append(f"A linear model gives {share} of its answer{rest}.")
-    alone, whole = record.picks_alone, record.whole
-    if pair.picks and alone and whole and whole.features > alone.features:
-        wrong = [int(each.confusion.sum() - each.confusion.trace()) for each in (alone, whole)]
-        found.append(
-            f"While training, the picks alone got {wrong[0]:,} of "
-            f"{counted(int(alone.confusion.sum()), 'row')} wrong, and "
-            f"{counted(whole.features, 'feature')} got {wrong[1]:,}. Both counts are optimistic."
-        )
     if summary.fixed:
         found.append(f"Always kept: {listed(summary.names(summary.fixed))}.")
     if summary.shares_picks and pair.picks:

@@ -1,9 +1,12 @@
 """A pair's rows on one or two features, or its mean spectra, ready to plot."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from Orange.data import Variable
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from ..core.data.statistics import column_quantiles
 from ..core.ensemble import QUANTILES
@@ -12,6 +15,7 @@ from .pair import PairView
 from .summary import Summary
 
 MOST_SHOWN = 600  # rows of each side, so that a click answers at once
+MOST_LEARNED, GRID = 250, 50  # for the border, likewise: rows of each side, and places on an axis
 MOST_WHOLE_NUMBERS = 18
 FAR_OUT = 10  # in widths of the middle 90%; such a value would squeeze all others into a dot
 
@@ -32,8 +36,9 @@ class Scatter(NamedTuple):
     left_out: int  # rows that are unknown, far out, or too many
 
 
-def scatter_of(summary: Summary, pair: PairView) -> Scatter | None:
-    if (rows := summary.rows) is None or not (features := summary.leading(pair)[:2]):
+def scatter_of(summary: Summary, pair: PairView, chosen: Sequence[int] = ()) -> Scatter | None:
+    features = list(chosen) or summary.leading(pair)[:2]
+    if (rows := summary.rows) is None or not features:
         return None
     members = [rows.of(side) for side in pair.sides]
     sides = np.repeat([0, 1], [len(each) for each in members])
@@ -49,6 +54,33 @@ def scatter_of(summary: Summary, pair: PairView) -> Scatter | None:
         if axis.categories is not None:
             column[:] = np.searchsorted(axis.categories, column)
     return Scatter(features, axes, values, sides, left_out)
+
+
+def decisions_of(scatter: Scatter) -> np.ndarray | None:
+    """An SVM's values on an even grid over the two axes, positive for the second side.
+
+    It learns from the plotted features alone, and the sides weigh the same.
+    """
+    members = [np.flatnonzero(scatter.sides == side)[:MOST_LEARNED] for side in (0, 1)]
+    if not all(map(len, members)):
+        return None
+    learned, scaler = np.concatenate(members), StandardScaler()
+    points = scaler.fit_transform(_encoded(scatter.positions[learned], scatter.axes))
+    svm = SVC(class_weight="balanced").fit(points, scatter.sides[learned])
+    places = (np.linspace(axis.low, axis.high, GRID + 1) for axis in scatter.axes)
+    middles = np.meshgrid(*((each[1:] + each[:-1]) / 2 for each in places), indexing="ij")
+    grid = _encoded(np.reshape(middles, (2, -1)).T, scatter.axes)
+    return svm.decision_function(scaler.transform(grid)).reshape(GRID, GRID)
+
+
+def _encoded(positions: np.ndarray, axes: list[ScatterAxis]) -> np.ndarray:
+    """Categories have no order. Rounding keeps a jittered row on its own side of the border."""
+    columns = []
+    for column, axis in zip(positions.T, axes, strict=True):
+        column = column.round() if axis.stepped else column
+        is_number = axis.categories is None
+        columns.append(column if is_number else column[:, None] == np.arange(axis.high))
+    return np.column_stack(columns)
 
 
 def _plottable(values: np.ndarray, variables: list[Variable]) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
-from AnyQt.QtGui import QColor, QPainter, QPalette, QPen
+from AnyQt.QtGui import QColor, QFont, QPainter, QPalette, QPen
 from AnyQt.QtWidgets import QGraphicsTextItem
 from numpy.typing import ArrayLike
 
@@ -15,6 +15,8 @@ from .style import PAD, Style, coloured, faded, legend, mix
 from .text import tooltip
 
 GLYPHS = {"o": "●", "s": "■", "d": "◆", "x": "✕"}  # of pyqtgraph's symbols
+OUTLINES = {"o": "○", "s": "□"}
+SMALLEST = 0.6  # of the font, to which names shrink before some are left out
 EDGE = 20  # pixels by which a tick's label may pass the end of its axis
 NAME_WIDTH, NAME_LINES = 9, 3  # of a tick's name: beside the plot in letters m, and under it
 
@@ -81,7 +83,7 @@ class Plot(pg.PlotItem):
             hoverable=tips is not None, tip=lambda x, y, data: f"<p>{data}</p>",
         )  # fmt: skip
         self.addItem(item)
-        self.key(name, GLYPHS[symbol] if opacity else "○", colour)
+        self.key(name, (GLYPHS if opacity else OUTLINES)[symbol], colour)
         return item
 
     def name_ticks(self, side: str, names: Sequence[str]) -> None:
@@ -131,11 +133,19 @@ class _Axis(pg.AxisItem):
     def resizeEvent(self, event: Any = None) -> None:
         room = max(self.width(), self.height(), 3 * self.look.line_height)
         self.label.setHtml(coloured(escape(self.look.shortened(self.title, room)), self.look.ink))
+        if self.names and self.orientation == "left":
+            font, fit = (
+                QFont(self.look.font),
+                self.height() / len(self.names) / self.look.line_height,
+            )
+            font.setPointSizeF(font.pointSizeF() * np.clip(fit, SMALLEST, 1))
+            self.style["tickFont"] = font
         super().resizeEvent(event)
 
     def tickValues(self, low: float, high: float, size: float) -> list:
         if self.names:
-            every = int(np.ceil(self.look.line_height * len(self.names) / max(size, 1)))
+            needed = self.look.line_height * (SMALLEST if self.orientation == "left" else 1)
+            every = int(np.ceil(needed * len(self.names) / max(size, 1)))
             return [(1, list(range(0, len(self.names), every)))]
         # pyqtgraph's ticks are too few on a long axis, and may overlap on a short one.
         spacing, values = super().tickValues(low, high, size * max(size / 250, 1))[0]

@@ -1,6 +1,6 @@
 """The selected pair: its sentences, its counts and its plots."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from AnyQt.QtCore import QEvent, QSize, Qt
@@ -13,7 +13,9 @@ from AnyQt.QtWidgets import (
     QTabBar,
     QTextBrowser,
     QVBoxLayout,
+    QWidget,
 )
+from orangewidget.utils.combobox import ComboBoxSearch
 
 from ...core.validation.intervals import Figure
 from ...featuremap import pair_text
@@ -21,43 +23,47 @@ from ...featuremap.pair import PairView
 from ...featuremap.plotted import scatter_of
 from ...featuremap.summary import Summary
 from ...tables.phrases import interval, percent
-from ..common.plot import PlotView
+from ..common.plot import Plot, PlotView
 from ..common.rich_text import table_html
 from ..common.style import PAD, Style, changes_look, coloured, mix
 from ..common.table import Cell
-from .map_style import SIDE_MARKS, MapStyle
-from .pair_plots import curve_plot, rows_plot, spectrum_plot
+from .map_style import MapStyle
+from .pair_plots import SIDE_MARKS, curve_plot, rows_plot, side_colours, spectrum_plot
 
 NAME_WIDTH = 11  # in letters m
 USUAL_LINES, SPECTRUM_LINES = 19, 28
+NO_ROWS = "Connect Data to see this pair's rows."
+NONE_KNOWN = "No row of this pair has a value for these features."
 WORDS_TIP = (
     "Separation: take one row of each class; how often does the model rank them rightly (AUC)?\n"
+    "0.5 is chance, and 1 is perfect. The picks alone are chosen anew for each tested fold.\n"
     "Recall: how many of a class's rows were found.\n"
     "Precision: how often naming the class was right, among the rows of all classes.\n"
     "Ranges are 95% intervals."
 )
 
 
-def words_html(look: MapStyle, pair: PairView) -> str:
+def words_html(look: MapStyle, pair: PairView, details: bool = False) -> str:
     summary, style = look.summary, look.style
-    above = [
-        f"<b>{escape(pair.title)}</b>",
-        escape(pair_text.score(pair)),
+    scores = [f"{whose}: <b>{escape(figure)}</b>" for whose, figure in pair_text.scores(pair)]
+    title = f"<b>{escape(pair.title)}</b>" + coloured(": separation" * bool(scores), style.faint)
+    answer = [
+        "<br/>".join([title, *scores]),
+        escape(pair_text.worth(summary, pair)),
         escape(pair_text.lead(summary, pair)),
         coloured(escape(pair_text.caution(summary, pair)), style.orange),
-        *map(escape, pair_text.findings(summary, pair)),
     ]
-    below = coloured(escape(pair_text.table_note(summary)), style.faint)
-    return _paragraphs(above) + counts_html(look, pair) + _paragraphs([below])
-
-
-def notes_html(look: MapStyle, pair: PairView) -> str:
-    return _paragraphs(map(escape, pair_text.notes(look.summary, pair)))
+    html, rest = _paragraphs(answer), pair_text.findings(summary, pair)
+    if details:
+        note = coloured(escape(pair_text.table_note(summary)), style.faint)
+        html += counts_html(look, pair) + _paragraphs([note])
+        rest += pair_text.notes(summary, pair)
+    return html + _paragraphs(map(escape, rest))
 
 
 def counts_html(look: MapStyle, pair: PairView) -> str:
     style, figures = look.style, pair.figures
-    marks = list(map(coloured, SIDE_MARKS, look.side_colours(pair)))
+    marks = list(map(coloured, SIDE_MARKS, side_colours(look, pair)))
     answers = [*marks, "other"] if pair.elsewhere else marks
     shares = {"Recall": figures.recall}
     if look.summary.validation:
@@ -94,9 +100,7 @@ class PairDetail(QFrame):
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.StyledPanel, autoFillBackground=True)
         self.setBackgroundRole(QPalette.Base)
-        self.words, self.notes = (
-            QTextBrowser(frameShape=QFrame.NoFrame, openLinks=False) for _ in range(2)
-        )
+        self.words = QTextBrowser(frameShape=QFrame.NoFrame, openLinks=False)
         self.words.setToolTip(WORDS_TIP)
         self.words.setWordWrapMode(QTextOption.WordWrap)
         self.words.setMinimumWidth(310)  # for the confusion table
@@ -104,18 +108,35 @@ class PairDetail(QFrame):
         self.kinds = QTabBar(expanding=False, drawBase=False)
         for kind in ("Spectrum", "Rows"):
             self.kinds.addTab(kind)
-        self.no_rows = QLabel("Connect Data to see this pair's rows.", wordWrap=True)
+        self.no_rows = QLabel(wordWrap=True)
         self.no_rows.setAlignment(Qt.AlignCenter)
+        self.chooser, self.axes = QWidget(), [ComboBoxSearch(), ComboBoxSearch()]
+        row = QHBoxLayout(self.chooser, spacing=PAD)
+        row.setContentsMargins(0, 0, 0, 0)
+        for name, box in zip("xy", self.axes, strict=True):
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.setMinimumContentsLength(2)
+            box.setAccessibleName(f"Feature on the {name} axis")
+            box.activated.connect(self._show_plot)
+            row.addWidget(QLabel(f"{name}:"))
+            row.addWidget(box, 1)
 
-        layout = QHBoxLayout(self, spacing=2 * PAD)
-        layout.setContentsMargins(PAD, PAD, PAD, PAD)
-        for parts in [self.words], [self.notes, self.curve], [self.kinds, self.plot, self.no_rows]:
-            layout.addLayout(column := QVBoxLayout(spacing=0))
-            for part in parts:
-                column.addWidget(part, {self.kinds: 0, self.curve: 3}.get(part, 2))
+        controls, right = QHBoxLayout(spacing=PAD), QVBoxLayout(spacing=0)
+        controls.addWidget(self.kinds)
+        controls.addWidget(self.chooser, 1)
+        right.addLayout(controls)
+        right.addWidget(self.plot, 1)
+        right.addWidget(self.no_rows, 1)
+        layout = QHBoxLayout(self, spacing=PAD)
+        layout.setContentsMargins(PAD, 2, PAD, 2)
+        layout.addWidget(self.words, 8)
+        layout.addWidget(self.curve, 6)
+        layout.addLayout(right, 9)
         self.setMinimumSize(440, 120)
-        self.show_pair(None, None, False)
-        self.kinds.currentChanged.connect(lambda: self.show_pair(*self._shown))
+        self._shown: tuple[Summary | None, PairView | None, bool] = None, None, False
+        self._offered: list[int] = []  # features, in the order of the boxes
+        self.show_pair(*self._shown)
+        self.kinds.currentChanged.connect(self._show_plot)
 
     def sizeHint(self) -> QSize:
         lines = USUAL_LINES if self.kinds.isHidden() else SPECTRUM_LINES
@@ -125,28 +146,47 @@ class PairDetail(QFrame):
         """Saved images show the same kind of plot as the screen."""
         if look.summary.axis and not self.kinds.currentIndex():
             return spectrum_plot(look, pair)
-        scatter = scatter_of(look.summary, pair)
+        scatter = scatter_of(look.summary, pair, self._chosen() if pair is self._shown[1] else ())
         return rows_plot(look, pair, scatter) if scatter else None
 
     def show_pair(self, summary: Summary | None, pair: PairView | None, details: bool) -> None:
-        self._shown = summary, pair, details
-        words, notes = "Click a pair to see how it differs." * bool(summary), ""
-        curve = plot = None
+        words, curve = "Click a pair to see how it differs." * bool(summary), None
         if summary and pair:
             look = MapStyle(Style.of(self), summary)
-            words, plot = words_html(look, pair), self.plot_of(look, pair)
-            if details:
-                notes, curve = notes_html(look, pair), curve_plot(look, pair)
+            words, curve = words_html(look, pair, details), curve_plot(look, pair)
+            if pair is not self._shown[1]:
+                self._offer(summary, pair)
+        self._shown = summary, pair, details
         self.words.setHtml(words)
-        self.notes.setHtml(notes)
-        self.notes.setVisible(bool(notes))
         self.curve.show_plot(curve)
-        self.plot.show_plot(plot)
         self.kinds.setVisible(bool(summary and summary.axis and pair))
-        self.no_rows.setVisible(bool(summary and pair and not plot and summary.rows is None))
-        shares = 6, 4 * (not self.notes.isHidden()), 6 if self.kinds.isHidden() else 7
-        for column, share in enumerate(shares):
-            self.layout().setStretch(column, share)
+        self._show_plot()
+
+    def _offer(self, summary: Summary, pair: PairView) -> None:
+        """The picks come first. The last choice for y is no feature."""
+        leading, everything = summary.leading(pair), range(len(summary.feature_names))
+        self._offered = list(dict.fromkeys([*leading, *pair.picks, *everything]))
+        names, (across, up) = summary.names(self._offered), self.axes
+        for box, items in (across, names), (up, [*names, "(share of rows)"]):
+            box.clear()
+            box.addItems(items)
+        up.setCurrentIndex(1 if leading[1:] else len(names))
+
+    def _chosen(self) -> Sequence[int]:
+        places = dict.fromkeys(box.currentIndex() for box in self.axes)
+        return [self._offered[place] for place in places if place < len(self._offered)]
+
+    def _show_plot(self) -> None:
+        summary, pair, _ = self._shown
+        plot = self.plot_of(MapStyle(Style.of(self), summary), pair) if summary and pair else None
+        if isinstance(plot, Plot) and self._chosen()[1:]:
+            plot.getAxis("bottom").showLabel(False)  # its box names it, and height is scarce
+        self.plot.show_plot(plot)
+        wants_rows = bool(summary and pair) and isinstance(plot, Plot | None)
+        has_rows = bool(summary and summary.rows)
+        self.chooser.setVisible(wants_rows and has_rows)
+        self.no_rows.setText(NONE_KNOWN if has_rows else NO_ROWS)
+        self.no_rows.setVisible(wants_rows and plot is None)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

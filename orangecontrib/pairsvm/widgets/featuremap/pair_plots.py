@@ -2,53 +2,76 @@
 
 import numpy as np
 import pyqtgraph as pg
+from AnyQt.QtGui import QColor
 
+from ...core.selection.forward import LONGEST
 from ...featuremap.pair import PairView
-from ...featuremap.plotted import Scatter, spectrum_of
+from ...featuremap.plotted import GRID, Scatter, decisions_of, spectrum_of
 from ...tables.phrases import SCORE_NAMES, counted
 from ..common.plot import Plot
 from ..common.style import faded
 from ..common.text import tooltip
-from .map_style import SIDE_MARKS, MapStyle
+from .map_style import MapStyle
 
 STEP_MARKS = {"picked": ("o", 1), "not kept": ("o", 0), "removed": ("x", 1)}  # symbol, opacity
-SYMBOLS = "o", "s"
+STEPS_PAST_STOP = 2
+STEPS_TIP = (
+    "From the top, each line adds the feature that helped most, and shows the score so far.\n"
+    "The search chose by these very rows, so its scores run higher than the tested ones."
+)
+# Two classes' colours may be alike, so the first side is filled and the second is outlined.
+SIDE_MARKS, SYMBOLS, OPACITIES = "●□", "os", (0.55, 0)
 JITTER = 0.33  # of a step, to either side
 BINS = 24
-SHARE = "% of the class's rows"
+SHARE = "% of the class"
 HEIGHTS = {"Mean": 5, "Difference": 3, "Weight": 3}
 SPECTRUM_TIP = (
     "Lines are the two classes' means, and the shade around each holds 80% of its rows.\n"
-    "Difference is the first mean minus the second.\n"
+    "Diff. is the first mean minus the second.\n"
     "Weight is how much the model relies on each column for this pair.\n"
     "Scroll to zoom, and drag to move."
 )
 
 
+def side_colours(look: MapStyle, pair: PairView) -> list[QColor]:
+    return [
+        look.class_colours[side[0]] if len(side) == 1 else for_group
+        for side, for_group in zip(pair.sides, (look.style.blue, look.style.faint), strict=True)
+    ]
+
+
 def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
     style, summary, record = look.style, look.summary, pair.record
-    if not record.steps:
+    stop = record.chosen_steps
+    if not (steps := record.steps[: max(stop, min(stop + STEPS_PAST_STOP, LONGEST))]):
         return None
-    names = ["start", *summary.names(step.feature for step in record.steps)]
-    scores = [record.start_score, *(step.score for step in record.steps)]
-    kinds = {
-        at: "removed" if not step.added else "not kept" if at > record.chosen_steps else "picked"
-        for at, step in enumerate(record.steps, 1)
-    }
-    score_name = SCORE_NAMES[summary.criterion]
-    plot = Plot(style, "Score")
-    plot.key("While picking (optimistic)")
+    title, scores, whole = "Separation", record.step_aucs[: len(steps)], record.whole_auc
+    if not scores:  # saved before the search kept them
+        levels = summary.model.ensemble.all_features_scores
+        title, scores = SCORE_NAMES[summary.criterion], tuple(step.score for step in steps)
+        whole = levels[pair.index] if levels else np.nan
+    names = [("+ " if s.added else "- ") + summary.feature_names[s.feature] for s in steps]
+    kinds = [
+        "removed" if not step.added else "picked" if at < stop else "not kept"
+        for at, step in enumerate(steps)
+    ]
+    plot = Plot(style)
+    plot.key(f"{title} in the search (optimistic)")
+    plot.setToolTip(STEPS_TIP)
     plot.name_ticks("left", names)
     plot.invertY()
-    plot.line(scores, range(len(scores)), style.blue)
+    low = np.nanmin([*scores, whole, 0.9])
+    left, right = low - 0.1 * (1 - low), 1 + 0.03 * (1 - low)  # room for a mark, not for a tick
+    plot.setRange(xRange=(left, right), yRange=(-0.6, len(steps) - 0.3), padding=0)
+    plot.line(scores, range(len(steps)), style.blue)
     for kind, (symbol, opacity) in STEP_MARKS.items():
-        if steps := [step for step in kinds if kinds[step] == kind]:
-            tips = [tooltip(names[k], f"{score_name}: {scores[k]:z.3f} of 1") for k in steps]
-            reached = [scores[step] for step in steps]
-            plot.marks(reached, steps, style.blue, kind, symbol, opacity=opacity, tips=tips)
-    if levels := summary.model.ensemble.all_features_scores:
-        level = [levels[pair.index]] * 2
-        plot.line(level, [0, len(scores) - 1], style.faint, "all features", dashed=True)
+        if own := [at for at, each in enumerate(kinds) if each == kind]:
+            tips = [tooltip(names[at], f"{kind.capitalize()}: {scores[at]:z.3f}") for at in own]
+            reached, name = [scores[at] for at in own], kind * (kind == "removed")
+            plot.marks(reached, own, style.blue, name, symbol, opacity=opacity, tips=tips)
+    plot.line([left, right], [stop - 0.5] * 2, style.orange, "stopped here", width=1)
+    if np.isfinite(whole):
+        plot.line([whole] * 2, [-1, len(steps)], style.ink, "whole model", dashed=True)
     return plot
 
 
@@ -81,21 +104,21 @@ def _add_histograms(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter
     width = step * np.ceil(rough / step)
     edges = np.arange(values[0] - step / 2, values[-1] + width, width)
     plot.setXRange(edges[0], edges[-1])
-    for side, colour in enumerate(look.side_colours(pair)):
+    for side, colour in enumerate(side_colours(look, pair)):
         counts, _ = np.histogram(scatter.positions[scatter.sides == side], edges)
         x, y = edges.repeat(2), np.r_[0, 100 * counts.repeat(2) / max(counts.sum(), 1), 0]
-        plot.shade(x, 0, y, faded(colour, 0.35))
+        plot.shade(x, 0, y, faded(colour, OPACITIES[side]))
         plot.line(x, y, colour)
         plot.key(pair.names[side], SIDE_MARKS[side], colour)
 
 
 def _add_bars(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) -> None:
-    for side, colour in enumerate(look.side_colours(pair)):
+    for side, colour in enumerate(side_colours(look, pair)):
         own = scatter.positions[scatter.sides == side]
         for category, count in zip(*np.unique(own, return_counts=True), strict=True):
-            plot.shade(
-                [0, 100 * count / len(own)], category, category + (0.35, -0.35)[side], colour
-            )
+            share, edge = 100 * count / len(own), category + (0.35, -0.35)[side]
+            plot.shade([0, share], category, edge, faded(colour, OPACITIES[side]))
+            plot.line([0, share, share, 0], [category, category, edge, edge], colour)
         plot.key(pair.names[side], SIDE_MARKS[side], colour)
 
 
@@ -104,10 +127,22 @@ def _add_points(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) ->
     x, y = (scatter.positions + noise * [axis.stepped for axis in scatter.axes]).T
     across, up = ((axis.low, axis.high) for axis in scatter.axes)
     plot.setRange(xRange=across, yRange=up, padding=0)
-    for side, colour in enumerate(look.side_colours(pair)):
+    for side, colour in enumerate(side_colours(look, pair)):
         own = scatter.sides == side
-        marks = plot.marks(x[own], y[own], colour, pair.names[side], SYMBOLS[side], opacity=0.45)
+        marks = plot.marks(
+            x[own], y[own], colour, pair.names[side], SYMBOLS[side], 6, OPACITIES[side]
+        )
         marks.setZValue(-own.sum())  # the smaller class on top
+    if (decisions := decisions_of(scatter)) is not None:
+        corner, size = np.array([across[0], up[0]]), np.ptp([across, up], axis=1)
+        lines = pg.isocurve(decisions, 0, connected=True, extendToEdge=True)
+        for line in lines:
+            plot.line(*(corner + size * np.array(line) / GRID).T, look.style.ink)
+        plot.key(
+            f"{'border of' if lines else 'no border for'} an SVM on these two", "━" * bool(lines)
+        )
+    if any(axis.stepped for axis in scatter.axes):
+        plot.key("jittered to show ties")
 
 
 def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
@@ -116,18 +151,20 @@ def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
     layout = pg.GraphicsLayout()
     layout.setToolTip(SPECTRUM_TIP)
     means, difference, weights = plots = [Plot(style, "", name, zooms=True) for name in HEIGHTS]
-    curves, colours = [spectrum_of(summary, s) for s in pair.sides], look.side_colours(pair)
+    if style.has_tips:  # on a laptop, the whole word would run into its neighbours
+        difference.getAxis("left").title = "Diff."
+    curves, colours = [spectrum_of(summary, s) for s in pair.sides], side_colours(look, pair)
     tint, apart = faded(style.ink, 0.1), curves[0].mean - curves[1].mean
     for run in axis.bands(axis.places):
         own = list(run.features)
         x = [axis.places[feature] for feature in own]
-        for curve, colour in zip(curves, colours, strict=True):
+        for side, (curve, colour) in enumerate(zip(curves, colours, strict=True)):
             means.shade(x, curve.low[own], curve.high[own], faded(colour, 0.25))
-            means.line(x, curve.mean[own], colour)
+            means.line(x, curve.mean[own], colour, dashed=bool(side))
         difference.line(x, np.zeros(len(x)), style.faint, width=0.5)
         difference.line(x, apart[own], style.ink, width=1.2)
         weights.shade(x, 0, summary.weight[pair.index, own], style.faint)
-    for name, glyph, colour in zip(pair.names, SIDE_MARKS, colours, strict=True):
+    for name, glyph, colour in zip(pair.names, "━╌", colours, strict=True):
         means.key(name, glyph, colour)
     if picks := [pick for pick in pair.picks if pick in axis]:
         positions = [axis.places[pick] for pick in picks]
