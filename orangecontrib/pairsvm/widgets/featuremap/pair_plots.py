@@ -137,7 +137,8 @@ def _add_points(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) ->
         corner, size = np.array([across[0], up[0]]), np.ptp([across, up], axis=1)
         lines = pg.isocurve(decisions, 0, connected=True, extendToEdge=True)
         for line in lines:
-            plot.line(*(corner + size * np.array(line) / GRID).T, look.style.ink)
+            x, y = (corner + size * np.array(line) / GRID).T
+            plot.line(x, y, look.style.ink)
         plot.key(
             f"{'border of' if lines else 'no border for'} an SVM on these two", "━" * bool(lines)
         )
