@@ -6,6 +6,7 @@ import subprocess
 import sys
 from ast import literal_eval
 from base64 import b64decode
+from dataclasses import replace
 from functools import cache
 from html import escape
 from unittest.mock import patch
@@ -21,17 +22,18 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QGraphicsTextItem
 from Orange.classification import CalibratedClassifier, MajorityLearner, NaiveBayesLearner
 from Orange.data import DiscreteVariable, Domain, Table
-from Orange.evaluation import CrossValidation
+from Orange.evaluation import CrossValidation, CrossValidationFeature
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 
 from orangecontrib.pairsvm.assessment.results import read
 from orangecontrib.pairsvm.core.selection.stability import Stability
+from orangecontrib.pairsvm.core.validation.figures import Stricter
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import PanelLearner
 from orangecontrib.pairsvm.widgets.common import images
-from orangecontrib.pairsvm.widgets.common.style import BLUE, ORANGE, Style, brightness
+from orangecontrib.pairsvm.widgets.common.style import Style, brightness
 from orangecontrib.pairsvm.widgets.featuremap import on_paper
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
 from scripts.headless import application
@@ -91,6 +93,10 @@ class TestMap(widget_case.WidgetCase):
         return {name for row in rows for name in self.headers(Qt.Vertical)[row].split(" vs ")}
 
     def headline(self):
+        self.panel.headline.button.setChecked(True)
+        return self.line()
+
+    def line(self):
         return QTextDocumentFragment.fromHtml(self.panel.headline.text()).toPlainText()
 
     def feed(self, signal, value, *index):
@@ -137,7 +143,6 @@ class TestMap(widget_case.WidgetCase):
             f"Weakest class: {min(validation.recall, key=validation.recall.get)},"
             in self.headline()
         )
-        assert f"Hardest pair: {' vs '.join(hardest)}," in self.headline()
         features = [variable.name for variable in self.result(self.outputs.features)]
         picks = validated("glass").picks[hardest]
         assert tuple(features[: len(picks)]) == picks
@@ -154,12 +159,124 @@ class TestMap(widget_case.WidgetCase):
 
     def test_cells_show_the_order_of_picking_and_which_way(self):
         subsets = validated("glass").subsets
-        row = self.cells()[self.headers(Qt.Vertical).index("building non-float vs headlamp")]
-        assert row[self.headers().index("Ba")] == "1st ▼"
+        glass, classes = load("glass"), validated("glass").class_names
+        arrows = 0
+        for title, row in zip(self.headers(Qt.Vertical), self.cells(), strict=True):
+            key = tuple(title.split(" vs "))
+            for name in validated("glass").picks[key][:1]:
+                cell, values = row[self.headers().index(name)], glass.get_column(name)
+                first, second = (values[classes.index(each) == glass.Y].mean() for each in key)
+                assert cell in ("1st", "1st ▲" if first > second else "1st ▼")
+                arrows += cell != "1st"
+        assert arrows > 7
         for row in self.result(self.outputs.feature_scores):
             assert row["Pairs using"] == sum(
                 str(row["Feature"]) in subset for subset in subsets.values()
             )
+
+    def column(self, title):
+        grid = self.panel.view.grid
+        (column,) = (each for each in (*grid.heads, *grid.columns) if each.title == title)
+        return {pair.names: column.text(pair) for pair in grid.rows}
+
+    def test_picks_stand_beside_their_own_score_whatever_scores_the_model(self):
+        model = validated("glass")
+        alone = {k: v.value for k, v in model.validation.picks_separation.items() if model.picks[k]}
+        for results in (None, results_for("glass")):
+            self.feed(self.inputs.evaluation_results, results)
+            for view in ("list", "features"):
+                self.panel.choose_view(view)
+                shown = self.column("Picks alone")
+                assert {k: float(shown[k][:4]) for k in alone} == pytest.approx(alone, abs=0.01)
+            pairs = self.result(self.outputs.pairs)
+            rows = {(str(row["Class A"]), str(row["Class B"])): row for row in pairs}
+            assert {key: rows[key]["Picks alone"].value for key in alone} == alone
+            pair = next(pair for pair in self.panel.view.grid.rows if pair.picks)
+            assert f"Picks alone: {shown[pair.names][:4]}" in self.panel.view.grid.pair_tip(pair)
+            assert ("own test" in self.svg_words()) == (results is not None)
+        for key, row in rows.items():
+            assert row["Separation in the picks' test"] == model.validation.separation[key].value
+
+    def test_picks_without_a_score_are_called_untested(self):
+        model = loaded(validated("iris"))
+        model.validation = replace(model.validation, picks_aucs=None)
+        self.feed(self.inputs.model, model)
+        assert set(self.column("Picks alone").values()) == {"untested"}
+        assert "Picks alone: untested" in self.svg_words()
+
+    def test_a_stricter_test_leads_and_the_picks_score_is_doubted(self):
+        model = loaded(validated("iris"))
+        own = model.validation
+        worse = replace(own, actual=np.random.default_rng(0).permutation(own.actual))
+        model.validation = replace(own, stricter_tests=(Stricter("batch", "site", worse),))
+        self.feed(self.inputs.model, model)
+        assert self.line().startswith(f"Accuracy {worse.accuracy.value:.0%}")
+        assert "⚠" in self.panel.headline.button.text()
+        for key, text in self.column("Stricter test").items():
+            assert float(text[:4]) == pytest.approx(worse.separation[key].value, abs=0.01)
+        assert all(text.startswith("(") for text in self.column("Picks alone").values())
+        assert "for a new 'site'" in self.svg_words()
+
+    def test_unpicked_features_have_bars_without_details(self):
+        grid, model = self.panel.view.grid, validated("glass")
+        barred = {
+            (pair.names, column.title)
+            for pair in grid.rows
+            for column in grid.columns
+            if column.cell(pair).paint or column.text(pair) == "≈"
+        }
+        assert (
+            barred
+            >= {
+                (key, name)
+                for key, used in model.subsets.items()
+                for name in {*used} - {*model.picks[key]}
+            }
+            != set()
+        )
+
+    def test_two_classes_get_a_ranked_chart(self):
+        X = np.random.default_rng(0).normal(size=(200, 5))
+        X[100:, 3] += 3
+        self.panel.choose_view("list")
+        self.feed(self.inputs.model, model := validated_on(table(X, np.arange(200) // 100)))
+        assert self.cells()[0][:2] == ["x3", "1st ▼"]
+        assert {row[0] for row in self.cells()} >= set(model.subsets["c0", "c1"])
+        assert not self.panel.tabs.tabBar().isVisible()
+        assert "Picks alone: 0.9" in self.panel.legend.text()
+        self.click(0, 0, Qt.ControlModifier)
+        assert self.selected_classes() == {"c0", "c1"}
+
+    def test_fifteen_classes_fit_a_laptop_and_a_page(self):
+        data = table(*blobs(rows=15 * 12, features=20, classes=15))
+        self.feed(self.inputs.model, validated_on(data, max_features=2))
+        self.widget.resize(1256, 670)  # as it opens on a screen of 1366 by 768
+        QTest.qWait(20)
+        view, line = self.panel.view, self.panel.view.look.line_height
+        assert self.widget.height() == 670
+        assert "\n" not in self.line()
+        assert view.viewport().height() >= 15 * view.grid.row_height
+        image = images.image_of(self.widget.scene).size() / images.DENSITY
+        millimetres = min(190 / image.width(), 277 / image.height())
+        assert line * millimetres > 2.8  # a line of 7-point type
+        assert "of 105 rows" in self.svg_words()
+
+    def test_copies_in_test_and_score_get_folds_and_no_winner(self):
+        X, y = blobs(rows=60, shift=0.7)
+        data = table(np.vstack([X] * 3), np.tile(y, 3))
+        learners = [MajorityLearner(), PerPairSFSLearner(selection="none", n_jobs=1)]
+        self.feed(self.inputs.model, learners[1](data))
+        folded = learners[1].settled(data).with_folds()
+        by_fold = CrossValidationFeature(feature=folded.domain.metas[-1], store_data=True)
+        for results, is_fair in [
+            (CrossValidation(k=3, store_data=True)(data, learners), False),
+            (by_fold(folded, learners), True),
+        ]:
+            results.learner_names = [learner.name for learner in learners]
+            self.feed(self.inputs.evaluation_results, results)
+            assert ("Data with Folds" in self.messages(self.widget)) != is_fair
+            assert ("more accurate" in self.headline()) == is_fair
+            assert ("Lead" in self.result(self.outputs.pairs).domain) == is_fair
 
     def test_clicks_and_keys(self):
         self.click(2)
@@ -229,15 +346,16 @@ class TestMap(widget_case.WidgetCase):
         assert [grid.shows for grid in shown] == ["picks", "scores", "colour"]
         score = validated("glass").validation.separation["building float", "vehicle float"].value
         first = validated("glass").picks["building float", "vehicle float"][0]
+        alone = validated("glass").validation.picks_separation["building float", "vehicle float"]
+        assert f": {alone.value:.2f}" in shown[0].columns[0].text(2)
         assert shown[0].columns[0].text(2).startswith(f"{score:.2f}\n{first}")
         assert [grid.columns[0].text(2) for grid in shown[1:]] == [f"{score:.2f}", ""]
 
     def test_details_are_behind_one_switch(self):
         detail, model = self.panel.detail, validated("glass")
-        assert set(self.headers()) == set().union(*model.picks.values())
+        assert set(self.headers()) == set().union(*model.subsets.values())
         assert not (detail.curve.isVisible() or detail.notes.isVisible())
         self.widget.controls.details.click()
-        assert set(self.headers()) == set().union(*model.subsets.values())
         assert "optimistic" in detail.notes.toPlainText()
         assert "optimistic" in "".join(detail.curve.plot.keys)
         assert self.reopened().details
@@ -247,7 +365,7 @@ class TestMap(widget_case.WidgetCase):
         self.feed(self.inputs.model, model := validated_on(data, max_features=1))
         self.widget.resize(660, 560)
         QTest.qWait(20)
-        assert self.headers()[-1] == "Other picks"
+        assert self.headers()[-1] == "Other features"
         for title, row in zip(self.headers(Qt.Vertical), self.cells(), strict=True):
             picks = model.picks[tuple(title.split(" vs "))]
             assert len(re.findall(r"\d(?:st|nd|rd|th)", " ".join(row))) == len(picks)
@@ -257,14 +375,14 @@ class TestMap(widget_case.WidgetCase):
     def test_narrowing(self):
         everything = self.headers()
         self.widget.controls.best_features.setValue(3)
-        assert self.headers() == [*everything[:3], "Other picks"]
+        assert self.headers() == [*everything[:3], "Other features"]
         assert f" {everything[3]}" in "".join(row[-1] for row in self.cells())
         QTest.keyClicks(self.widget.sidebar.search_box, "mG")
-        assert self.headers() == ["Mg", "Other picks"]
+        assert self.headers() == ["Mg", "Other features"]
         self.widget.sidebar.class_box.setCurrentText("headlamp")
         assert ["headlamp" in title for title in self.headers(Qt.Vertical)] == [True] * 5
         QTest.keyClicks(self.widget.sidebar.search_box, "?")
-        assert self.headers() == ["Other picks"]
+        assert self.headers() == ["Other features"]
         assert not self.widget.grab().isNull()
 
     def test_the_selection_is_saved_by_class_name(self):
@@ -527,7 +645,7 @@ class TestMap(widget_case.WidgetCase):
     def test_one_feature_is_two_histograms_on_one_axis(self):
         iris = load("iris")
         self.feed(self.inputs.model, validated_on(iris[50:], max_features=1))
-        plot, (name,) = self.panel.detail.plot.plot, self.headers()
+        plot, name = self.panel.detail.plot.plot, self.cells()[0][0]
         assert plot.getAxis("bottom").title == name
         lines = [curve.getData() for curve in plot.curves[1::2]]
         for (x, y), values in zip(lines, iris[50:].get_column(name).reshape(2, 50), strict=True):
@@ -663,7 +781,7 @@ class TestMap(widget_case.WidgetCase):
             assert words.count(" vs ") == pairs
             assert ("perfect" in words) == (pairs > 1)
             assert ("Recall" in words) == panel
-            assert not re.search(r"Fe\b|Si\b|Picked|cross-validation| is ", words)
+            assert not re.search(r"Picked|cross-validation| is ", words)
 
     def test_a_large_report_stays_within_what_oranges_window_shows(self):
         X, y = blobs(rows=24 * 40, features=40, classes=24)
@@ -677,9 +795,10 @@ class TestMap(widget_case.WidgetCase):
         html = self.widget.report_html
         assert len(quote(html)) < 10**6  # of 2 MB, for all widgets' items
         grid, panels = (self.svg_words(b64decode(s)) for s in re.findall('xml;base64,(.*?)"', html))
-        assert f"The first {grid.count(' vs ')} of 276 rows" in html
+        assert f"The first {grid.count(' vs ')} of 276 rows" in grid
         assert f"And {276 - panels.count('Recall')} more" in html
-        assert self.svg_words().count(" vs ") == 276 + 1
+        self.widget.controls.image_holds.setCurrentText("The map, all rows")
+        assert self.svg_words().count(" vs ") == 276
 
     def test_a_compacted_svg_is_the_same_picture(self):
         def drawn(svg):
@@ -771,13 +890,13 @@ class TestMap(widget_case.WidgetCase):
         assert "<i>c</i>" not in self.widget.report_html
         assert escape("<i>c</i>") in self.widget.report_html
 
-    def test_a_plot_parts_two_classes_of_like_colours(self):
+    def test_a_class_has_one_colour_even_beside_a_like_one(self):
         data = table(*blobs(classes=2))
         data.domain.class_var.attributes["colors"] = {"c0": "#50a050", "c1": "#58a848"}
         self.feed(self.inputs.model, PerPairSFSLearner(n_jobs=1)(data))
-        first, second = self.panel.view.grid.look.side_colours(self.widget.selected[0])
-        assert first == QColor("#50a050")
-        assert second in (BLUE, ORANGE)
+        look = self.panel.view.grid.look
+        colours = [QColor("#50a050"), QColor("#58a848")]
+        assert look.side_colours(self.widget.selected[0]) == look.class_colours == colours
 
     def test_it_follows_a_dark_theme(self):
         self.widget.setPalette(QPalette(QColor("#202020")))

@@ -30,6 +30,10 @@ def pairs_table(summary: Summary) -> Table:
         "Separation": [pair.auc.value for pair in pairs],
         "95% from": [pair.auc.low for pair in pairs],
         "95% to": [pair.auc.high for pair in pairs],
+        "Picks alone": [pair.picks_auc.value for pair in pairs],
+        "Picks alone 95% from": [pair.picks_auc.low for pair in pairs],
+        "Picks alone 95% to": [pair.picks_auc.high for pair in pairs],
+        "Separation in the picks' test": [pair.own_auc.value for pair in pairs],
         "Accuracy": [each.accuracy.value for each in figures],
         "Balanced accuracy": [np.mean([r.value for r in each.recall]) for each in figures],
         "F1": [each.f1 for each in figures],
@@ -37,6 +41,8 @@ def pairs_table(summary: Summary) -> Table:
     for side, letter in enumerate("AB"):
         shares[f"Precision {letter}"] = [each.precision[side].value for each in figures]
         shares[f"Recall {letter}"] = [each.recall[side].value for each in figures]
+    if any(pair.stricter for pair in pairs):
+        shares["Separation in the stricter test"] = [pair.stricter_auc.value for pair in pairs]
     if summary.stability:
         shares["Stability"] = [of_picks(summary.stability, pair) for pair in pairs]
     texts = {
@@ -49,6 +55,8 @@ def pairs_table(summary: Summary) -> Table:
         "Caution": [pair_text.caution(summary, pair) for pair in pairs],
         "Scores from": [model_text.short(summary)] * len(pairs),
     }
+    if any(pair.picks_may_flatter for pair in pairs):
+        texts["Picks' score"] = ["may be too high"] * len(pairs)
     if rival := summary.pair_rival:
         leads = [rival.lead(pair) or UNKNOWN for pair in pairs]
         shares["Lead"] = [lead.value for lead in leads]

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
 from ..core.selection.stability import RESAMPLES
 from ..tables import flattery
-from ..tables.phrases import called, counted, decimal, interval, listed, percent
+from ..tables.phrases import called, counted, interval, listed, percent
 from .steadiness import DOUBTFUL, STEADY, times
 from .summary import Summary
 
@@ -91,21 +91,14 @@ def split_units(summary: Summary) -> str:
     evaluation = summary.evaluation
     if evaluation is None or evaluation.seen or not evaluation.splits_units:
         return ""
-    if (name := evaluation.group_by) is None:
-        return f"{_too_high(None)}\nDisconnect Evaluation Results to see the model's own test."
-    # The learner widget sends folds only for the column that it keeps together.
-    first = f"Choose '{name}' under Keep together in the learner, link its"
-    if summary.model.group_by == name:
-        first = "Link the learner's"
+    name, first = evaluation.group_by, "Link the learner's"
+    rows = f"rows with the same '{name}'" if name else "copies of the same row"
+    if name and name != summary.model.group_by:  # the folds keep only the learner's own groups
+        first = f"Choose '{name}' under Keep together in the learner, link its"
     return (
-        f"{_too_high(name)}\n{first} Data with Folds output to Test & Score's Data input, and "
-        "choose Cross validation by feature there."
+        f"The scores are too high: {rows} were both learnt from and tested.\n{first} Data with "
+        "Folds output to Test & Score's Data input, and choose Cross validation by feature there."
     )
-
-
-def _too_high(group_by: str | None) -> str:
-    rows = f"rows with the same '{group_by}'" if group_by else "copies of the same row"
-    return f"The scores are too high: {rows} were both learnt from and tested."
 
 
 def short(summary: Summary) -> str:
@@ -131,30 +124,23 @@ def accuracy(summary: Summary) -> str:
     return text
 
 
-def weak_spots(summary: Summary) -> str:
-    """The weakest class and the hardest pair."""
-    if (validation := summary.validation) is None:
+def headline(summary: Summary) -> str:
+    """The one figure to remember."""
+    is_held_out = not (doubt(summary) or summary.is_expected or summary.validation is None)
+    before = ", before calibration" * (summary.is_calibrated and not summary.evaluation)
+    return summary.new_score or accuracy(summary) + f" on held-out rows{before}" * is_held_out
+
+
+def weakest_class(summary: Summary) -> str:
+    if (validation := summary.validation) is None or validation.stricter:
         return ""
-    if validation.stricter:
-        return "The pairs' scores below are those of the higher figure."
     units, recall = validation.class_units, validation.recall
     tested = [name for name in units if units[name]]
     judged = [name for name in tested if units[name] >= FEWEST_ROWS_TO_VALIDATE]
-    weakest, hardest = min(judged or tested, key=recall.__getitem__), summary.hardest_first[0]
-    found, sentences = recall[weakest], []
-    if found.value < 1:
-        among = " that can be judged" * any(recall[name].value < found.value for name in tested)
-        share = f"{percent(found.value)} found ({interval(found)})"
-        sentences.append(f"Weakest class{among}: {weakest}, with {share}.")
-    if not hardest.too_small:
-        value = hardest.auc.value
-        if len(summary.pairs) == 1:
-            sentences.append(f"Separation: {decimal(value)}.")
-        elif value < 1 or hardest.mixed_up:
-            sentences.append(f"Hardest pair: {hardest.title}, separation {decimal(value)}.")
-        else:
-            sentences.append("No pair is hard to separate.")
-    return " ".join(sentences)
+    found = recall[weakest := min(judged or tested, key=recall.__getitem__)]
+    among = " that can be judged" * any(recall[name].value < found.value for name in tested)
+    share = f"{percent(found.value)} found ({interval(found)})"
+    return f"Weakest class{among}: {weakest}, with {share}." * bool(found.value < 1)
 
 
 def needs(summary: Summary) -> str:
@@ -171,6 +157,8 @@ def needs(summary: Summary) -> str:
 
 
 def comparison(summary: Summary) -> str:
+    if summary.evaluation and summary.is_flattered:
+        return "A test that may flatter cannot tell which learner is better."
     return summary.rival.sentence if summary.rival else ""
 
 
@@ -219,16 +207,17 @@ def _overlooked_classes(summary: Summary) -> str:
     return "".join(f"{how} predicted: {listed(names)}. " for how, names in lists if names) + cure
 
 
-def of_map(summary: Summary, features: Sequence[int] | None, shown: int, rows: int) -> str:
-    """`features` are its columns, if it has such."""
+def of_map(summary: Summary, features: Sequence[int] | None) -> str:
+    """`features` are those that it shows, if it has such."""
     text = f"The pairs of classes of '{summary.target.name}', and what tells each apart."
-    if shown < rows:
-        text += f" The first {shown:,} of {rows:,} rows are shown."
     if features is None:
         return text
-    text += f" Columns are {len(features):,} of {counted(len(summary.feature_names), 'feature')}."
+    text += (
+        f" It has {len(features):,} of {counted(len(summary.feature_names), 'feature')}. A longer "
+        "bar is more of the pair's weight."
+    )
     if not summary.order.any():
-        return f"{text} A darker cell has more of the pair's weight."
+        return text
     text += (
         " Cells give the order in which forward selection picked them, and how the class that is "
         "named first differs."
@@ -243,12 +232,22 @@ def of_map(summary: Summary, features: Sequence[int] | None, shown: int, rows: i
     return text + " Dashed cells are picks of pairs that may differ only by chance." * doubted
 
 
+def of_picks_alone(summary: Summary) -> str:
+    kept = " and the features that are always kept" * bool(summary.fixed)
+    source = ", not from Evaluation Results" * bool(summary.evaluation)
+    return (
+        f"Picks alone is the separation from only a pair's picks{kept}, chosen anew in each fold. "
+        f"It comes from the model's own cross-validation{source}."
+    )
+
+
 def of_scores(summary: Summary) -> str:
     if summary.validation is None:
         return "Counts come from training, and are optimistic."
     leads = f"{summary.pair_rival.caption} " if summary.pair_rival else ""
     return (
         "Separation is the area under a pair's ROC curve, and ranges are 95% intervals. "
-        f"{leads}{accuracy(summary)} {test(summary)} "
+        f"{of_picks_alone(summary) * bool(summary.order.any())} {leads}"
+        f"{accuracy(summary)} {test(summary)} "
         + " ".join(filter(None, [comparison(summary), doubt(summary)]))
     ).strip()

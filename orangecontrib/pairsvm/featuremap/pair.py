@@ -50,10 +50,12 @@ class PairView:
             self.own_auc = own.between(*self.sides).auc
             if self.picks and own.picks_aucs is not None:
                 self.picks_auc = Figure(*own.picks_aucs[index].tolist())
-        self.stricter = ""  # the stricter test's separation, which leads
+        self.picks_may_flatter = bool(own and own.stricter)
+        self.stricter, self.stricter_auc = "", UNKNOWN  # the stricter test's separation leads
         if validation and validation.stricter:
-            figure = decimal_figure(flattery.leading(validation).between(*self.sides).auc)
-            self.stricter = f"{figure or 'unknown'} {flattery.condition(validation)}; otherwise "
+            self.stricter_auc = flattery.leading(validation).between(*self.sides).auc
+            figure = decimal_figure(self.stricter_auc) or "unknown"
+            self.stricter = f"{figure} {flattery.condition(validation)}; otherwise "
         self.mixed_up, self.elsewhere = int(counts[0, 1] + counts[1, 0]), int(counts[:, 2].sum())
         # Of a side's rows, how many went to the other side; the mean of the two.
         self.mixed_share = np.mean(counts[[0, 1], [1, 0]] / counts.sum(axis=1).clip(1))

@@ -43,7 +43,7 @@ class Summary:
         rival: Rival | None = None,
         suspects: int = 0,
     ) -> None:
-        self.rival, self.suspects = rival, suspects
+        self.suspects = suspects
         self.model, self.evaluation, self.stability, self.rows = model, evaluation, stability, rows
         self.own_validation = validation or model.validation
         self.validation = evaluation.validation if evaluation else self.own_validation
@@ -51,6 +51,11 @@ class Summary:
             test, own = evaluation.validation, model.validation.stricter
             lower = tuple(each for each in own if is_clearly_lower(each.test, test))
             self.validation = replace(test, stricter_tests=lower) if lower else test
+        # A flattered test favours the learner that memorises best, and so names no winner.
+        self.is_flattered = bool(self.validation and self.validation.stricter) or bool(
+            evaluation and (evaluation.seen or evaluation.splits_units)
+        )
+        self.rival = None if self.is_flattered else rival
         self.untested, self.is_calibrated = untested, is_calibrated
         self.difference = new_rows.difference if new_rows else ""
         self.new_score = new_rows.score(self.own_validation) if new_rows else ""
@@ -77,7 +82,7 @@ class Summary:
         self.hardest_first = sorted(self.pairs, key=_ease)
         self.is_pairwise = all(len(side) == 1 for pair in self.pairs for side in pair.sides)
         # The learner that each pair is compared with.
-        self.pair_rival = rival if self.is_pairwise else None
+        self.pair_rival = self.rival if self.is_pairwise else None
         self.families = Families(self.pairs, rows, self.axis, stability)
 
         self.weight = model.weights
@@ -125,8 +130,11 @@ class Summary:
         rows = [pair.index for pair in pairs]
         gain, weight = self.gain[rows].clip(0).sum(axis=0), self.weight[rows].sum(axis=0)
         picks, stand_ins = (self.order[rows] > 0).sum(axis=0), self.stands_in[rows].sum(axis=0)
+        found = np.flatnonzero(self.used[rows].any(axis=0) | (stand_ins > 0)).tolist()
+        if pairs:  # some models weigh all features alike
+            found.sort(key=(-self.apart(pairs[0])).__getitem__)
         return sorted(
-            np.flatnonzero(self.used[rows].any(axis=0) | (stand_ins > 0)).tolist(),
+            found,
             key=lambda f: (f not in self.fixed, -gain[f], -picks[f], -stand_ins[f], -weight[f]),
         )
 
@@ -146,11 +154,12 @@ class Summary:
     def leading(self, pair: PairView) -> list[int]:
         """The first picks; with none, what the search tried first, and what differs most."""
         tried = [step.feature for step in pair.record.steps[:1]]
-        features = pair.picks or dict.fromkeys([*tried, *self._by_difference(pair)])
+        by_difference = sorted(pair.by_weight, key=(-self.apart(pair)).__getitem__)
+        features = pair.picks or dict.fromkeys([*tried, *by_difference])
         return list(features)[:MOST_LEADING]
 
-    def _by_difference(self, pair: PairView) -> list[int]:
-        """The subset, by the distance between the sides' means."""
+    def apart(self, pair: PairView) -> np.ndarray:
+        """By feature: the scaled distance between the sides' means."""
         ensemble, predictor = self.model.ensemble, self.model.ensemble.predictor
         means = predictor.scaling.apply(ensemble.narrowed(ensemble.profiles.means))
         first, second = (
@@ -159,7 +168,7 @@ class Summary:
         )
         apart = np.zeros(len(self.feature_names))
         np.fmax.at(apart, predictor.features, abs(first - second))
-        return sorted(pair.by_weight, key=lambda feature: -apart[feature])
+        return apart
 
     def plot_variables(self, pairs: Sequence[PairView]) -> list[Variable]:
         """The pairs' features in order of picking: every pair's first, then every second."""
@@ -190,7 +199,8 @@ class Summary:
         """The pairs with these keys; the hardest, if the keys are None or of another model."""
         pair_of = {repr(pair.key): pair for pair in self.pairs}
         found = [pair_of[repr(key)] for key in keys or [] if repr(key) in pair_of]
-        return found if found or keys == [] else self.hardest_first[:1]
+        is_cleared = keys == [] and len(self.pairs) > 1
+        return found if found or is_cleared else self.hardest_first[:1]
 
 
 def _ease(pair: PairView) -> tuple[bool, float, float, bool, float]:

@@ -31,7 +31,7 @@ from .common.images import ExportMixin
 from .common.text import text_message
 from .featuremap.grid import Narrowing
 from .featuremap.main_area import MapArea
-from .featuremap.on_paper import picture_of, report_of
+from .featuremap.on_paper import MOST_ROWS, picture_of, report_of
 from .featuremap.sidebar import Sidebar
 from .featuremap.suspect_search import SuspectSearch
 from .featuremap.testing_mixin import ChecksMixin
@@ -291,7 +291,10 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         if summary:
             index = self.sidebar.class_box.currentIndex() - 1
             pairs = summary.pairs_with(index) if index >= 0 else summary.hardest_first
-            features = summary.columns(pairs, self.search, self.details)[: self.best_features]
+            unpicked = self.details or not summary.axis  # a spectrum's plot has all its weights
+            features = summary.columns(pairs, self.search, unpicked or len(summary.pairs) == 1)[
+                : self.best_features
+            ]
         self.panel.show_summary(summary, Narrowing(pairs, features, self.details))
         self._on_view(self.view)
 
@@ -331,8 +334,10 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         """For Save Image. With no pair selected, that is the map."""
         if self.summary is None:
             return None
-        pairs = [] if self.image_holds == "map" else self.selected[-1:]
-        return picture_of(self.panel, self.image_holds != "pair" or not pairs, pairs).scene
+        holds = self.image_holds
+        pairs = self.selected[-1:] if holds in ("both", "pair") else []
+        most_rows = MOST_ROWS if holds == "all" else None
+        return picture_of(self.panel, holds != "pair" or not pairs, pairs, most_rows).scene
 
     def send_report(self) -> None:
         if summary := self.summary:

@@ -115,6 +115,16 @@ class Style:
         # Long names often differ at their ends only.
         return self.metrics.elidedText(text, Qt.ElideMiddle, int(width))
 
+    def fitting(self, names: Sequence[str], width: float) -> str:
+        """As many names as fit, and how many more there are."""
+        text = ""
+        for shown in range(1, len(names) + 1):
+            longer = ", ".join(names[:shown]) + f" +{len(names) - shown:,}" * (shown < len(names))
+            if text and self.width(longer) > width:
+                break
+            text = longer
+        return text.replace("\n", " ")
+
     def room_for_name(self, on_screen: float) -> int:
         """Paper has no tooltip to complete a shortened name, and no edge to stay within."""
         return int(on_screen if self.has_tips else max(on_screen, self.width("m" * WHOLE_NAME)))

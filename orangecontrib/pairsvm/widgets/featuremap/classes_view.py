@@ -9,7 +9,7 @@ from ..common.style import PAD, mix
 from ..common.table import Cell, Column
 from ..common.text import tooltip
 from .grid import HEADER_LINES, MapGrid, Narrowing
-from .map_style import badge
+from .map_style import badge, picks_badge
 
 
 class ClassesGrid(MapGrid):
@@ -35,9 +35,11 @@ class ClassesGrid(MapGrid):
         self.row_height = max(smallest, min((room.height() - top) // count, 3 * style.line_height))
 
         self.shows = "colour"
-        if width >= style.width("m" * 7) and self.row_height >= 2 * style.line_height + PAD:
+        if width >= style.width("m" * 9) and self.row_height >= 2 * style.line_height + PAD:
             self.shows = "picks"
-            self.legend += ["Names are the pair's picks."] * summary.searched
+            self.legend += [
+                "Above: the whole model. Below: the picks, and their score alone."
+            ] * summary.searched
         elif width >= style.width("0.00 ?") + 4:
             self.shows = "scores"
 
@@ -70,14 +72,10 @@ class ClassesGrid(MapGrid):
             text = "" if pair.too_small else badge(pair)
         else:
             text = f"{badge(pair)}\n{self._picks(pair) * self.summary.searched}".strip()
-        ink = self.style.faint if pair.auc.value == 1 else None
-        return Cell(text, ink, self.look.pair_tint(pair))
+        return self.look.score_cell(pair, pair.auc, text)
 
     def _picks(self, pair: PairView) -> str:
-        """As many names as fit, and how many more there are."""
-        names, text = self.summary.names(pair.picks), "no picks"
-        for shown in range(min(len(names), 12), 0, -1):
-            text = ", ".join(names[:shown]) + f" +{len(names) - shown}" * (shown < len(names))
-            if self.style.width(text) < self.columns[0].width - PAD:
-                break
-        return text.replace("\n", " ")
+        score = picks_badge(pair)
+        room = self.columns[0].width - PAD - self.style.width(f": {score}")
+        names = self.style.fitting(self.summary.names(pair.picks), room)
+        return f"{names}: {score}" if names else score

@@ -12,16 +12,16 @@ from ...featuremap.direction import CategoryContrast, NumberContrast
 from ...featuremap.pair import PairView
 from ...featuremap.steadiness import RESAMPLES, times
 from ...tables.phrases import counted, ordinal
-from ..common.style import PAD
+from ..common.style import PAD, coloured
 from ..common.table import Cell, Column
 from ..common.text import tooltip
 from ..common.tiles import width_of
 from .grid import HEADER_LINES, MapGrid, Narrowing
 
 HIGHER, LOWER, STANDS_IN, FIXED = "▲", "▼", "≈", "kept"
-OTHERS = "Other picks"
-FEWEST_COLUMNS = 4
-OTHERS_WIDTH = 14  # in letters m
+OTHERS = "Other features"
+FEWEST_COLUMNS = 2
+OTHERS_WIDTH = 13  # in letters m
 
 
 def _widened(least: list[int], names: list[int], room: int, ample: int) -> list[int]:
@@ -30,45 +30,45 @@ def _widened(least: list[int], names: list[int], room: int, ample: int) -> list[
     for narrowest in (min(room // max(len(names), 1), ample), 0):
         if sum(widths := [max(narrowest, width) for width in across]) <= room:
             return widths
-    return across if sum(across) <= 1.25 * sum(least) else least
+    return least
 
 
 class FeaturesGrid(MapGrid):
     def lay_out(self, narrowing: Narrowing, room: QSize) -> None:
         summary, style = self.summary, self.style
         self._show(narrowing.features)
-        self.shows_weights = narrowing.details or not self.picked_by.any()
         titles = Column(
             "",
-            lambda pair: self.look.title_cell(pair, self._remark(pair)),
+            self.look.title_cell,
             tip=self.pair_tip,
-            width=self.titles_width(0.42 * room.width(), self._remark),
+            width=self.titles_width(0.35 * room.width()),
         )
-        gap = Column("", lambda _: "", width=PAD)
-        self.heads = [titles, *filter(None, [self.look.auc_column(), self.look.lead_column()]), gap]
+        # The picks' own score is the one that stands beside them.
+        scores = *self.look.model_columns(), self.look.lead_column(), self.look.picks_column()
+        self.heads = [titles, *filter(None, scores), Column("", lambda _: "", width=PAD)]
         letters = 9 if np.count_nonzero(self.picked_by) < 7 else 4
-        self.value_width = style.room_for_name(letters * style.width("m"))
+        self.value_width = letters * style.width("m")
         least = [self._least_width(column) for column in range(len(self.features))]
         em, spare = style.width("m"), room.width() - width_of(self.heads)
-        if style.has_tips and not self.shows_weights and sum(least) > 2 * spare:
-            # Scrolled out of sight, most picks would leave their rows empty. The last column
+        hides = any(map(self._others, self.rows))
+        if not narrowing.details and sum(least) > spare - OTHERS_WIDTH * em * hides:
+            # Scrolled out of sight, features would leave their rows empty. The last column
             # names them instead.
             fitting = int(np.searchsorted(np.cumsum(least), spare - OTHERS_WIDTH * em))
             least = least[: max(fitting, FEWEST_COLUMNS)]
             self._show(self.features[: len(least)])
+            hides = any(map(self._others, self.rows))
         names = [style.width(name) + 2 * PAD for name in summary.names(self.features)]
-        hides_picks = any(map(self._other_picks, self.rows))
-        across = spare - OTHERS_WIDTH * em * hides_picks
-        widths = _widened(least, names, across, 7 * em if style.has_tips else across)
+        widths = _widened(least, names, spare - OTHERS_WIDTH * em * hides, 7 * em)
         lines = list(map(self._lines, summary.names(self.features), widths))
         self.columns = list(map(self._column, range(len(widths)), widths, lines))
         upright = [name for name, own in zip(names, lines, strict=True) if not own]
-        blank = room.height() - len(self.rows) * style.row_height
-        most = style.room_for_name(min(max(blank, room.height() // 3, 90), 15 * em))
-        level = max(map(len, lines), default=1) * style.line_height + 2 * PAD
+        blank = room.height() - len(self.rows) * self.row_height
+        most = style.room_for_name(min(max(blank, 7 * em), 15 * em))
+        level = max([2, *map(len, lines)]) * style.line_height + PAD
         self.header_height = max(level, min(max(upright, default=0), most))
         self.legend += self.look.lead_legend() + self._legend()
-        if hides_picks:
+        if hides:
             self.columns.append(self._others_column(spare - sum(widths)))
 
     def _column(self, index: int, width: int, lines: list[str]) -> Column:
@@ -79,29 +79,37 @@ class FeaturesGrid(MapGrid):
             name,
             partial(self._cell, feature),
             about=use,
-            tip=lambda pair: tooltip(name, pair.title, *pair_text.role(summary, pair, feature)),
+            tip=partial(self._tip, feature),
             width=width,
             heading=Cell("\n".join(lines)) if lines else self.upright(name),
         )
 
+    def _tip(self, feature: int, pair: PairView) -> str:
+        role = pair_text.role(self.summary, pair, feature)
+        return tooltip(self.summary.feature_names[feature], pair.title, *role)
+
     def _others_column(self, spare: int) -> Column:
         """It says why a row looks empty."""
         style, em = self.style, self.style.width("m")
-        longest = max(map(self._other_picks, self.rows), key=len)
-        width = min(style.room_for_name(spare), style.width(longest) + 3 * PAD)
-        heading = Cell(OTHERS, style.faint, align=Qt.AlignLeft)
+        width = int(np.clip(spare, OTHERS_WIDTH * em, 30 * em))
+
+        def cell(pair: PairView) -> Cell:
+            ink = style.faint if self._shown.issuperset(pair.picks) else style.blue
+            return Cell(style.fitting(self._others(pair), width - 2 * PAD), ink, align=Qt.AlignLeft)
+
         return Column(
             OTHERS,
-            lambda pair: heading._replace(text=self._other_picks(pair)),
-            about="Tick Details, or show more features, to give them columns.",
+            cell,
+            about="Picks in blue, or else the heaviest in grey. "
+            "Tick Details, or show more, to give them columns.",
             tip=self.pair_tip,
-            width=int(np.clip(width, 7 * em, 30 * em)),
-            heading=heading,
+            width=width,
+            heading=Cell(OTHERS, style.faint, align=Qt.AlignLeft),
         )
 
     def _show(self, features: list[int]) -> None:
         self.features, self._shown = features, set(features)
-        self._cells = np.ix_([pair.index for pair in self.rows], features)
+        self._cells = np.ix_([pair.index for pair in self.pairs], features)
         self.picked_by = (self.summary.order[self._cells] > 0).sum(axis=0)
         self.used_by = self.summary.used[self._cells].sum(axis=0)
 
@@ -115,22 +123,18 @@ class FeaturesGrid(MapGrid):
         often = "" if self.summary.stability is None else f" {RESAMPLES}/{RESAMPLES}"
         if not self.picked_by[column]:
             mark = FIXED if self.features[column] in self.summary.fixed else f"{STANDS_IN}{often}"
-            return style.width(mark) + 2 * PAD
+            return max(style.width(mark), style.line_height) + 2 * PAD
         way = style.width(HIGHER)
         if variable.is_discrete:
             way = min(max(map(style.width, variable.values), default=0), self.value_width)
             way += style.width("''")
-        return style.width(f"2nd {often}") + way + 2 * PAD
+        return style.width(f"2nd {often}") + way + PAD
 
-    def _remark(self, pair: PairView) -> str:
-        """Beside the title, "no picks" stays in sight however the view is scrolled."""
-        return "no picks" * (self.summary.searched and not pair.picks)
-
-    def _other_picks(self, pair: PairView) -> str:
-        hidden = [(order, f) for order, f in enumerate(pair.picks, 1) if f not in self._shown]
-        return ", ".join(
-            f"{ordinal(order)}: {self.summary.feature_names[f]}" for order, f in hidden
-        )
+    def _others(self, pair: PairView) -> list[str]:
+        """The pair's picks that have no column; if all have, the other features that it uses."""
+        names, shown = self.summary.feature_names, self._shown
+        picks = [f"{ordinal(k)}: {names[f]}" for k, f in enumerate(pair.picks, 1) if f not in shown]
+        return picks or [names[feature] for feature in pair.by_weight if feature not in shown]
 
     def _legend(self) -> list[str]:
         summary, swatch, look = self.summary, self.style.swatch, self.look
@@ -139,18 +143,17 @@ class FeaturesGrid(MapGrid):
             f"{HIGHER}{LOWER} higher, lower": any(each.is_continuous for each in picked),
             "<i>'value'</i> commoner": any(each.is_discrete for each in picked),
         }
-        is_known = any(summary.contrast(pair, pick) for pair in self.rows for pick in pair.picks)
+        is_known = any(summary.contrast(pair, pick) for pair in self.pairs for pick in pair.picks)
         way = "; ".join(text for text, shown in ways.items() if shown and is_known)
-        shades = "".join(swatch(look.weight_tint(weight), " ") for weight in (0, 0.15, 1))
-        trusts = {summary.trust(pair, pick) for pair in self.rows for pick in pair.picks}
+        trusts = {summary.trust(pair, pick) for pair in self.pairs for pick in pair.picks}
         entries = {
             f"{swatch(look.pick_tint(1), '1st')}{swatch(look.pick_tint(2), '2nd')} pick": picked,
             f"{way} in first class": way,
             f"<i>n</i>/{RESAMPLES} came back": summary.stability,
             "framed: unsure": "unsure" in trusts,
             "dashed: doubtful": "doubtful" in trusts,
-            f"{shades} used, not picked": self.shows_weights
-            and self.used_by.sum() > self.picked_by.sum(),
+            f"{coloured('▬', look.bar_colour)} not picked: its weight": self.used_by.sum()
+            > self.picked_by.sum(),
             f"{STANDS_IN} would do as well": summary.stands_in[self._cells].any(),
         }
         return [entry for entry, shown in entries.items() if shown]
@@ -158,9 +161,10 @@ class FeaturesGrid(MapGrid):
     def _cell(self, feature: int, pair: PairView) -> Cell:
         summary, style, text = self.summary, self.style, self._text(pair, feature)
         if not (order := summary.order[pair.index, feature]):
-            is_shaded = self.shows_weights and summary.used[pair.index, feature]
-            tint = self.look.weight_tint(summary.weight[pair.index, feature]) if is_shaded else None
-            return Cell(text, style.blue, tint)
+            weights = summary.weight[pair.index]
+            if text or not weights[feature]:
+                return Cell(text, style.blue)
+            return self.look.bar_cell(weights[feature] / weights.max())
         trust = summary.trust(pair, feature)
         if trust == "unsure":
             return Cell(text, style.blue, frame=QPen(style.blue, 2))

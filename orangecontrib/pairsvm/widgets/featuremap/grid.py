@@ -9,7 +9,7 @@ from AnyQt.QtCore import QEvent, QSize, Signal
 from ...featuremap import pair_text
 from ...featuremap.pair import PairView
 from ...featuremap.summary import Summary
-from ..common.style import Style, changes_look
+from ..common.style import PAD, Style, changes_look
 from ..common.table import Cell, Grid
 from ..common.text import tooltip
 from ..common.tiles import TileView
@@ -29,8 +29,9 @@ class Narrowing(NamedTuple):
 
 class MapGrid(Grid):
     def __init__(self, summary: Summary, narrowing: Narrowing, style: Style, room: QSize) -> None:
-        super().__init__(narrowing.pairs, row_height=style.row_height)
+        super().__init__(narrowing.pairs, row_height=style.line_height + PAD)
         self.summary, self.style, self.look = summary, style, MapStyle(style, summary)
+        self.pairs = narrowing.pairs
         self.legend = self.look.auc_legend()
         self.lay_out(narrowing, room)
 
@@ -40,11 +41,11 @@ class MapGrid(Grid):
     def pair_tip(self, pair: PairView) -> str:
         parts = pair_text.lead, pair_text.mix_ups, pair_text.caution, pair_text.picked
         return tooltip(
-            pair.title, pair_text.score(pair), *(part(self.summary, pair) for part in parts)
+            pair.title, self.look.both_scores(pair), *(part(self.summary, pair) for part in parts)
         )
 
-    def titles_width(self, most: float, remark: Callable[[PairView], str] = lambda _: "") -> int:
-        widest = max((self.look.title_width(pair, remark(pair)) for pair in self.rows), default=0)
+    def titles_width(self, most: float) -> int:
+        widest = max(map(self.look.title_width, self.rows), default=0)
         return min(widest, 2 * self.style.room_for_name(max(most, 160) / 2))
 
     def upright(self, name: str) -> Cell:
@@ -55,7 +56,7 @@ class MapView(TileView):
     laid_out = Signal()
     _shown: tuple[Summary, Narrowing] | None = None
 
-    def __init__(self, kind: type[MapGrid], **properties: Any) -> None:
+    def __init__(self, kind: Callable[..., MapGrid], **properties: Any) -> None:
         super().__init__(**properties)
         self.kind = kind
         self.horizontalHeader().setSectionsClickable(
@@ -70,11 +71,11 @@ class MapView(TileView):
     def grid_for(self, room: QSize, style: Style) -> Grid:
         return self.kind(*self._shown, style, room) if self._shown else Grid()
 
-    def whole_height(self) -> int:
-        """What it takes to show every row."""
+    def height_for(self, most_rows: int | None = None) -> int:
+        """What it takes to show so many rows, or all."""
         grid = self.grid_for(QSize(self.room().width(), AMPLE_HEIGHT), self.look)
         frame = self.height() - self.room().height()
-        return grid.header_height + len(grid.rows) * grid.row_height + frame
+        return grid.header_height + len(grid.rows[:most_rows]) * grid.row_height + frame
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)

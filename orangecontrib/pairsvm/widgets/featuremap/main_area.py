@@ -1,38 +1,29 @@
 """The map's main area: three views that share one selection, above the detail panel."""
 
 from collections.abc import Sequence
-from html import escape
 
 from AnyQt.QtCore import QEvent, Qt, QTimer, Signal
-from AnyQt.QtWidgets import QLabel, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QSplitter,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
-from ...featuremap import model_text
 from ...featuremap.pair import PairView
 from ...featuremap.summary import Summary
-from ..common.style import Style, coloured, legend
+from ..common.style import legend
 from .classes_view import ClassesGrid
 from .detail import PairDetail
-from .features_view import FeaturesGrid
 from .grid import MapView, Narrowing
+from .headline import Headline
 from .list_view import ListGrid
+from .ranked_view import features_grid
 
-NO_MODEL = "Connect the Model output of Per-Pair SFS OVO SVM to see its map."
-
-
-def headline_html(summary: Summary, style: Style) -> str:
-    accuracy = model_text.accuracy(summary)
-    lead = escape(accuracy) if summary.new_score else f"<b>{escape(accuracy)}</b>"
-    lines = [
-        summary.difference and coloured(escape(summary.difference), style.orange),
-        summary.new_score and f"<b>{escape(summary.new_score)}</b>",
-        accuracy and f"{lead} {escape(model_text.test(summary))}",
-        escape(model_text.comparison(summary)),
-        escape(model_text.weak_spots(summary)),
-        escape(model_text.needs(summary)),
-        escape(model_text.suspects(summary)),
-        coloured(escape(" ".join(model_text.cautions(summary))), style.orange),
-    ]
-    return "<br/>".join(filter(None, lines))
+ROWS_IN_SIGHT = 15  # before the pair's panel gets more than it must have
 
 
 class MapArea(QSplitter):
@@ -44,13 +35,12 @@ class MapArea(QSplitter):
         self.summary: Summary | None = None
         self._narrowing = Narrowing([], [])
         self._selected: list[PairView] = []
-        self.headline = QLabel(NO_MODEL, textFormat=Qt.RichText, wordWrap=True)
-        self.headline.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        self.headline = Headline()
         self.legend = QLabel(textFormat=Qt.RichText)
         self.legend.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.tabs, self.detail = QTabWidget(documentMode=True), PairDetail()
         self.views = {
-            "features": MapView(FeaturesGrid),
+            "features": MapView(features_grid),
             "classes": MapView(ClassesGrid, selectionBehavior=MapView.SelectItems),
             "list": MapView(ListGrid, sortingEnabled=True),
         }
@@ -63,13 +53,17 @@ class MapArea(QSplitter):
         top = QWidget()
         layout = QVBoxLayout(top, spacing=3)
         layout.setContentsMargins(0, 0, 0, 2)
-        for part in (self.headline, self.tabs, self.legend):
-            part.setMinimumWidth(300)
-            layout.addWidget(part, int(part is self.tabs))
+        layout.addLayout(line := QHBoxLayout())
+        line.addWidget(self.headline, 1)
+        line.addWidget(self.headline.button, 0, Qt.AlignTop)
+        layout.addWidget(self.tabs, 1)
+        layout.addWidget(self.legend)
+        self.tabs.setMinimumWidth(300)
         self.addWidget(top)
         self.addWidget(self.detail)
         # Labels take their height only once the layout has run, and the user's own split stays.
         self._sharing = QTimer(self, singleShot=True, interval=0, timeout=self._share_height)
+        self.headline.button.toggled.connect(lambda: self._sharing.start())
         self.splitterMoved.connect(lambda: self._sharing.blockSignals(True))
 
     @property
@@ -82,15 +76,17 @@ class MapArea(QSplitter):
         self.tabs.setCurrentWidget(view if enabled else self.views["features"])
 
     def show_summary(self, summary: Summary | None, narrowing: Narrowing) -> None:
-        triangle, pairwise = self.views["classes"], summary is None or summary.is_pairwise
-        if not pairwise and self.view is triangle:
+        is_chart = bool(summary and len(summary.pairs) == 1)
+        offered = True, not is_chart and (summary is None or summary.is_pairwise), not is_chart
+        if not offered[self.tabs.currentIndex()]:
             self.choose_view("features")
-        tab = self.tabs.indexOf(triangle)
-        self.tabs.setTabEnabled(tab, pairwise)
-        self.tabs.setTabToolTip(tab, "" if pairwise else "Only for one-against-one models.")
-        style = Style.of(self)
-        self.headline.setText(headline_html(summary, style) if summary else NO_MODEL)
-        self.headline.setToolTip(f"<p>{escape(model_text.method(summary))}</p>" if summary else "")
+        for tab, is_offered in enumerate(offered):
+            self.tabs.setTabEnabled(tab, is_offered)
+            self.tabs.setTabToolTip(tab, "" if is_offered else "Only for one-against-one models.")
+        self.tabs.tabBar().setVisible(not is_chart)
+        mode = MapView.NoSelection if is_chart else MapView.ExtendedSelection
+        self.views["features"].setSelectionMode(mode)
+        self.headline.show_summary(summary)
         self.summary, self._narrowing = summary, narrowing
         self._fill_view()
 
@@ -134,7 +130,8 @@ class MapArea(QSplitter):
         above = height - min(self.detail.sizeHint().height(), height // 2)
         if self.summary:
             around = self.sizes()[0] - self.view.height()
-            above = min(above, around + self.view.whole_height())
+            least = around + self.view.height_for(ROWS_IN_SIGHT)
+            above = min(max(above, least), around + self.view.height_for())
         self.setSizes([above, height - above])
 
     def resizeEvent(self, event: QEvent) -> None:

@@ -1,6 +1,6 @@
 """A model's colours and signs, and the cells that several of the map's views show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from math import isnan
@@ -9,16 +9,20 @@ import numpy as np
 from AnyQt.QtCore import QRect, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter
 
-from ...featuremap.pair import PairView
+from ...core.validation.intervals import Figure
+from ...featuremap import model_text
+from ...featuremap.pair import CHANCE, PairView
 from ...featuremap.summary import Summary
-from ...tables.phrases import decimal
-from ..common.style import PAD, Style, mix
+from ...tables.flattery import condition
+from ...tables.phrases import decimal, decimal_figure
+from ..common.style import PAD, Style, coloured, mix
 from ..common.table import Cell, Column
 
 CHIP = 9
 MOST_CHIPS = 6
 SIDE_MARKS = "●■"
-LEAD = "Lead"
+LEAD, UNTESTED = "Lead", "untested"
+TOO_HIGH = "perhaps too high"
 
 
 class MapStyle:
@@ -27,37 +31,72 @@ class MapStyle:
     def __init__(self, style: Style, summary: Summary) -> None:
         self.style, self.summary = style, summary
         self.class_colours = [style.class_colour(summary.target, n) for n in summary.class_names]
+        self.bar_colour = mix(style.base, style.ink, 0.36)
 
     def pick_tint(self, order: int) -> QColor:
-        return mix(self.style.base, self.style.blue, 1 if order == 1 else 0.2 + 0.5 / order)
+        return mix(self.style.base, self.style.blue, 1 if order == 1 else 0.3 + 0.5 / order)
 
-    def weight_tint(self, weight: float) -> QColor:
-        least = 0.11 if self.style.is_dark else 0.04  # faint greys vanish sooner on black
-        return mix(self.style.base, self.style.ink, least + 0.12 * min(3 * weight, 1))
+    def bar_cell(self, share: float, colour: QColor | None = None, height: float = 0.3) -> Cell:
+        """`share` and `height` are parts of the cell's."""
+
+        def paint(painter: QPainter, rect: QRect) -> None:
+            bar = QRectF(0, 0, max(1, share * (rect.width() - PAD)), height * rect.height())
+            bar.moveTo(rect.left() + 2, rect.top() + (rect.height() - bar.height()) / 2)
+            painter.fillRect(bar, colour or self.bar_colour)
+
+        return Cell(paint=paint)
 
     def auc_tint(self, auc: float) -> QColor:
         """The same scale for every model. It is steepest near 1, where most pairs lie."""
         hardness = min(2 * (1 - auc), 1)
         return mix(self.style.base, self.style.orange, 0.04 + 0.96 * hardness**0.6)
 
-    def pair_tint(self, pair: PairView) -> QColor:
-        if pair.too_small or isnan(pair.auc.value):
-            return self.style.neutral
-        return self.auc_tint(pair.auc.value)
+    def score_cell(self, pair: PairView, auc: Figure, text: str) -> Cell:
+        is_known = not (pair.too_small or isnan(auc.value))
+        return Cell(text, fill=self.auc_tint(auc.value) if is_known else self.style.neutral)
 
     def lead_tint(self, ahead: bool) -> QColor:
         return mix(self.style.base, self.style.blue if ahead else self.style.orange, 0.55)
 
-    def auc_column(self) -> Column | None:
-        if self.summary.validation is None:
-            return None
+    def _score_column(
+        self, title: str, about: str, auc: Callable[[PairView], Figure], cell: Callable
+    ) -> Column:
         return Column(
-            "Separation",
-            lambda pair: Cell(badge(pair), fill=self.pair_tint(pair)),
-            lambda pair: np.nan_to_num(pair.auc.value, nan=np.inf),
-            "How well the two classes are told apart: 0.5 is chance, and 1 is perfect.",
-            width=self.style.width("Separation") + PAD,
+            title,
+            cell,
+            lambda pair: np.nan_to_num(auc(pair).value, nan=np.inf),
+            about,
+            width=self.style.width(UNTESTED) + 2 * PAD,
+            heading=Cell(title.replace(" ", "\n")),
         )
+
+    def model_columns(self) -> list[Column]:
+        """The whole model's separation, after that of a stricter test."""
+        if (validation := self.summary.validation) is None:
+            return []
+
+        def column(title: str, about: str, auc: Callable[[PairView], Figure]) -> Column:
+            return self._score_column(
+                title, about, auc, lambda p: self.score_cell(p, auc(p), badge(p, auc(p)))
+            )
+
+        about = "Separation, from all the features that the pair uses"
+        whole = column("Whole model", f"{about}: 0.5 is chance, and 1 is perfect.", lambda p: p.auc)
+        if not validation.stricter:
+            return [whole]
+        about = f"The whole model's separation {condition(validation)}."
+        return [column("Stricter test", about, lambda pair: pair.stricter_auc), whole]
+
+    def picks_column(self) -> Column | None:
+        def cell(pair: PairView) -> Cell:
+            if not pair.picks or pair.picks_may_flatter or isnan(pair.picks_auc.value):
+                return Cell(picks_badge(pair), self.style.faint)
+            return self.score_cell(pair, pair.picks_auc, picks_badge(pair))
+
+        if not self.summary.searched:
+            return None
+        about = model_text.of_picks_alone(self.summary)
+        return self._score_column("Picks alone", about, lambda pair: pair.picks_auc, cell)
 
     def lead_column(self) -> Column | None:
         """Coloured only where the difference is clear."""
@@ -85,33 +124,57 @@ class MapStyle:
         return [f"{LEAD} over {escape(rival.name)}: {clear}"]
 
     def side_colours(self, pair: PairView) -> list[QColor]:
-        first, second = (
-            self.class_colours[side[0]] if len(side) == 1 else for_group
-            for side, for_group in zip(pair.sides, (self.style.blue, self.style.faint), strict=True)
-        )
-        return [first, self.style.apart_from(first, second)]
+        """A class has the colour that it has in the grid; a group of classes gives way."""
+        first, second = (self.class_colours[side[0]] for side in pair.sides)
+        first = self.style.blue if pair.sides[0][1:] else first
+        return [first, self.style.faint if pair.sides[1][1:] else second]
 
     def auc_legend(self) -> list[str]:
         if self.summary.validation is None:
             return []
         steps = {0.5: "0.5 chance", 0.9: "0.9", 1: "1 perfect"}
         ramp = "".join(self.style.swatch(self.auc_tint(s), text) for s, text in steps.items())
-        doubted = any(pair.may_be_chance for pair in self.summary.pairs)
-        return [f"Separation {ramp}" + " <b>?</b> may be chance" * doubted]
+        pairs = self.summary.pairs
+        doubted = any(auc.low <= CHANCE for p in pairs for auc in (p.auc, p.picks_auc))
+        scale = f"Separation {ramp}" + " <b>?</b> may be chance" * doubted
+        is_other_test = bool(self.summary.evaluation and self.summary.order.any())
+        return [*self._doubts(), scale, *["Picks alone: own test"] * is_other_test]
 
-    def title_width(self, pair: PairView, remark: str) -> int:
-        beside = self.style.width(remark) + PAD if remark else 0
-        return sum(self._side_widths(pair)) + self.style.width(" vs ") + 2 * PAD + beside
+    def both_scores(self, pair: PairView) -> str:
+        """In words, for where there are no columns."""
+        if pair.too_small or isnan(pair.auc.value):
+            return ""
+        whole, alone = (decimal_figure(auc) or UNTESTED for auc in (pair.auc, pair.picks_auc))
+        whole = (
+            pair.stricter
+            + whole
+            + f", {TOO_HIGH}" * (self.summary.is_flattered and not pair.stricter)
+        )
+        if alone != UNTESTED:
+            alone += " in the model's own test" * bool(self.summary.evaluation)
+            alone += f", {TOO_HIGH}" * pair.picks_may_flatter
+        return f"Separation: whole model {whole}." + f" Picks alone: {alone}." * bool(pair.picks)
 
-    def title_cell(self, pair: PairView, remark: str = "") -> Cell:
-        return Cell(pair.title, paint=partial(self._paint_title, pair, remark))
+    def _doubts(self) -> list[str]:
+        """In the legend, since a saved image has no headline."""
+        summary, validation, found = self.summary, self.summary.validation, []
+        if validation and validation.stricter:
+            found.append(f"Stricter test: {condition(validation)}")
+        if summary.is_flattered:
+            found.append(f"Whole model: {TOO_HIGH}")
+        if any(pair.picks and pair.picks_may_flatter for pair in summary.pairs):
+            found.append(f"( ) {TOO_HIGH}")
+        return [coloured(escape(text), self.style.orange) for text in found]
 
-    def _paint_title(self, pair: PairView, remark: str, painter: QPainter, rect: QRect) -> None:
+    def title_width(self, pair: PairView) -> int:
+        return sum(self._side_widths(pair)) + self.style.width(" vs ") + 2 * PAD
+
+    def title_cell(self, pair: PairView) -> Cell:
+        return Cell(pair.title, paint=partial(self._paint_title, pair))
+
+    def _paint_title(self, pair: PairView, painter: QPainter, rect: QRect) -> None:
         """A pair's two sides, each behind its classes' colours."""
         style, (first, second) = self.style, self._side_widths(pair)
-        if remark:
-            style.text(painter, rect.adjusted(0, 0, -PAD, 0), remark, style.faint, Qt.AlignRight)
-            rect = rect.adjusted(0, 0, -style.width(remark) - PAD, 0)
         between = style.width(" vs ")
         room = rect.width() - between - 2 * PAD
         first = min(first, max(room // 2, room - second))
@@ -144,7 +207,14 @@ def _chips_width(colours: Sequence[QColor]) -> int:
     return len(colours) * (CHIP + 1) + 3 * bool(colours)
 
 
-def badge(pair: PairView) -> str:
+def badge(pair: PairView, auc: Figure | None = None) -> str:
+    """By default of the whole model."""
+    auc = auc or pair.auc
     if pair.too_small:
         return "too few"
-    return decimal(pair.auc.value) + " ?" * pair.may_be_chance
+    return (decimal(auc.value) or UNTESTED) + " ?" * bool(auc.low <= CHANCE)
+
+
+def picks_badge(pair: PairView) -> str:
+    text = badge(pair, pair.picks_auc) if pair.picks else "no picks"
+    return f"({text})" if pair.picks_may_flatter and text[0].isdigit() else text

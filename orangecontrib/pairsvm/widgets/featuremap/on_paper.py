@@ -13,19 +13,21 @@ from ...featuremap import model_text, pair_text
 from ...featuremap.methods import CITATION, methods
 from ...featuremap.pair import PairView
 from ...featuremap.summary import Summary
-from ...tables.phrases import decimal_figure
 from ..common.images import Paper, picture_html
 from ..common.plot import Plot
 from ..common.rich_text import columns_html, more, paragraphs
 from ..common.style import Style, legend
 from .detail import counts_html
 from .features_view import FeaturesGrid
+from .headline import whole_html
 from .list_view import columns_of
-from .main_area import MapArea, headline_html
+from .main_area import MapArea
 from .map_style import MapStyle
 
-# In lines of text. The width is about that of a journal's two columns.
-WIDTH, PAIR_WIDTH, PLOT_HEIGHT = 50, 36, 25
+# In lines of text. Shrunk to fit an A4 page, a figure of this size has letters of about 7 points.
+WIDTH, HEIGHT = 60, 86
+PAIR_WIDTH, PAIR_HEIGHT, PLOT_HEIGHT = 36, 32, 24
+LEGEND_HEIGHT = 4
 MOST_ROWS = 500  # no page holds more, and they would take minutes
 GAP = 16
 REPORTED_PAIRS, REPORTED_ROWS = 10, 100
@@ -40,25 +42,31 @@ class MapPicture(NamedTuple):
 
 
 def picture_of(
-    area: MapArea, with_map: bool, pairs: Sequence[PairView], most_rows: int = MOST_ROWS
+    area: MapArea, with_map: bool, pairs: Sequence[PairView], most_rows: int | None = None
 ) -> MapPicture:
-    """The view that is on screen above the pairs' tables and plots, all of one width."""
-    style, summary, on_screen = Style.on_paper(area.font()), area.summary, area.view.grid
+    """The view that is on screen above the pairs' tables and plots, all of one width.
+
+    By default it has as many rows as fit on a page.
+    """
+    style, summary = Style.on_paper(area.font()), area.summary
     assert summary
     look, scene, top, caption = MapStyle(style, summary), Paper(), 0, []
-    width, usual = PAIR_WIDTH * style.line_height, WIDTH * style.line_height
-    room = QSize(max(usual, style.html_width(legend(on_screen.legend)) + GAP), usual)
+    width = PAIR_WIDTH * style.line_height
+    room = QSize(WIDTH, HEIGHT - LEGEND_HEIGHT - PAIR_HEIGHT * len(pairs)) * style.line_height
     if with_map:
         grid = area.view.grid_for(room, style)
+        most_rows = most_rows or max(1, (room.height() - grid.header_height) // grid.row_height)
         scene.addItem(tiles := area.view.picture(grid, style, most_rows))
         size, count = tiles.boundingRect().size().toSize(), len(grid.rows)
         width = max(width, size.width())
-        top = style.add_text(scene, legend(grid.legend), size.height() + GAP // 4, width) + GAP
+        cut = [f"<b>The first {most_rows:,} of {count:,} rows</b>"] * (most_rows < count)
+        top = (
+            style.add_text(scene, legend(cut + grid.legend), size.height() + GAP // 4, width) + GAP
+        )
         features = grid.features if isinstance(grid, FeaturesGrid) else None
-        caption.append(model_text.of_map(summary, features, min(count, most_rows), count))
+        caption.append(model_text.of_map(summary, features))
     for pair in pairs:
-        score = "" if pair.too_small else decimal_figure(pair.auc)
-        title = f"<b>{escape(pair.title)}</b>{score and f', separation {score}'}"
+        title = f"<b>{escape(pair.title)}</b> {escape(look.both_scores(pair))}"
         top = style.add_text(scene, title + counts_html(look, pair), top, width)
         if plot := area.detail.plot_of(look, pair):
             scene.add_plot(plot, QRect(0, top, width, PLOT_HEIGHT * style.line_height))
@@ -72,7 +80,7 @@ def picture_of(
 def report_of(area: MapArea, summary: Summary, selected: list[PairView]) -> dict[str, str]:
     the_map, _ = _figure_html(lambda rows: picture_of(area, True, [], rows), REPORTED_ROWS)
     style = Style.on_paper(area.font())
-    found = {"Map": f"<p>{headline_html(summary, style)}</p>{the_map}"}
+    found = {"Map": f"<p>{whole_html(summary, style)}</p>{the_map}"}
     if selected:
         most = min(len(selected), REPORTED_PAIRS)
         panels, shown = _figure_html(lambda count: picture_of(area, False, selected[:count]), most)

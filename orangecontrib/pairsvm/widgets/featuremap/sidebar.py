@@ -8,7 +8,12 @@ from Orange.widgets import gui
 from ...featuremap.steadiness import RESAMPLES
 from ..common.controls import NameBox, choice_box
 
-IMAGES = {"both": "Map and pair", "map": "The map", "pair": "The selected pair"}
+IMAGES = {
+    "both": "Map and pair",
+    "map": "The map",
+    "pair": "The selected pair",
+    "all": "The map, all rows",
+}
 
 
 class Sidebar:
@@ -16,7 +21,7 @@ class Sidebar:
         area, narrow = master.controlArea, master.narrow
         gui.checkBox(
             gui.vBox(area, True), master, "details", "Details", callback=master.redraw,
-            tooltip="Also show the features that were not picked, and how the picks were made.",
+            tooltip="Give every feature a column, and say more about the selected pair.",
         )  # fmt: skip
 
         self._pairs_box = gui.vBox(area, "Pairs")
