@@ -35,6 +35,7 @@ from orangecontrib.pairsvm.panel import PanelLearner
 from orangecontrib.pairsvm.widgets.common import images
 from orangecontrib.pairsvm.widgets.common.style import Style, brightness
 from orangecontrib.pairsvm.widgets.featuremap import on_paper
+from orangecontrib.pairsvm.widgets.featuremap.pair_plots import side_colours
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
 from scripts.headless import application
 from scripts.spectra import simulate
@@ -165,8 +166,9 @@ class TestMap(widget_case.WidgetCase):
             key = tuple(title.split(" vs "))
             for name in validated("glass").picks[key][:1]:
                 cell, values = row[self.headers().index(name)], glass.get_column(name)
-                first, second = (values[classes.index(each) == glass.Y].mean() for each in key)
-                assert cell in ("1st", "1st ▲" if first > second else "1st ▼")
+                first, second = (values[classes.index(each) == glass.Y] for each in key)
+                is_higher = np.sign(first[:, None] - second).mean() > 0
+                assert cell in ("1st", "1st ▲" if is_higher else "1st ▼")
                 arrows += cell != "1st"
         assert arrows > 7
         for row in self.result(self.outputs.feature_scores):
@@ -192,7 +194,9 @@ class TestMap(widget_case.WidgetCase):
             rows = {(str(row["Class A"]), str(row["Class B"])): row for row in pairs}
             assert {key: rows[key]["Picks alone"].value for key in alone} == alone
             pair = next(pair for pair in self.panel.view.grid.rows if pair.picks)
-            assert f"Picks alone: {shown[pair.names][:4]}" in self.panel.view.grid.pair_tip(pair)
+            assert re.search(
+                f"picks alone[a-z ]*{shown[pair.names][:4]}", self.panel.view.grid.pair_tip(pair)
+            )
             assert ("own test" in self.svg_words()) == (results is not None)
         for key, row in rows.items():
             assert row["Separation in the picks' test"] == model.validation.separation[key].value
@@ -202,7 +206,7 @@ class TestMap(widget_case.WidgetCase):
         model.validation = replace(model.validation, picks_aucs=None)
         self.feed(self.inputs.model, model)
         assert set(self.column("Picks alone").values()) == {"untested"}
-        assert "Picks alone: untested" in self.svg_words()
+        assert "picks alone not tested" in self.svg_words()
 
     def test_a_stricter_test_leads_and_the_picks_score_is_doubted(self):
         model = loaded(validated("iris"))
@@ -243,7 +247,8 @@ class TestMap(widget_case.WidgetCase):
         assert self.cells()[0][:2] == ["x3", "1st ▼"]
         assert {row[0] for row in self.cells()} >= set(model.subsets["c0", "c1"])
         assert not self.panel.tabs.tabBar().isVisible()
-        assert "Picks alone: 0.9" in self.panel.legend.text()
+        self.widget.controls.image_holds.setCurrentText("The map")
+        assert "picks alone 0.9" in self.svg_words()
         self.click(0, 0, Qt.ControlModifier)
         assert self.selected_classes() == {"c0", "c1"}
 
@@ -354,10 +359,10 @@ class TestMap(widget_case.WidgetCase):
     def test_details_are_behind_one_switch(self):
         detail, model = self.panel.detail, validated("glass")
         assert set(self.headers()) == set().union(*model.subsets.values())
-        assert not (detail.curve.isVisible() or detail.notes.isVisible())
+        assert detail.curve.isVisible()
+        assert "Recall" not in self.detail()
         self.widget.controls.details.click()
-        assert "optimistic" in detail.notes.toPlainText()
-        assert "optimistic" in "".join(detail.curve.plot.keys)
+        assert "Recall" in self.detail()
         assert self.reopened().details
 
     def test_a_narrow_window_keeps_every_pick_and_the_legend_in_sight(self):
@@ -615,8 +620,8 @@ class TestMap(widget_case.WidgetCase):
         assert not re.search("Separation|\N{EN DASH}", self.headline() + self.detail())
         assert "▲" not in self.panel.legend.text() + repr(self.cells())
         assert "Connect the model's data" in self.detail()
-        assert "did not look for features" in self.panel.detail.notes.toPlainText()
-        assert "all features" in "".join(self.panel.detail.curve.plot.keys)
+        assert "did not look for features" in self.detail()
+        assert "whole model" in "".join(self.panel.detail.curve.plot.keys)
         self.feed(self.inputs.data, load("glass"))
         assert "1st ▲" in repr(self.cells())
         assert "without a test" in self.headline()
@@ -729,7 +734,7 @@ class TestMap(widget_case.WidgetCase):
         self.widget.controls.details.click()
         for row in range(15):
             self.click(row)
-            assert "Always kept: Fe." in self.panel.detail.notes.toPlainText()
+            assert "Always kept: Fe." in self.detail()
 
     def test_stability(self):
         X, y, _ = planted(classes=3, noise=3)
@@ -896,7 +901,7 @@ class TestMap(widget_case.WidgetCase):
         self.feed(self.inputs.model, PerPairSFSLearner(n_jobs=1)(data))
         look = self.panel.view.grid.look
         colours = [QColor("#50a050"), QColor("#58a848")]
-        assert look.side_colours(self.widget.selected[0]) == look.class_colours == colours
+        assert side_colours(look, self.widget.selected[0]) == look.class_colours == colours
 
     def test_it_follows_a_dark_theme(self):
         self.widget.setPalette(QPalette(QColor("#202020")))

@@ -14,7 +14,8 @@ from .summary import Summary
 SELDOM = 0.25  # times that a class is predicted, for each of its rows
 MOST_NAMED = 6  # of the features that the model needs
 TABLE = "Tables count each class's rows by the class that was predicted."
-ROWS = "Plots show a pair's rows on the one or two features that tell it apart best."
+STEPS = "The left plot has the search's own score after each added feature, which is optimistic."
+ROWS = "A pair's rows are plotted on one or two features; a border is that of an SVM on these only."
 SPECTRUM = (
     "Curves are the two classes' means, with the middle 80% of their rows shaded; below them are "
     "the first mean minus the second, and each column's weight in the pair's model. Diamonds mark "
@@ -212,10 +213,8 @@ def of_map(summary: Summary, features: Sequence[int] | None) -> str:
     text = f"The pairs of classes of '{summary.target.name}', and what tells each apart."
     if features is None:
         return text
-    text += (
-        f" It has {len(features):,} of {counted(len(summary.feature_names), 'feature')}. A longer "
-        "bar is more of the pair's weight."
-    )
+    text += f" It has {len(features):,} of {counted(len(summary.feature_names), 'feature')}."
+    text += " A longer bar is more of the pair's weight." * (len(summary.pairs) > 1)
     if not summary.order.any():
         return text
     text += (

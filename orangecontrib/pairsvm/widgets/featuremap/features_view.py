@@ -152,7 +152,7 @@ class FeaturesGrid(MapGrid):
             f"<i>n</i>/{RESAMPLES} came back": summary.stability,
             "framed: unsure": "unsure" in trusts,
             "dashed: doubtful": "doubtful" in trusts,
-            f"{coloured('▬', look.bar_colour)} not picked: its weight": self.used_by.sum()
+            f"{coloured('▬', look.bar_colour)} used, not picked": self.used_by.sum()
             > self.picked_by.sum(),
             f"{STANDS_IN} would do as well": summary.stands_in[self._cells].any(),
         }

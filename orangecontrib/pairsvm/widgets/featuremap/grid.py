@@ -39,10 +39,9 @@ class MapGrid(Grid):
         raise NotImplementedError
 
     def pair_tip(self, pair: PairView) -> str:
-        parts = pair_text.lead, pair_text.mix_ups, pair_text.caution, pair_text.picked
-        return tooltip(
-            pair.title, self.look.both_scores(pair), *(part(self.summary, pair) for part in parts)
-        )
+        parts = pair_text.worth, pair_text.lead, pair_text.mix_ups, pair_text.caution
+        lines = (part(self.summary, pair) for part in (*parts, pair_text.picked))
+        return tooltip(pair.title, pair_text.score(pair), *lines)
 
     def titles_width(self, most: float) -> int:
         widest = max(map(self.look.title_width, self.rows), default=0)

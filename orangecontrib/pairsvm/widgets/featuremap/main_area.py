@@ -130,7 +130,8 @@ class MapArea(QSplitter):
         above = height - min(self.detail.sizeHint().height(), height // 2)
         if self.summary:
             around = self.sizes()[0] - self.view.height()
-            least = around + self.view.height_for(ROWS_IN_SIGHT)
+            # The triangle shrinks to its room instead.
+            least = around + self.view.height_for(ROWS_IN_SIGHT * self.view.selects_rows)
             above = min(max(above, least), around + self.view.height_for())
         self.setSizes([above, height - above])
 

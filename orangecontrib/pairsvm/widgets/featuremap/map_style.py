@@ -14,13 +14,12 @@ from ...featuremap import model_text
 from ...featuremap.pair import CHANCE, PairView
 from ...featuremap.summary import Summary
 from ...tables.flattery import condition
-from ...tables.phrases import decimal, decimal_figure
+from ...tables.phrases import decimal
 from ..common.style import PAD, Style, coloured, mix
 from ..common.table import Cell, Column
 
 CHIP = 9
 MOST_CHIPS = 6
-SIDE_MARKS = "●■"
 LEAD, UNTESTED = "Lead", "untested"
 TOO_HIGH = "perhaps too high"
 
@@ -123,12 +122,6 @@ class MapStyle:
         )
         return [f"{LEAD} over {escape(rival.name)}: {clear}"]
 
-    def side_colours(self, pair: PairView) -> list[QColor]:
-        """A class has the colour that it has in the grid; a group of classes gives way."""
-        first, second = (self.class_colours[side[0]] for side in pair.sides)
-        first = self.style.blue if pair.sides[0][1:] else first
-        return [first, self.style.faint if pair.sides[1][1:] else second]
-
     def auc_legend(self) -> list[str]:
         if self.summary.validation is None:
             return []
@@ -138,24 +131,9 @@ class MapStyle:
         doubted = any(auc.low <= CHANCE for p in pairs for auc in (p.auc, p.picks_auc))
         scale = f"Separation {ramp}" + " <b>?</b> may be chance" * doubted
         is_other_test = bool(self.summary.evaluation and self.summary.order.any())
-        return [*self._doubts(), scale, *["Picks alone: own test"] * is_other_test]
+        return [*self.doubts(), scale, *["Picks alone: own test"] * is_other_test]
 
-    def both_scores(self, pair: PairView) -> str:
-        """In words, for where there are no columns."""
-        if pair.too_small or isnan(pair.auc.value):
-            return ""
-        whole, alone = (decimal_figure(auc) or UNTESTED for auc in (pair.auc, pair.picks_auc))
-        whole = (
-            pair.stricter
-            + whole
-            + f", {TOO_HIGH}" * (self.summary.is_flattered and not pair.stricter)
-        )
-        if alone != UNTESTED:
-            alone += " in the model's own test" * bool(self.summary.evaluation)
-            alone += f", {TOO_HIGH}" * pair.picks_may_flatter
-        return f"Separation: whole model {whole}." + f" Picks alone: {alone}." * bool(pair.picks)
-
-    def _doubts(self) -> list[str]:
+    def doubts(self) -> list[str]:
         """In the legend, since a saved image has no headline."""
         summary, validation, found = self.summary, self.summary.validation, []
         if validation and validation.stricter:
@@ -163,7 +141,7 @@ class MapStyle:
         if summary.is_flattered:
             found.append(f"Whole model: {TOO_HIGH}")
         if any(pair.picks and pair.picks_may_flatter for pair in summary.pairs):
-            found.append(f"( ) {TOO_HIGH}")
+            found.append(f"(Picks alone): {TOO_HIGH}")
         return [coloured(escape(text), self.style.orange) for text in found]
 
     def title_width(self, pair: PairView) -> int:

@@ -23,10 +23,11 @@ from .headline import whole_html
 from .list_view import columns_of
 from .main_area import MapArea
 from .map_style import MapStyle
+from .pair_plots import curve_plot
 
 # In lines of text. Shrunk to fit an A4 page, a figure of this size has letters of about 7 points.
 WIDTH, HEIGHT = 60, 86
-PAIR_WIDTH, PAIR_HEIGHT, PLOT_HEIGHT = 36, 32, 24
+PAIR_WIDTH, PAIR_HEIGHT, PLOT_HEIGHT = 54, 30, 22
 LEGEND_HEIGHT = 4
 MOST_ROWS = 500  # no page holds more, and they would take minutes
 GAP = 16
@@ -66,13 +67,19 @@ def picture_of(
         features = grid.features if isinstance(grid, FeaturesGrid) else None
         caption.append(model_text.of_map(summary, features))
     for pair in pairs:
-        title = f"<b>{escape(pair.title)}</b> {escape(look.both_scores(pair))}"
+        title = f"<b>{escape(pair.title)}</b>. {escape(pair_text.score(pair))} "
+        title += legend(look.doubts()) * (not with_map)
         top = style.add_text(scene, title + counts_html(look, pair), top, width)
-        if plot := area.detail.plot_of(look, pair):
-            scene.add_plot(plot, QRect(0, top, width, PLOT_HEIGHT * style.line_height))
-            top += PLOT_HEIGHT * style.line_height
+        band = QRect(0, top, width, PLOT_HEIGHT * style.line_height)
+        curve, plot = curve_plot(look, pair), area.detail.plot_of(look, pair)
+        left = width // 3 if curve else 0
+        if curve:
+            scene.add_plot(curve, band.adjusted(0, 0, left - width - GAP, 0))
+            caption.append(model_text.STEPS)
+        if plot:
+            scene.add_plot(plot, band.adjusted(left, 0, 0, 0))
             caption.append(model_text.ROWS if isinstance(plot, Plot) else model_text.SPECTRUM)
-        top += GAP
+        top += GAP + band.height() * bool(curve or plot)
     parts = [*dict.fromkeys(caption), model_text.TABLE * bool(pairs), model_text.of_scores(summary)]
     return MapPicture(scene, " ".join(filter(None, parts)))
 

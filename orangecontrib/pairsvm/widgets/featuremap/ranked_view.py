@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
 
+from ...featuremap import pair_text
 from ...featuremap.summary import Summary
 from ...tables.phrases import counted, percent
 from ..common.style import PAD, Style
@@ -64,11 +65,10 @@ class RankedGrid(FeaturesGrid):
         rest = (
             f"{counted(len(hidden), 'more feature')}: {percent(weight[hidden].sum())} of the weight"
         )
-        scores = escape(self.look.both_scores(pair))
-        title = escape(pair.title)  # ▲ is of its first class
-        self.legend = list(
-            filter(None, [f"{title}. {scores}", rest * bool(hidden), *self._legend()])
-        )
+        self.legend = [escape(pair.title), *filter(None, [rest * bool(hidden)]), *self._legend()]
+        if not style.has_tips:  # on screen, the pair's panel has the scores
+            scores = map(escape, pair_text.score(pair).split(", "))  # so that lines can break
+            self.legend[1:1] = [*scores, *self.look.doubts() * (not pair.stricter)]
 
     def item(self, _row: int, _column: int) -> None:
         return None
