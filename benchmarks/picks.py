@@ -24,7 +24,7 @@ FEATURES = range(9, 201)
 # Rows, features, how many of them tell the two classes apart, and by how many deviations.
 PLANTED = [(100, 20, 2, 1.5), (200, 30, 3, 1), (400, 30, 3, 1), (300, 100, 4, 0.8), (120, 50, 1, 2)]
 NOISE = [(rows, features, 0, 0) for rows in (40, 100, 300) for features in (10, 50)]
-SEEDS = 20
+SEEDS = 50
 
 
 def trial(data: Table) -> tuple[float, float, float, float]:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.preprocessing import scale
@@ -82,15 +83,18 @@ def test_each_pick_of_the_default_search_equals_brute_force(seed):
     dispersions = scaled.var(axis=0) if kernel == "rbf" else scaled.std(axis=0)
     balance, (pair,) = 80 / np.bincount(y)[y], ensemble.pairs
 
-    def score(subset):
+    def margins(subset):
         svm = kernel, C, g / dispersions[subset].sum()
-        values = svc_out_of_fold(*svm, scaled[:, subset], y, balance, CV.split(X, y))
-        return 1 - np.average(np.maximum(0, 1 - (2 * y - 1) * values), weights=balance)
+        return (2 * y - 1) * svc_out_of_fold(*svm, scaled[:, subset], y, balance, CV.split(X, y))
+
+    def score(subset):
+        return -np.average(np.logaddexp(0, -2 * margins(subset)), weights=balance)
 
     assert_greedy(pair.steps, score, 5, tolerance=5e-3)
-    assert pair.steps[pair.chosen_steps - 1].score == pytest.approx(
-        score(list(pair.picks)), abs=5e-3
-    )
+    chosen, last = margins(list(pair.picks)), pair.chosen_steps - 1
+    hinge = np.average(np.maximum(0, 1 - chosen), weights=balance)
+    assert pair.steps[last].score == pytest.approx(1 - hinge, abs=5e-3)
+    assert pair.step_aucs[last] == pytest.approx(roc_auc_score(y, chosen * (2 * y - 1)), abs=5e-3)
 
 
 def test_giving_up_early_on_grouped_rows_leaves_the_exact_searchs_first_picks(monkeypatch):
@@ -108,16 +112,16 @@ def test_giving_up_early_on_grouped_rows_leaves_the_exact_searchs_first_picks(mo
     assert quick == [first_picks(seed) for seed in range(8)]
 
 
-def test_a_scorer_gives_every_candidates_loss():
+def test_a_scorer_gives_the_best_candidate_and_its_loss():
     X, y = blobs(rows=80, features=4, classes=2, shift=0.8)
     X, answers, score = scale(X), [], Scorer.__call__
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Scorer, "__call__", lambda *a: answers.append(score(*a)) or answers[-1])
         PerPairSFSClassifier.paper(C=3, gamma=0.4, criterion="margin", cv=CV).fit(X, y)
     exact = [1 - pair_score("rbf", "margin", X[:, [f]], y, np.ones(80)) for f in range(4)]
-    ((losses, best, _),) = answers[1]
-    assert best == np.argmin(exact) == np.argmin(losses)
-    np.testing.assert_allclose(losses, exact, atol=0.05)
+    (best,) = answers[1]
+    assert best.subset == (np.argmin(exact),)
+    assert best.loss == pytest.approx(min(exact), abs=0.01)
 
 
 @pytest.mark.parametrize("criterion", COUNTING)

@@ -10,8 +10,7 @@ from ..options import Recipe
 Subset = tuple[int, ...]
 Question = tuple[int, Sequence[Subset]]  # who asks, and about which subsets
 NOTHING = np.zeros(0)
-CLOSE = 0.01  # in AUC: a longer list that gains less is not worth its features
-LONGEST = 12  # features; more are no short list
+CLOSE = 0.013  # in AUC: a longer list that gains less is not worth its features
 
 
 class Candidate(NamedTuple):
@@ -80,28 +79,34 @@ def towards(
     goal: float,
     search: Searching,
     candidates: Sequence[int],
-    most: int | None,
+    most: int,
+    predicts: bool,
     auc: Callable[[Candidate], float],
 ) -> Searching:
     """Go on from where `search` ends, until the list's AUC is close to the `goal`.
 
-    Features that each help a little are too weak to be picked alone. If the goal is out of reach,
-    the shortest list is chosen that is close to the best on the path.
+    Features that each help a little are too weak to be picked alone. Unless the pair `predicts`
+    from its list, it loses the last picks that only make it surer, and rank no better.
     """
     found, chosen = yield from search
     visited = [each._replace(auc=auc(each)) for each in found]
-    while (best := max(each.auc for each in visited[chosen:])) < goal - CLOSE:
+    if chosen and not predicts:
+        chosen = enough(visited[: chosen + 1], visited[chosen].auc + 0.8 * CLOSE, 1)
+    while max(each.auc for each in visited[chosen:]) < goal - CLOSE:
         subset = visited[-1].subset
         larger = [(*subset, feature) for feature in candidates if feature not in subset]
-        if not larger or len(subset) >= min(most or LONGEST, LONGEST):
-            return Path(visited, _first_reaching(visited, best - CLOSE / 2, chosen))
+        if not larger or len(subset) >= most:
+            break
         current = yield larger
         visited.append(current._replace(auc=auc(current)))
-    return Path(visited, _first_reaching(visited, goal - CLOSE, chosen))
+    return Path(visited, enough(visited, goal, chosen))
 
 
-def _first_reaching(visited: list[Candidate], auc: float, start: int) -> int:
-    return next(k for k in range(start, len(visited)) if visited[k].auc >= auc)
+def enough(visited: Sequence[Candidate], goal: float, start: int) -> int:
+    """The first list from `start` that is close to the goal or, if none is, to the best one."""
+    best = max(each.auc for each in visited[start:])
+    least = goal - CLOSE if best >= goal - CLOSE else best - CLOSE / 2
+    return next(k for k in range(start, len(visited)) if visited[k].auc >= least)
 
 
 def side_by_side(searches: Sequence[Searching], score: Scoring) -> list[Path]:

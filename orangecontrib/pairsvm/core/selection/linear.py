@@ -33,7 +33,7 @@ class LinearFitter:
         self, data: PairData, scheduler: Scheduler, X: np.ndarray, scaling: Scaling
     ) -> None:
         self.data, self.scheduler, columns = data, scheduler, data.features.columns
-        self._z_scores = cache(lambda: standardise(X.take(columns, 1), scaling.only(columns))[1])
+        self.z_scores = cache(lambda: standardise(X.take(columns, 1), scaling.only(columns))[1])
         self._on_all: LinearFit | None = None
 
     def on_all_features(self) -> LinearFit:
@@ -42,7 +42,7 @@ class LinearFitter:
 
     def __call__(self, mask: np.ndarray) -> LinearFit:
         """`mask` is pairs by training sets by features; a single pair or set stands for all."""
-        data, samples, Z = self.data, self.data.samples, self._z_scores()
+        data, samples, Z = self.data, self.data.samples, self.z_scores()
         allowed = mask.take(data.features.owner, -1)
         allowed = np.broadcast_to(allowed, (len(allowed), data.sets, allowed.shape[2]))
         final, by_fold = self.scheduler.both(

@@ -33,6 +33,7 @@ LEAST_CORRELATION = 0.6
 NEGLIGIBLE, MOST_GAIN_LOST = 0.05, 0.25  # shares of the pick's gain
 CLEARLY_WORSE = 2  # standard errors: the pick won on these very rows, so one is too few
 CANDIDATES = 12
+LONGEST = 12  # features; more are no short list
 
 
 def find_stand_ins(scorer: Scorer, paths: list[Path], fixed: Subset) -> list[tuple[Subset, ...]]:
@@ -83,6 +84,10 @@ class Found(NamedTuple):
     longest: Subset  # under the plain recipe, the longest on the path that is not clearly worse
     stand_ins: tuple[Subset, ...] | None
     converged: bool
+
+
+def longest_list(options: Options) -> int:
+    return min(options.max_features or LONGEST, LONGEST)
 
 
 def search(
@@ -146,13 +151,14 @@ class _Searcher:
         goals: np.ndarray | None,
         stand_ins: bool,
     ) -> list[Found]:
-        scorer, most = self._scorer(samples, training_set, dispersions), self.options.max_features
+        scorer, most = self._scorer(samples, training_set, dispersions), longest_list(self.options)
         candidates = self._candidates(variances, relevance)
         searches = [self._forward(each) for each in candidates]
         candidates = self._candidates(variances, relevance, 2 * CANDIDATES)
+        predicts = self.options.subset_size == "compact" or not self.options.recipe.tunes
         for pair, goal in enumerate(() if goals is None else goals.tolist()):
             auc = partial(scorer.auc, pair)
-            searches[pair] = towards(goal, searches[pair], candidates[pair], most, auc)
+            searches[pair] = towards(goal, searches[pair], candidates[pair], most, predicts, auc)
         paths = side_by_side(searches, scorer)
         others = find_stand_ins(scorer, paths, self.options.fixed) if stand_ins else None
         return [

@@ -10,15 +10,18 @@ from ..ensemble import SvmConfig
 from ..options import Options
 from .allowance import Allowance, dispersion_of, heaviest, mass_of, scales_of
 from .fitter import Fitter, PairData
+from .forward import CLOSE
 from .held_out import Outcomes, aucs, beats_chance, best_share, pooled
 from .linear import LinearFit, LinearFitter
-from .search import Found, search
-from .tuning import Tuned
+from .linear_search import linear_path
+from .search import Found, longest_list, search
+from .tuning import FAR_AHEAD, Tuned
 
 SUBSET_WEIGHT = 0.97
 # Standard deviations above chance, by which held-out values show that a pair can be told apart.
 # Folds share training rows, which widens chance, and tuning flatters the weighted SVMs.
-SHOWN_BY_PICKS, SHOWN_BY_WEIGHTS = 2.3, 3.5
+SHOWN_BY_PICKS, SHOWN_BY_WEIGHTS = 2.4, 3.5
+SHOWN_FOR_A_GOAL = 4.5  # chasing a lucky one would fill a list with noise
 
 
 class SvmSpec(NamedTuple):
@@ -84,25 +87,35 @@ class Chooser:
             return Choice(None, None, whole, np.zeros(len(self.data.pairs), bool))
         return self._nested_search() if self.options.recipe.tunes else self._plain_search()
 
-    def _search(self, sets: Sequence[int], stand_ins: bool) -> list[list[Found]]:
+    def _search(self, sets: Sequence[int], goals: np.ndarray | None) -> list[list[Found]]:
         data, scheduler, tuned = self.data, self.fit.scheduler, self.tuned
-        config, relevance, work = tuned.search_config, tuned.relevance, len(data.pairs)
-        goals = self._goals() if self.options.recipe.tunes else None
-        return search(
-            data, scheduler, self.options, config, relevance, goals, sets, work, stand_ins
-        )
+        arguments = tuned.search_config, tuned.relevance, goals, sets, len(data.pairs)
+        return search(data, scheduler, self.options, *arguments, stand_ins=goals is not None)
 
-    def _goals(self) -> np.ndarray:
-        """By pair, the AUC for its picks to reach: the whole model's, unless that may be luck."""
-        samples, values = self.data.samples, [self.tuned.values]
-        if self.linear and self.allowance.allows_all:
-            values.append(self.linear.on_all_features().log_odds)
-        shown = [aucs(samples, v) * beats_chance(samples, v, SHOWN_BY_WEIGHTS) for v in values]
-        return np.max(shown, axis=0)
+    def _shown_aucs(self, values: np.ndarray) -> np.ndarray:
+        """By pair, of a whole model's held-out values; 0 where they may be luck."""
+        samples = self.data.samples
+        return aucs(samples, values) * beats_chance(samples, values, SHOWN_FOR_A_GOAL)
+
+    def _with_linear_lists(
+        self, found: list[Found], training_set: int, goals: np.ndarray
+    ) -> list[Found]:
+        """For each pair that has a goal, the linear model's list if it ranks clearly better."""
+        assert self.linear is not None
+        data, most = self.data, longest_list(self.options)
+        for pair in np.flatnonzero(goals).tolist():
+            own = found[pair].path.visited[found[pair].path.chosen].auc
+            if own < goals[pair] - CLOSE:
+                self.fit.scheduler.workers.check()
+                Z, fixed = self.linear.z_scores(), self.options.fixed
+                path = linear_path(data, Z, pair, training_set, fixed, most, goals[pair])
+                if path.visited[path.chosen].auc > own + CLOSE:
+                    found[pair] = Found(path, path.subset, None, found[pair].converged)
+        return found
 
     def _plain_search(self) -> Choice:
         """One search on all rows. Under "safe", later features stay while they do no clear harm."""
-        (found,), features = self._search([self.data.sets - 1], False), self.data.features
+        (found,), features = self._search([self.data.sets - 1], None), self.data.features
         picks = features.mask([each.path.subset for each in found])[:, None]
         longer = features.mask([each.longest for each in found])[:, None]
         alone = (longer == picks).all(axis=(1, 2)) | self.allowance.picks_only
@@ -112,13 +125,21 @@ class Chooser:
     def _nested_search(self) -> Choice:
         """A search on all rows, and one inside each fold, which gives the picks an honest score."""
         data, shared = self.data, self.options.selection == "shared"
-        by_set = self._search(range(data.sets), True)
+        by_svms, by_linear = self._shown_aucs(self.tuned.values), np.zeros(len(data.pairs))
+        if self.linear and not self.allowance.cap and not shared:
+            by_linear = self._shown_aucs(self.linear.on_all_features().log_odds)
+        by_set = self._search(range(data.sets), np.maximum(by_svms, by_linear))
+        ahead = by_linear * (1 - by_linear < FAR_AHEAD * (1 - by_svms.clip(0.5)))
+        for each in (
+            range(data.sets)[0 if self.allowance.picks_only else -1 :] if ahead.any() else ()
+        ):
+            by_set[each] = self._with_linear_lists(by_set[each], each, ahead)
         lists = [data.features.mask([each.path.subset for each in found]) for found in by_set]
         picks = np.stack(lists, axis=1)
         short = self._even(picks)
         # The best of many features always looks good to the search itself.
         shown = beats_chance(data.samples, short.outcomes.values, SHOWN_BY_PICKS)
-        shown |= beats_chance(data.samples, self.tuned.values, SHOWN_BY_WEIGHTS)
+        shown |= beats_chance(data.samples, self.tuned.values, SHOWN_BY_WEIGHTS) | (ahead > 0)
         lucky = pooled(shown, shared) == 0
         if lucky.any():
             picks[lucky] = self.allowance.fixed

@@ -24,6 +24,7 @@ Sides = tuple[tuple[int, ...], tuple[int, ...]]
 TINY = 1e-300  # stands for a probability of 0, so that every ratio has a logarithm
 # Rows that share training folds err together, and no fold's model is quite the final one.
 FOLDS_VARIANCE = 1.5  # times that of independent rows; benchmarks/intervals.py shows the coverage
+PICKS_VARIANCE = 2  # times that again, since a fold's picks are not quite the final ones
 
 
 @dataclass(frozen=True)
@@ -219,10 +220,10 @@ class Validation:
 
     def with_picks(self, log_odds: Sequence[np.ndarray]) -> Self:
         """By `sides`, from the picks alone: the log odds of the rows of each one's classes."""
-        figures = []
+        figures, wider = [], replace(self, variance=PICKS_VARIANCE * self.variance)
         for (first, second), own in zip(self.sides, log_odds, strict=True):
             rows = np.flatnonzero(np.isin(self.actual, (*first, *second)))
-            figures.append(self._auc(own, rows, np.isin(self.actual[rows], first)))
+            figures.append(wider._auc(own, rows, np.isin(self.actual[rows], first)))
         return replace(self, picks_aucs=np.array(figures))
 
     def between(self, first: Sequence[int], second: Sequence[int]) -> PairFigures:
