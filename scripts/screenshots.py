@@ -69,7 +69,7 @@ def shoot_page(model: Any, data: Any) -> None:
 
 
 def zoo(workflow: Workflow) -> None:
-    shoot(workflow["Map: for each pair"], "map-zoo", 1260, 760)
+    shoot(workflow["Map: for each pair"], "map-zoo", 1260, 860)
 
 
 def glass(workflow: Workflow) -> None:

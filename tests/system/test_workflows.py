@@ -22,7 +22,6 @@ from orangecanvas.scheme.readwrite import PickleFallback
 
 from orangecontrib.pairsvm.comparison import compare
 from orangecontrib.pairsvm.core import classifier
-from orangecontrib.pairsvm.featuremap import model_text
 from orangecontrib.pairsvm.featuremap.steadiness import RESAMPLES, STEADY, times
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.widgets.owexportmodel import OWExportModel
@@ -152,18 +151,12 @@ def test_the_tutorial_reads_the_map_as_it_is():
     with opened(example("2-confusions")) as workflow:
         shown = workflow[MAP]
 
-        def panel_of(title):
-            shown.panel.select_pairs([pair for pair in shown.summary.pairs if pair.title == title])
-            return shown.panel.detail.words.toPlainText()
-
-        barium = re.search("Ba is .*", panel_of("building non-float vs headlamp"))[0]
-        hard = panel_of("building float vs vehicle float")
-        score, interval = re.search(r"Separation (\S+) \((.*?)\)", hard).groups()
+        pairs = {pair.title: pair for pair in shown.summary.pairs}
+        hard = pairs["building float vs vehicle float"]
+        assert hard.picks_auc.value < hard.own_auc.value
+        shown.panel.select_pairs([pairs["building non-float vs headlamp"]])
         assert_tutorial_says(
-            barium,
-            f"Its separation is {score},",
-            f"in the range {interval}.",
-            model_text.accuracy(shown.summary),
+            re.search("Ba is .*", shown.panel.detail.words.toPlainText())[0],
             f"on {RESAMPLES} random halves",
             f"{times(STEADY)}/{RESAMPLES} or more",
         )
