@@ -32,7 +32,7 @@ def linear_path(
     if is_first.all() or not is_first.any():
         return Path([Candidate(fixed, 1, NOTHING, auc=0.5)], 0)
     apart, residuals = _apart(Z, is_first, others)
-    features, dims = list(fixed), []
+    features, dims = list(fixed), list[int]()
     for step in range(most):
         if step >= len(fixed):
             gains = np.square(apart) / (np.square(residuals).sum(axis=0) + RIDGE)

@@ -24,7 +24,7 @@ Sides = tuple[tuple[int, ...], tuple[int, ...]]
 TINY = 1e-300  # stands for a probability of 0, so that every ratio has a logarithm
 # Rows that share training folds err together, and no fold's model is quite the final one.
 FOLDS_VARIANCE = 1.5  # times that of independent rows; benchmarks/intervals.py shows the coverage
-PICKS_VARIANCE = 2  # times that again, since a fold's picks are not quite the final ones
+PICKS_VARIANCE = 3  # times that again, upwards: with fewer rows, a fold picks worse than the model
 
 
 @dataclass(frozen=True)
@@ -223,7 +223,10 @@ class Validation:
         figures, wider = [], replace(self, variance=PICKS_VARIANCE * self.variance)
         for (first, second), own in zip(self.sides, log_odds, strict=True):
             rows = np.flatnonzero(np.isin(self.actual, (*first, *second)))
-            figures.append(wider._auc(own, rows, np.isin(self.actual[rows], first)))
+            both = (
+                each._auc(own, rows, np.isin(self.actual[rows], first)) for each in (self, wider)
+            )
+            figures.append(next(both)._replace(high=next(both).high))
         return replace(self, picks_aucs=np.array(figures))
 
     def between(self, first: Sequence[int], second: Sequence[int]) -> PairFigures:
