@@ -242,9 +242,11 @@ def test_the_example_scores_by_subject():
         np.testing.assert_allclose(workflow["Simulated Subjects"].data.X, simulate().X)
         scores = {}
         for title in ("Score by Row", "Score by Subject"):
-            (slot,) = workflow[title].learners.values()
-            results = slot.results.value
-            subjects = results.data.get_column("subject")[results.row_indices]
-            is_split = sum(len(set(subjects[fold])) for fold in results.folds) > 24
-            scores[is_split] = CA(results)[0]
-        assert scores[True] > scores[False] > 0.4
+            slots = workflow[title].learners.values()
+            results = {slot.learner.name: slot.results.value for slot in slots}
+            own = results["Per-Pair SFS OVO SVM"]
+            subjects = own.data.get_column("subject")[own.row_indices]
+            is_split = sum(len(set(subjects[fold])) for fold in own.folds) > 24
+            scores[is_split] = CA(own)[0], CA(results["kNN"])[0]
+        assert scores[True][1] > scores[True][0] + 0.1
+        assert scores[False][0] > scores[False][1] + 0.1

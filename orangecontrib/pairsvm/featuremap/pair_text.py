@@ -40,7 +40,7 @@ def scores(pair: PairView) -> list[tuple[str, str]]:
     elif pair.picks:
         if pair.own_auc != pair.auc:
             found.append(("In its own test", decimal_figure(pair.own_auc)))
-        where = " in the easier test" if pair.stricter else " in that test" * bool(found[1:])
+        where = " in the easier test" if pair.picks_may_flatter else " in that test" * bool(found[1:])
         found.append((f"Picks alone{where}", decimal_figure(pair.picks_auc)))
     return found
 

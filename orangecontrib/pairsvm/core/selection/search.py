@@ -15,6 +15,7 @@ from ..options import Options
 from ..workers import Job, Workers
 from .fitter import PairData, Scheduler
 from .forward import (
+    LONGEST,
     NOTHING,
     Candidate,
     Path,
@@ -33,7 +34,6 @@ LEAST_CORRELATION = 0.6
 NEGLIGIBLE, MOST_GAIN_LOST = 0.05, 0.25  # shares of the pick's gain
 CLEARLY_WORSE = 2  # standard errors: the pick won on these very rows, so one is too few
 CANDIDATES = 12
-LONGEST = 12  # features; more are no short list
 
 
 def find_stand_ins(scorer: Scorer, paths: list[Path], fixed: Subset) -> list[tuple[Subset, ...]]:
