@@ -12,6 +12,7 @@ from .svm.kernels import KERNELS
 SVC_TOLERANCE = 1e-3  # the solver's, as in scikit-learn's SVC
 GUESSES = ("copies", "counts", "codes", "tick_boxes", "blank_rows")  # as `no_guess` names them
 MAX_CLASSES = 100
+LONGEST = 12  # picks; more are no short list
 MAX_DENSE_BYTES = 2 * 2**30
 LEAST_SETTING, MOST_SETTING = 1e-15, 1e15  # of C and gamma, which the solver holds in float32
 CHOICES = {

@@ -6,7 +6,7 @@ from math import isnan
 from Orange.data import Variable
 
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
-from ..core.selection.forward import LONGEST
+from ..core.options import LONGEST
 from ..core.selection.stability import RESAMPLES
 from ..tables.phrases import (
     called,
@@ -40,7 +40,9 @@ def scores(pair: PairView) -> list[tuple[str, str]]:
     elif pair.picks:
         if pair.own_auc != pair.auc:
             found.append(("In its own test", decimal_figure(pair.own_auc)))
-        where = " in the easier test" if pair.picks_may_flatter else " in that test" * bool(found[1:])
+        where = (
+            " in the easier test" if pair.picks_may_flatter else " in that test" * bool(found[1:])
+        )
         found.append((f"Picks alone{where}", decimal_figure(pair.picks_auc)))
     return found
 

@@ -11,7 +11,6 @@ Subset = tuple[int, ...]
 Question = tuple[int, Sequence[Subset]]  # who asks, and about which subsets
 NOTHING = np.zeros(0)
 CLOSE = 0.013  # in AUC: a longer list that gains less is not worth its features
-LONGEST = 12  # features; more are no short list
 
 
 class Candidate(NamedTuple):

@@ -11,11 +11,10 @@ import numpy as np
 from ..data.features import Features
 from ..data.samples import Samples
 from ..ensemble import SvmConfig
-from ..options import Options
+from ..options import LONGEST, Options
 from ..workers import Job, Workers
 from .fitter import PairData, Scheduler
 from .forward import (
-    LONGEST,
     NOTHING,
     Candidate,
     Path,

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtGui import QColor
 
-from ...core.selection.forward import LONGEST
+from ...core.options import LONGEST
 from ...featuremap.pair import PairView
 from ...featuremap.plotted import GRID, Scatter, decisions_of, spectrum_of
 from ...tables.phrases import SCORE_NAMES, counted
