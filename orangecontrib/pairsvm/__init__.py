@@ -20,6 +20,7 @@ _MODULES = {
     "find_panels": "panel",
     "suggested": "panel",
     "compare": "comparison",
+    "rank": "comparison",
     "suspect_labels": "comparison",
     "export_page": "export",
     "export_python": "export",

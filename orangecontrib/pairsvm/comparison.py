@@ -1,15 +1,16 @@
-"""Which of two learners is better, and which rows may be mislabelled."""
+"""Which learner is best, whether more rows would help, and which rows may be mislabelled."""
 
 from Orange.classification import Learner
 from Orange.data import Table
 
+from .assessment.ranking import Ranked, rank
 from .assessment.results import compare
 from .core.validation.differences import Comparison
 from .core.workers import ProgressCallback
 from .learner import PerPairSFSLearner, ValidatingLearner
 from .tables.suspects import held_out_by, ranked_labels
 
-__all__ = ["Comparison", "compare", "suspect_labels"]
+__all__ = ["Comparison", "Ranked", "compare", "rank", "suspect_labels"]
 
 
 def suspect_labels(

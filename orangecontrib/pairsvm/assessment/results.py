@@ -22,6 +22,10 @@ from ..tables.prepare import as_rows, weights_of
 from ..tables.subjects import find_grouping, known_subjects, stem_of
 
 NO_ROWS = "No rows were tested.\nGive Test & Score rows whose class is known."
+SEEN_ROWS = (
+    "The learners were tested on rows that they had learnt from, which favours the one "
+    "that memorises.\nChoose Cross validation in Test & Score."
+)
 
 
 @dataclass(frozen=True)
@@ -149,10 +153,7 @@ def compare(
     tests = read(results, [first, second], group_by, like)
     one, other = tests[first], tests[second]
     if one.seen or other.seen:
-        raise ValueError(
-            "The learners were tested on rows that they had learnt from, which favours the one "
-            "that memorises.\nChoose Cross validation in Test & Score."
-        )
+        raise ValueError(SEEN_ROWS)
     if not one.rows:
         raise ValueError(NO_ROWS)
     return compare_answers(one.validation, other.validation, one.is_resampled)

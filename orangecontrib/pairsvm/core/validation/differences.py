@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
@@ -64,27 +65,34 @@ class Difference(NamedTuple):
 UNTOLD = Difference(0, 0, 0)
 
 
+def mean_gain(
+    answers: Validation,
+    resampled: bool,
+    *samples: tuple[np.ndarray, np.ndarray],
+    most_units: float = np.inf,
+) -> Difference:
+    """Each sample is rows and their gains; all have one mean, and their errors add up."""
+    errors, floor, freedom = np.zeros(answers.units.max() + 1), 0.0, np.inf
+    for rows, gain in samples:
+        weights, units = answers.weights[rows], answers.units[rows]
+        if len(np.unique(units)) < 2:
+            return UNTOLD
+        count = max(2.0, min(most_units, effective_units(weights, units)))
+        mean = float(np.average(gain, weights=weights))
+        shares = weights / weights.sum() * np.sqrt(count / (count - 1))
+        errors += np.bincount(units, shares * (gain - mean), len(errors))
+        # Few rows may agree by luck, so allow for one more that is won or lost.
+        floor, freedom = max(floor, 1 / count**2), min(freedom, count - 1)
+    inflation = RESAMPLED_VARIANCE if resampled else 1
+    return Difference(mean, inflation * float(errors @ errors) + floor, freedom)
+
+
 def compare_answers(first: Validation, second: Validation, resampled: bool) -> Comparison:
     """Both hold the same rows. `resampled`: the tested rows were also other rows' training."""
     names, actual = first.classes, first.actual
     gains = (first.predicted == actual).astype(float) - (second.predicted == actual)
-    inflation = RESAMPLED_VARIANCE if resampled else 1
+    difference = partial(mean_gain, first, resampled)
     members = [np.flatnonzero(actual == k) for k in range(len(names))]
-
-    def difference(*samples: tuple[np.ndarray, np.ndarray]) -> Difference:
-        """Each sample is rows and their gains; all have one mean, and their errors add up."""
-        errors, floor, freedom = np.zeros(first.units.max() + 1), 0.0, np.inf
-        for rows, gain in samples:
-            weights, units = first.weights[rows], first.units[rows]
-            if len(np.unique(units)) < 2:
-                return UNTOLD
-            count = max(2.0, effective_units(weights, units))
-            mean = float(np.average(gain, weights=weights))
-            shares = weights / weights.sum() * np.sqrt(count / (count - 1))
-            errors += np.bincount(units, shares * (gain - mean), len(errors))
-            # Few rows may agree by luck, so allow for one more that is won or lost.
-            floor, freedom = max(floor, 1 / count**2), min(freedom, count - 1)
-        return Difference(mean, inflation * float(errors @ errors) + floor, freedom)
 
     def separation(a: int, b: int) -> Difference:
         if not (len(members[a]) and len(members[b])):
