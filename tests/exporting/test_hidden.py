@@ -170,7 +170,7 @@ def test_a_suggested_panel_keeps_its_allowance_for_being_suggested(monkeypatch):
         curve = PanelCurve(PanelLearner(PerPairSFSLearner(n_jobs=1), 3), data)
         list(curve.panels())
         model = curve.model(curve.suggested)
-        if model.validation is not curve.suggested.validation:
+        if curve.expected(curve.suggested) is not curve.suggested.validation:
             break
     lower, flattering = model.validation.accuracy.value, curve.suggested.validation.accuracy.value
     assert lower < flattering
