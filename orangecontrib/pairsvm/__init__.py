@@ -21,6 +21,7 @@ _MODULES = {
     "suggested": "panel",
     "compare": "comparison",
     "rank": "comparison",
+    "learning_curves": "comparison",
     "suspect_labels": "comparison",
     "export_page": "export",
     "export_python": "export",

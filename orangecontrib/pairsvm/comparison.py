@@ -3,6 +3,7 @@
 from Orange.classification import Learner
 from Orange.data import Table
 
+from .assessment.learning import LearningCurve, learning_curves
 from .assessment.ranking import Ranked, rank
 from .assessment.results import compare
 from .core.validation.differences import Comparison
@@ -10,7 +11,15 @@ from .core.workers import ProgressCallback
 from .learner import PerPairSFSLearner, ValidatingLearner
 from .tables.suspects import held_out_by, ranked_labels
 
-__all__ = ["Comparison", "Ranked", "compare", "rank", "suspect_labels"]
+__all__ = [
+    "Comparison",
+    "LearningCurve",
+    "Ranked",
+    "compare",
+    "learning_curves",
+    "rank",
+    "suspect_labels",
+]
 
 
 def suspect_labels(

@@ -142,6 +142,8 @@ def test_an_install_works_outside_the_checkout(way, source, built, tmp_path):
         "Feature Panel",
         "Shares and Costs",
         "Export Model",
+        "Compare Learners",
+        "Learning Curve",
     ]
     for name, page in found["help"].items():
         html = Path(page).read_text(encoding="utf-8")

@@ -44,9 +44,9 @@ class Ranking:
 
     def __init__(self, results: Results, group_by: str | None = None) -> None:
         tests = read(results, group_by=group_by)
-        _check(list(tests.values()))
         self.failed = [name for k, name in enumerate(learner_names(results)) if k not in tests]
         places = sorted(tests, key=lambda place: -tests[place].validation.accuracy.value)
+        _check([tests[place] for place in places])
         self.test = tests[places[0]]  # the rows and folds are the same for all
         self.may_be_seen = any(each.seen is None for each in tests.values())
         self.answers = [tests[place].validation for place in places]
@@ -95,7 +95,8 @@ class Ranking:
 def rank(results: Results, group_by: str | None = None) -> list[Ranked]:
     """Rank learners by accuracy, and tell which are clearly behind the best.
 
-    Among equally good learners, any is called behind in at most 5% of tables.
+    Among equally good learners, any is called behind in at most 5% of tables. Leave-one-out on
+    a small table with next to no signal is the exception, at about 8%.
 
     Parameters
     ----------
@@ -112,9 +113,14 @@ def rank(results: Results, group_by: str | None = None) -> list[Ranked]:
     Raises
     ------
     ValueError
-        If the learners had learnt from the tested rows, their copies or their subjects.
+        If the learners had learnt from the tested rows, from their subjects, or from many copies.
     """
     return Ranking(results, group_by).learners
+
+
+def _copied_share(test: Evaluation) -> float:
+    units = test.validation.units[np.unique(test.indices, return_index=True)[1]]
+    return float(np.mean(np.bincount(units)[units] > 1))
 
 
 def _check(tests: list[Evaluation]) -> None:
@@ -124,8 +130,9 @@ def _check(tests: list[Evaluation]) -> None:
         raise ValueError(SEEN_ROWS)
     if not (test := tests[0]).rows:
         raise ValueError(NO_ROWS)
-    if test.splits_units:
-        name = test.group_by
+    # A few stray copies cannot move a score by as much as its interval allows for.
+    accuracy, name = test.validation.accuracy, test.group_by
+    if test.splits_units and (name or _copied_share(test) > accuracy.value - accuracy.low):
         rows = f"Rows with the same '{name}'" if name else "Copies of the same row"
         cure = "In Test & Score, choose Cross validation by feature, with the folds in the Data "
         cure += "with Folds output of Per-Pair SFS OVO SVM."

@@ -48,6 +48,8 @@ def cautions(ranking: Ranking) -> list[str]:
         ),
         f"{quoted(ranking.failed)} failed, and could not be ranked.": ranking.failed,
         f"Left out: {counted(left_out, 'row')} that a learner had learnt from.": left_out,
+        "A few rows have copies in other folds, which slightly favours a learner that memorises. "
+        "The Unique widget removes copies.": ranking.test.splits_units,
         "These results do not tell which rows were learnt from. If it was the tested ones, the "
         "ranking favours the learner that memorises: use cross validation.": ranking.may_be_seen,
     }

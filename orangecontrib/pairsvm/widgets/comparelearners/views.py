@@ -56,12 +56,13 @@ def learners_grid(ranking: Ranking, look: Style) -> Grid:
     """Its rows are indices of the ranking's learners."""
     learners = ranking.learners
 
-    def text(score: str, row: int) -> str:
-        return figure_text(getattr(learners[row], score), score)
+    def cell(score: str, row: int) -> Cell:
+        text = figure_text(getattr(learners[row], score), score)
+        return Cell(text, html=text.replace(" ", "<br/>"))  # or a page breaks the interval
 
     columns = [
         Column("Learner", lambda row: learners[row].name),
-        *(Column(title, partial(text, score)) for score, title in SCORES.items()),
+        *(Column(title, partial(cell, score)) for score, title in SCORES.items()),
         Column("Verdict", lambda row: verdict(ranking, learners[row])),
     ]
     return Grid(range(len(learners)), columns, row_height=look.row_height)
