@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from Orange.classification import NaiveBayesLearner
+from Orange.data import Table
 from Orange.evaluation import CrossValidation, Results
 from sklearn.metrics import precision_recall_fscore_support
 
@@ -83,7 +84,7 @@ def test_an_old_models_picks_are_not_credited_with_the_score_of_a_test():
     summary = summary_of(of_format_1(), results=results)
     pair = next(pair for pair in summary.pairs if pair.picks and pair.auc.low > 0.5)
     assert pair_text.score(pair).endswith("picks alone not tested.")
-    assert "not tested alone" in pair_text.worth(summary, pair)
+    assert pair_text.worth(summary, pair) == ""
 
 
 def test_a_giveaway_does_the_job_only_in_the_easier_test():
@@ -99,7 +100,7 @@ def test_each_planted_peak_is_named_as_a_steady_band():
     for name, peak in ("fatty", 1740), ("sugary", 1030), ("aged", 1240):
         words = story(summary, "plain", name)
         said = re.search(
-            rf"plain and {name} differ in the band (\d+) to (\d+) \((\d+) of 20", words
+            rf"plain and {name} differ in the band (\d+) to (\d+).*? (\d+) of 20", words
         )
         assert peak - 100 < int(said[1]) <= peak <= int(said[2]) < peak + 100
         assert int(said[3]) >= 16
@@ -150,7 +151,6 @@ def test_the_map_and_the_methods_tell_of_the_linear_model():
     summary = summary_of(validated_on(data), data)
     linear = summary.model.ensemble.linear
     assert f"ridge of {linear.ridge:g}, gave {linear.share:.0%} of the log odds" in methods(summary)
-    assert f"gives {linear.share:.0%}" in " ".join(pair_text.notes(summary, summary.pairs[0]))
     assert "needs all 30 features, and includes a linear model" in model_text.needs(summary)
     assert "linear" not in methods(summary_of(validated_on(data, kernel="rbf", max_features=1)))
 
@@ -190,6 +190,66 @@ def test_precision_recall_and_f1_are_those_of_the_whole_confusion_matrix():
         ]
         assert ours == pytest.approx([*precision[[a, b]], *recall[[a, b]]])
         assert row["F1"].value == pytest.approx(f1[[a, b]].mean())
+
+
+def merged_accuracy(summary, *names):
+    said = pair_text.merging(summary, pair_of(summary, *names))
+    return said and int(re.search(r"about (\d+)%", said)[1]) / 100
+
+
+def twins(seed):
+    """Of four classes, the first two are one population."""
+    y = np.arange(400) % 4
+    return np.random.default_rng(seed).normal(size=(400, 3)) + 3 * np.eye(3)[(y - 1).clip(0)], y
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_merging_promises_what_really_merging_the_classes_gives(seed):
+    X, y = twins(seed)
+    summary = summary_of(validated_on(table(X, y)))
+    really = validated_on(table(X, (y - 1).clip(0))).validation.accuracy.value
+    assert merged_accuracy(summary, "c0", "c1") == pytest.approx(really, abs=0.025)
+    assert really > summary.validation.accuracy.value + 0.15
+    assert [pair.names for pair in summary.pairs if pair_text.merging(summary, pair)] == [
+        ("c0", "c1")
+    ]
+
+
+def test_merging_goes_by_the_rows_weights():
+    data = table(*twins(0))
+    with data.unlocked():
+        data.set_weights(1)
+        data.W[data.Y < 2] = 5
+    results = CrossValidation(k=3, store_data=True)(data, [NaiveBayesLearner()])
+    right = results.actual.clip(1) == results.predicted[0].clip(1)
+    expected = np.average(right, weights=data.W[results.row_indices])
+    summary = summary_of(validated_on(data, selection="none"), results=results)
+    assert merged_accuracy(summary, "c0", "c1") == pytest.approx(expected, abs=0.005)
+
+
+def test_the_only_two_classes_are_not_offered_a_merger():
+    summary = summary_of(validated_on(shifted([0, 0])))
+    assert summary.pairs[0].may_be_chance
+    assert not merged_accuracy(summary, "c0", "c1")
+
+
+def test_a_pair_without_picks_names_the_one_feature_that_it_reads():
+    summary = summary_of(validated_on(Table("zoo"), max_features=1))
+    unpicked = [pair for pair in summary.pairs if not pair.picks]
+    assert unpicked
+    for pair in unpicked:
+        (name,) = summary.model.subsets[pair.names]
+        assert pair_text.picked(summary, pair).startswith(f"This pair reads {name}.")
+
+
+def test_the_stand_ins_of_a_long_list_take_one_sentence_and_the_output_has_all():
+    summary = summary_of(validated_on(shifted([0.4] * 24)))
+    (pair,) = summary.pairs
+    pair.picks, pair.stand_ins = tuple(range(12)), {pick: (pick + 12,) for pick in range(12)}
+    assert pair_text.stand_ins(summary, pair) == (
+        "Would do as well: x12 for x0; x13 for x1; x14 for x2; others for 9 more picks."
+    )
+    assert str(map_outputs.pairs_table(summary)[0]["Stand-ins"]).count(" for ") == 12
 
 
 def test_a_pairs_lead_is_worded_as_its_interval_reads():

@@ -174,7 +174,7 @@ class TestShortLists:
         summary = summary_of(PerPairSFSLearner(n_jobs=1)(table(X, y)), table(X, y))
         (pair,) = summary.pairs
         (pick,) = pair.picks
-        assert pair_text.stand_ins(summary, pair) == f"As good as x{pick}: x{1 - pick}."
+        assert pair_text.stand_ins(summary, pair) == f"Would do as well: x{1 - pick} for x{pick}."
 
     @pytest.mark.parametrize("keywords", [{"subset_size": "compact"}, {"max_features": 4}], ids=str)
     def test_reduced_data_is_what_the_model_needs(self, keywords):
@@ -193,7 +193,7 @@ class TestShortLists:
         data = table(X + 1e-3 * np.random.default_rng(1).normal(size=X.shape), np.arange(80) // 40)
         summary = summary_of(validated_on(data, subset_size=subset_size), data)
         (pair,) = summary.pairs
-        assert re.match("No picks.*no feature", pair_text.picked(summary, pair))
+        assert re.search("Nothing counts as a pick: no feature", pair_text.picked(summary, pair))
         assert pair_text.caution(summary, pair).startswith("This may be chance")
         assert re.search("class c0.* 50%", " ".join(model_text.cautions(summary)))
 

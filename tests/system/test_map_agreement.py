@@ -83,7 +83,7 @@ def check_counts(pair, words, output):
     if pair.too_small:
         assert badge(pair) == "too few"
         assert "Too few to judge" in words
-    elif said := re.search(r"Whole model: (\S+) \(([\d.]+)\D([\d.]+)\)", words):
+    elif said := re.search(r"(?:Results|Whole model): (\S+) \(([\d.]+)\D([\d.]+)\)", words):
         assert said[1] == badge(pair).rstrip(" ?")
         figure = [float(output[name]) for name in ("Separation", "95% from", "95% to")]
         np.testing.assert_allclose(list(map(float, said.groups())), figure, atol=0.01)
@@ -95,12 +95,12 @@ def check_counts(pair, words, output):
 
 
 def check_curve(summary, pair, words):
-    assert ("No picks" in words) == (not pair.picks)
+    assert ("Nothing counts as a pick" in words) == (summary.searched and not pair.picks)
     kept = []
     for point in pair.record.steps[: pair.record.chosen_steps]:
         (kept.append if point.added else kept.remove)(point.feature)
     assert tuple(kept) == pair.picks
-    if kept and "Whole model" in words:
+    if kept and ": separation" in words:
         assert re.search(
             f"Picks alone.*: {re.escape(decimal_figure(pair.picks_auc) or 'not tested')}", words
         )
@@ -155,7 +155,10 @@ def check_all(model, data, results=None):
         words = plain(words_html(grid.look, pair, details=True))
         check_counts(pair, words, output)
         check_curve(summary, pair, words)
-        assert f"from {len(pair.subset)} feature" in words
+        if summary.searched:
+            read = re.search(r"This pair reads (.*?)\.", words)[1]
+            named = set(re.split(", | and ", read))
+            assert read == f"{len(pair.subset)} features" or named == {*summary.names(pair.subset)}
         if not row and (scatter := scatter_of(summary, pair)):
             paper = Paper()
             for plot in filter(
@@ -170,7 +173,8 @@ def check_all(model, data, results=None):
         for name in picks[:3]:
             check_direction(data, pair, name, cells[name], words)
         for name in (name for name, cell in cells.items() if cell == "≈"):
-            assert name in re.search("As good as .*", words)[0]
+            assert name in str(output["Stand-ins"])
+            assert name in re.search("Would do as well.*", words)[0] or "more pick" in words
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=str)

@@ -190,6 +190,9 @@ class TestMap(widget_case.WidgetCase):
                 self.panel.choose_view(view)
                 shown = self.column("Picks alone")
                 assert {k: float(shown[k][:4]) for k in alone} == pytest.approx(alone, abs=0.01)
+                for key, text in self.column("Whole model").items():
+                    whole = model.validation.separation[key].value
+                    assert float(text[:4]) == pytest.approx(whole, abs=0.01)
             pairs = self.result(self.outputs.pairs)
             rows = {(str(row["Class A"]), str(row["Class B"])): row for row in pairs}
             assert {key: rows[key]["Picks alone"].value for key in alone} == alone
@@ -197,9 +200,13 @@ class TestMap(widget_case.WidgetCase):
             assert re.search(
                 f"picks alone[a-z ]*{shown[pair.names][:4]}", self.panel.view.grid.pair_tip(pair)
             )
-            assert ("own test" in self.svg_words()) == (results is not None)
+            assert ("Own test" in self.svg_words()) == (results is not None)
         for key, row in rows.items():
             assert row["Separation in the picks' test"] == model.validation.separation[key].value
+            tested = float(self.column("In results")[key][:4])
+            assert tested == pytest.approx(row["Separation"].value, abs=0.01)
+        self.panel.choose_view("classes")
+        assert ":" not in "".join(text or "" for row in self.cells() for text in row)
 
     def test_picks_without_a_score_are_called_untested(self):
         model = loaded(validated("iris"))
@@ -280,7 +287,7 @@ class TestMap(widget_case.WidgetCase):
             results.learner_names = [learner.name for learner in learners]
             self.feed(self.inputs.evaluation_results, results)
             assert ("Data with Folds" in self.messages(self.widget)) != is_fair
-            assert ("more accurate" in self.headline()) == is_fair
+            assert self.widget.sidebar.rival_box.isVisible() == is_fair
             assert ("Lead" in self.result(self.outputs.pairs).domain) == is_fair
 
     def test_clicks_and_keys(self):
@@ -427,7 +434,6 @@ class TestMap(widget_case.WidgetCase):
         pair = self.result(self.outputs.pairs)[titles.index("vehicle float vs container")]
         assert pair["Mixed up"] == 0
         assert pair["Separation"] > 0.97
-        assert "This model is more accurate than majority" in self.headline()
         pairs = self.result(self.outputs.pairs)
         assert np.nanmin(pairs.get_column("Lead")) > 0
         assert "yes" in pairs.get_column("Lead is clear")
@@ -436,6 +442,21 @@ class TestMap(widget_case.WidgetCase):
         self.feed(self.inputs.evaluation_results, results_for("iris"))
         assert "not for the target 'type'" in self.messages(self.widget)
         assert "in cross-validation on 214 rows" in self.headline()
+
+    def test_the_rival_is_the_most_accurate_that_worked_until_one_is_chosen(self):
+        learners = [MajorityLearner(), MajorityLearner(), NaiveBayesLearner(), NaiveBayesLearner()]
+        results = CrossValidation(k=3, store_data=True)(load("glass"), learners)
+        results.learner_names = ["weak", "broken", self.widget.model.name, "strong"]
+        results.predicted[1], results.failed[1] = results.actual, ValueError()
+        self.feed(self.inputs.evaluation_results, results)
+        assert self.widget.sidebar.rival_box.currentText() == "strong"
+        assert "Lead over strong" in self.detail()
+        assert self.reopened().compare_with == ""
+        self.widget.sidebar.rival_box.setCurrentText("weak")
+        other = self.reopened()
+        self.feed(other.Inputs.model, validated("glass"))
+        self.feed(other.Inputs.evaluation_results, results)
+        assert other.summary.rival.name == "weak"
 
     def test_nothing_to_compare(self):
         others = copy.copy(results_for("glass"))
@@ -519,9 +540,10 @@ class TestMap(widget_case.WidgetCase):
         X = np.vstack([X, X + 1e-3, np.add(X, [6, 0, 0])])
         self.feed(self.inputs.model, PerPairSFSLearner(n_jobs=1)(table(X, np.arange(120) // 40)))
         assert self.detail().startswith("c0 vs c1")
-        assert "No picks" in self.detail()
+        assert "Nothing counts as a pick" in self.detail()
+        assert re.search(r"Merging the two .* of about (9\d|100)%", self.detail())
         self.widget.controls.image_holds.setCurrentText("The map")
-        for view, words in ("features", "no picks"), ("classes", "no picks"), ("list", "none"):
+        for view, words in ("features", "reads"), ("classes", "reads"), ("list", "none"):
             self.panel.choose_view(view)
             assert self.svg_words().count(words) == 1
 
@@ -731,10 +753,6 @@ class TestMap(widget_case.WidgetCase):
         assert len({tuple(cell[:3] for cell in row) for row in self.cells()}) == 1
         self.feed(self.inputs.model, fitted("glass", fixed_features=("Fe",), floating=True))
         assert [row[0] for row in self.cells()] == ["kept"] * 15
-        self.widget.controls.details.click()
-        for row in range(15):
-            self.click(row)
-            assert "Always kept: Fe." in self.detail()
 
     def test_stability(self):
         X, y, _ = planted(classes=3, noise=3)

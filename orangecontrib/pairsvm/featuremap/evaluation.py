@@ -35,9 +35,16 @@ def evaluate(model: PerPairSFSModel, results: Results, learner: int) -> Evaluati
     return evaluation
 
 
-def confusions(model: PerPairSFSModel, data: Table) -> tuple[str, set[tuple[int, int]]]:
-    """The learner behind Confusion Matrix's selected rows, and their (actual, predicted) pairs."""
-    actual, target = model.classes_in(data), model.domain.class_var.name
+def most_accurate(model: PerPairSFSModel, results: Results, ours: int) -> int | None:
+    """Of the other learners, if any of them worked."""
+    tests = read(results, like=model)
+    accuracy = {k: test.validation.accuracy.value for k, test in tests.items() if k != ours}
+    return max(accuracy, key=accuracy.__getitem__, default=None)
+
+
+def confusions(model: PerPairSFSModel, data: Table) -> set[tuple[int, int]]:
+    """The (actual, predicted) pairs among Confusion Matrix's selected rows."""
+    actual = model.classes_in(data)
     if (name := prediction_column(data, model.domain.class_var)) is None:
         raise ValueError(
             "Confused Data holds no predictions.\n"
@@ -45,5 +52,4 @@ def confusions(model: PerPairSFSModel, data: Table) -> tuple[str, set[tuple[int,
         )
     predicted = classes_in(data, name, model.class_names)
     mixed_up = (actual >= 0) & (predicted >= 0) & (actual != predicted)
-    pairs = set(zip(actual[mixed_up].tolist(), predicted[mixed_up].tolist(), strict=True))
-    return name[len(target) + 1 : -1], pairs
+    return set(zip(actual[mixed_up].tolist(), predicted[mixed_up].tolist(), strict=True))

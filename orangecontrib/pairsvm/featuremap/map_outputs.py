@@ -49,7 +49,7 @@ def pairs_table(summary: Summary) -> Table:
         "Class A": [pair.names[0] for pair in pairs],
         "Class B": [pair.names[1] for pair in pairs],
         "Picks": [", ".join(_names(summary, pair.picks)) for pair in pairs],
-        "Stand-ins": [pair_text.stand_ins(summary, pair) for pair in pairs],
+        "Stand-ins": [pair_text.stand_ins(summary, pair, len(pair.picks)) for pair in pairs],
         "Subset": [", ".join(_names(summary, pair.subset)) for pair in pairs],
         "Model uses": [USES[pair.record.uses_picks_alone] for pair in pairs],
         "Caution": [pair_text.caution(summary, pair) for pair in pairs],
@@ -57,7 +57,7 @@ def pairs_table(summary: Summary) -> Table:
     }
     if any(pair.picks_may_flatter for pair in pairs):
         texts["Picks' score"] = ["may be too high"] * len(pairs)
-    if rival := summary.pair_rival:
+    if rival := summary.rival:
         leads = [rival.lead(pair) or UNKNOWN for pair in pairs]
         shares["Lead"] = [lead.value for lead in leads]
         shares["Lead 95% from"] = [lead.low for lead in leads]

@@ -44,7 +44,6 @@ def methods(summary: Summary) -> str:
         adjustment(summary.model).replace("Its ", "The model's ", 1),
         model_text.method(summary),
         _result(summary),
-        model_text.comparison(summary),
         summary.new_score,
     ]
     return " ".join(filter(None, sentences))
@@ -111,7 +110,7 @@ def _selection(summary: Summary) -> str:
         return "No features were selected."
     weighted = summary.recipe.tunes
     text = (
-        f"{'For all problems together' if summary.shares_picks else 'For each problem'}, "
+        f"{'For all problems together' if options.selection == 'shared' else 'For each problem'}, "
         + "features were ranked by the gradient of the SVM's decision function, and " * weighted
         + f"sequential {'floating ' * options.floating}forward selection picked a short list "
         + f"{'among the most relevant, ' * weighted}by cross-validated "

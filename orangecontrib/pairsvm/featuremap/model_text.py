@@ -5,22 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
-from ..core.selection.stability import RESAMPLES
 from ..tables import flattery
 from ..tables.phrases import called, counted, interval, listed, percent
-from .steadiness import DOUBTFUL, STEADY, times
 from .summary import Summary
 
 SELDOM = 0.25  # times that a class is predicted, for each of its rows
 MOST_NAMED = 6  # of the features that the model needs
-TABLE = "Tables count each class's rows by the class that was predicted."
-STEPS = "The left plot has the search's own score after each added feature, which is optimistic."
-ROWS = "A pair's rows are plotted on one or two features; a border is that of an SVM on these only."
-SPECTRUM = (
-    "Curves are the two classes' means, with the middle 80% of their rows shaded; below them are "
-    "the first mean minus the second, and each column's weight in the pair's model. Diamonds mark "
-    "the picks, and vertical bands their correlated neighbours."
-)
 
 
 def test(summary: Summary) -> str:
@@ -157,12 +147,6 @@ def needs(summary: Summary) -> str:
     return f"{text}{'. Feature Panel finds the fewest to measure' * could_be_fewer}."
 
 
-def comparison(summary: Summary) -> str:
-    if summary.evaluation and summary.is_flattered:
-        return "A test that may flatter cannot tell which learner is better."
-    return summary.rival.sentence if summary.rival else ""
-
-
 def suspects(summary: Summary) -> str:
     if not summary.suspects:
         return ""
@@ -209,44 +193,30 @@ def _overlooked_classes(summary: Summary) -> str:
 
 
 def of_map(summary: Summary, features: Sequence[int] | None) -> str:
-    """`features` are those that it shows, if it has such."""
+    """`features` are those that it shows, if it has such. Its legend explains the signs."""
     text = f"The pairs of classes of '{summary.target.name}', and what tells each apart."
     if features is None:
         return text
     text += f" It has {len(features):,} of {counted(len(summary.feature_names), 'feature')}."
-    text += " A longer bar is more of the pair's weight." * (len(summary.pairs) > 1)
-    if not summary.order.any():
-        return text
-    text += (
-        " Cells give the order in which forward selection picked them, and how the class that is "
-        "named first differs."
-    )
-    if summary.stability:
-        return (
-            f"{text} Fractions say in how many of {RESAMPLES} random halves of the rows the "
-            f"feature or a correlated one was picked: filled cells have at least {times(STEADY)}, "
-            f"and dashed ones under {times(DOUBTFUL)}."
-        )
-    doubted = any(summary.trust(pair, pick) for pair in summary.pairs for pick in pair.picks)
-    return text + " Dashed cells are picks of pairs that may differ only by chance." * doubted
+    return text + " A longer bar is more of the pair's weight." * (len(summary.pairs) > 1)
 
 
 def of_picks_alone(summary: Summary) -> str:
     kept = " and the features that are always kept" * bool(summary.fixed)
-    source = ", not from Evaluation Results" * bool(summary.evaluation)
     return (
         f"Picks alone is the separation from only a pair's picks{kept}, chosen anew in each fold. "
-        f"It comes from the model's own cross-validation{source}."
+        "It and Whole model come from the model's own cross-validation."
     )
 
 
 def of_scores(summary: Summary) -> str:
     if summary.validation is None:
         return "Counts come from training, and are optimistic."
-    leads = f"{summary.pair_rival.caption} " if summary.pair_rival else ""
-    return (
-        "Separation is the area under a pair's ROC curve, and ranges are 95% intervals. "
-        f"{of_picks_alone(summary) * bool(summary.order.any())} {leads}"
-        f"{accuracy(summary)} {test(summary)} "
-        + " ".join(filter(None, [comparison(summary), doubt(summary)]))
-    ).strip()
+    parts = [
+        "Separation is the area under a pair's ROC curve, and ranges are 95% intervals.",
+        f"Scores were measured {test(summary)}",
+        of_picks_alone(summary) * bool(summary.order.any()),
+        summary.rival and summary.rival.caption,
+        doubt(summary),
+    ]
+    return " ".join(filter(None, parts))

@@ -50,6 +50,7 @@ class PairView:
             self.own_auc = own.between(*self.sides).auc
             if self.picks and own.picks_aucs is not None:
                 self.picks_auc = Figure(*own.picks_aucs[index].tolist())
+        self.is_from_results = validation not in (None, own)
         self.picks_may_flatter = bool(own and own.stricter)
         self.stricter, self.stricter_auc = "", UNKNOWN  # the stricter test's separation leads
         if validation and validation.stricter:
@@ -61,6 +62,7 @@ class PairView:
         self.mixed_share = np.mean(counts[[0, 1], [1, 0]] / counts.sum(axis=1).clip(1))
         self.too_small = min(self.figures.units) < FEWEST_ROWS_TO_VALIDATE
         self.may_be_chance = not self.too_small and self.auc.low <= CHANCE
+        self.is_doubtful = self.too_small or self.may_be_chance
 
     @property
     def by_weight(self) -> list[int]:

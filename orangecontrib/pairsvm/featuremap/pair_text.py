@@ -1,13 +1,16 @@
 """Sentences about one pair: how well its sides are told apart, and by which features."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isnan
 
+import numpy as np
 from Orange.data import Variable
 
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
 from ..core.options import LONGEST
 from ..core.selection.stability import RESAMPLES
+from ..tables import flattery
 from ..tables.phrases import (
     called,
     counted,
@@ -18,13 +21,12 @@ from ..tables.phrases import (
     ordinal,
     percent,
 )
-from . import model_text
 from .direction import CategoryContrast, Cut, NumberContrast
 from .pair import CHANCE, PairView
 from .steadiness import times, trust_of
 from .summary import MOST_LEADING, Summary
 
-MANY_ELSEWHERE = 0.2  # of a side's rows
+MANY = 0.2  # of a side's rows, that went astray
 WIDER = 2  # times, for one side to be said to vary more
 AS_GOOD = 0.02  # in AUC, by which picks that do the job may fall short
 MOST_OF_IT = 0.8  # of the model's lead over chance
@@ -34,34 +36,26 @@ def scores(pair: PairView) -> list[tuple[str, str]]:
     """Whose separation, and its figure. The picks' follows the model's on the same rows."""
     if pair.too_small or isnan(pair.auc.value):
         return []
-    found = [("Whole model", pair.stricter + decimal_figure(pair.auc))]
-    if pair.picks and isnan(pair.picks_auc.value):
-        found.append(("Picks alone", "not tested"))
-    elif pair.picks:
-        if pair.own_auc != pair.auc:
-            found.append(("In its own test", decimal_figure(pair.own_auc)))
-        where = (
-            " in the easier test" if pair.picks_may_flatter else " in that test" * bool(found[1:])
-        )
-        found.append((f"Picks alone{where}", decimal_figure(pair.picks_auc)))
+    whose = "In Evaluation Results" if pair.is_from_results else "Whole model"
+    found = [(whose, pair.stricter + decimal_figure(pair.auc))]
+    if pair.is_from_results and not isnan(pair.picks_auc.value):
+        found.append(("Whole model", decimal_figure(pair.own_auc)))
+    if pair.picks:
+        found.append(("Picks alone", decimal_figure(pair.picks_auc) or "not tested"))
     return found
 
 
 def score(pair: PairView) -> str:
-    figures = ", ".join(f"{whose.lower()} {figure}" for whose, figure in scores(pair))
+    figures = ", ".join(f"{whose[0].lower()}{whose[1:]} {figure}" for whose, figure in scores(pair))
     return figures and f"Separation: {figures}."
 
 
 def worth(summary: Summary, pair: PairView) -> str:
     """How much of the model's separation its picks give; empty where there is none to share."""
-    if not (summary.searched and scores(pair)) or pair.may_be_chance:
+    if pair.is_doubtful or isnan(pair.picks_auc.value):
         return ""
-    if not pair.picks:
-        return "The score is the whole model's: no feature was picked."
-    if isnan(pair.picks_auc.value):
-        return "The score is the whole model's: the picks were not tested alone."
-    where = "in the model's own test, " * (pair.own_auc != pair.auc)
-    sentence = ("in the easier test, " if pair.stricter else where) + _share(summary, pair)
+    where = "in the model's own test, " * pair.is_from_results
+    sentence = ("in the easier test, " if pair.picks_may_flatter else where) + _share(summary, pair)
     return f"{sentence.capitalize()}."
 
 
@@ -83,7 +77,21 @@ def _share(summary: Summary, pair: PairView) -> str:
 
 
 def lead(summary: Summary, pair: PairView) -> str:
-    return summary.pair_rival.of_pair(pair) if summary.pair_rival else ""
+    return summary.rival.of_pair(pair) if summary.rival else ""
+
+
+def merging(summary: Summary, pair: PairView) -> str:
+    """For two classes that are often mixed up: the accuracy if those answers were right."""
+    can_merge = summary.is_pairwise and len(summary.pairs) > 1
+    if not (summary.validation and can_merge) or pair.too_small or pair.mixed_share < MANY:
+        return ""
+    test, ((kept,), (gone,)) = flattery.leading(summary.validation), pair.sides
+    actual, predicted = (np.where(k == gone, kept, k) for k in (test.actual, test.predicted))
+    merged = replace(test, actual=actual, predicted=predicted).accuracy
+    return (
+        f"Merging the two in Edit Domain would give an accuracy of about {percent(merged.value)}, "
+        f"against {percent(test.accuracy.value)} now."
+    )
 
 
 def mix_ups(summary: Summary, pair: PairView) -> str:
@@ -115,7 +123,7 @@ def caution(summary: Summary, pair: PairView) -> str:
     lost = counts[:, 2] / counts.sum(axis=1)
     taken = validation.confusion[list(pair.sides[side := int(lost.argmax())])].sum(axis=0)
     taken[[*pair.sides[0], *pair.sides[1]]] = 0
-    if lost[side] >= MANY_ELSEWHERE and taken.any():
+    if lost[side] >= MANY and taken.any():
         third = called(summary.class_names[taken.argmax()])
         return (
             f"{percent(lost[side])} of {spoken(pair, side)} went to other classes, "
@@ -128,26 +136,29 @@ def picked(summary: Summary, pair: PairView) -> str:
     """What tells the two sides apart."""
     # A pick that only helps another, as a baseline does, is no place of difference.
     clear = [pick for pick in pair.picks if _has_direction(summary, pair, pick)]
-    if summary.axis and clear and not (pair.may_be_chance or pair.too_small):
+    if summary.axis and clear and not pair.is_doubtful:
         where = places(summary, pair, clear)
         return f"{spoken(pair, 0)} and {spoken(pair, 1)} differ {where}."
     if picks := summary.names(pair.picks):
-        why = ", perhaps by luck" * (pair.may_be_chance or pair.too_small)
+        why = ", perhaps by luck" * pair.is_doubtful
         at = "the value at " * bool(summary.axis and pair.picks[0] in summary.axis)
         return f"Picked{why}: {at}{picks[0]}{f', then {listed(picks[1:], 6)}' * bool(picks[1:])}."
     if not summary.searched:
-        return "No picks: the model was set to use all features."
+        return "The model was set to use all features."
+    why = "no short list of features was clearly enough"
     if summary.fixed:
-        return "No picks: no feature adds anything measurable to those that are always kept."
-    if pair.too_small:
-        return "No picks: on so few rows, no feature stands out."
-    if pair.may_be_chance or not pair.subset:
-        return "No picks: no feature was found to tell them apart."
-    if _is_a_pattern(summary, pair):
-        return (
-            "No picks: they differ in a pattern across many features, which a linear model reads."
-        )
-    return "No picks: no short list of features was clearly enough. These came closest."
+        why = "no feature adds anything measurable to those that are always kept"
+    elif pair.is_doubtful or not pair.subset:
+        why = "no feature stands out"
+    elif _is_a_pattern(summary, pair):
+        why = "they differ in a pattern across many features, which a linear model reads"
+    return f"{reads(summary, pair)} Nothing counts as a pick: {why}."
+
+
+def reads(summary: Summary, pair: PairView) -> str:
+    names = summary.names(pair.subset)
+    few = 0 < len(names) <= MOST_LEADING
+    return f"This pair reads {listed(names) if few else counted(len(names), 'feature')}."
 
 
 def _has_direction(summary: Summary, pair: PairView, feature: int) -> bool:
@@ -160,13 +171,11 @@ def _is_a_pattern(summary: Summary, pair: PairView) -> bool:
 
 
 def findings(summary: Summary, pair: PairView) -> list[str]:
-    stands_out = not (pair.too_small or pair.may_be_chance or _is_a_pattern(summary, pair))
+    stands_out = not (pair.is_doubtful or _is_a_pattern(summary, pair))
     described = summary.leading(pair) if pair.picks or stands_out else []
     directions = [which_way(summary, pair, feature) for feature in described]
     if not all(directions) and summary.rows is None:
         directions.append("Connect the model's data to see which way they differ.")
-    if not (described or summary.axis) and summary.rows and summary.leading(pair):
-        directions.append("The rows are plotted on the likeliest features, which may be luck.")
     found = [
         picked(summary, pair),
         *directions,
@@ -177,9 +186,13 @@ def findings(summary: Summary, pair: PairView) -> list[str]:
     return list(filter(None, dict.fromkeys(found)))
 
 
+def verdict(summary: Summary, pair: PairView) -> list[str]:
+    parts = (part(summary, pair) for part in (worth, lead, mix_ups, caution, merging))
+    return list(filter(None, [score(pair), *parts]))
+
+
 def story(summary: Summary, pair: PairView) -> list[str]:
-    parts = score(pair), *(part(summary, pair) for part in (worth, lead, mix_ups, caution))
-    return [*filter(None, parts), *findings(summary, pair)]
+    return verdict(summary, pair) + findings(summary, pair)
 
 
 def table_note(summary: Summary) -> str:
@@ -191,27 +204,11 @@ def table_note(summary: Summary) -> str:
 
 
 def notes(summary: Summary, pair: PairView) -> list[str]:
-    """On method, for those who ask for details."""
-    record = pair.record
-    is_short = record.uses_picks_alone and pair.subset == pair.picks
-    found = [
-        f"This pair predicts from {counted(len(pair.subset), 'feature')}{', its picks' * is_short}."
-    ]
-    if pair.is_partly_linear:
-        share = percent(summary.linear_share)
-        rest = ", and SVMs the rest" * (summary.linear_share < 1)
-        found.append(f"A linear model gives {share} of its answer{rest}.")
-    if summary.fixed:
-        found.append(f"Always kept: {listed(summary.names(summary.fixed))}.")
-    if summary.shares_picks and pair.picks:
-        found.append("The picks were made for all pairs together.")
+    """For those who ask for details. The report's methods paragraph has the rest."""
+    found = [reads(summary, pair)] * bool(pair.picks)
     if pair.picks and not pair.stand_ins:
         found.append("This model did not look for features that would do as well as its picks.")
-    if record.is_sampled:
-        found.append(f"Picking saw a sample: {record.searched_rows:,} of {sum(pair.rows):,} rows.")
-    if not record.converged:
-        found.append("Training stopped at its step limit; a smaller cost (C) may help.")
-    return [*found, model_text.method(summary)]
+    return found
 
 
 def spoken(pair: PairView, side: int) -> str:
@@ -289,13 +286,12 @@ def _cut(pair: PairView, variable: Variable, cut: Cut, high: int) -> str:
 
 
 def places(summary: Summary, pair: PairView, features: Sequence[int]) -> str:
-    """Along an axis, as in "in the band 1728 to 1755 (20 of 20) and at 1030"."""
+    """Along an axis, as in "in the band 1728 to 1755 and at 1030"."""
     phrases, named = [], set[int]()  # two picks may lie in one band
     for feature in (each for each in features if each not in named):
         band = summary.families.band(pair, feature)
         named.update(band.features if band else ())
-        count = f" ({_times(summary, pair, feature)})" if summary.stability else ""
-        phrases.append((band.phrase if band else f"in {summary.feature_names[feature]}") + count)
+        phrases.append(band.phrase if band else f"in {summary.feature_names[feature]}")
     return listed(phrases)
 
 
@@ -304,12 +300,15 @@ def _times(summary: Summary, pair: PairView, feature: int) -> str:
     return f"{times(summary.stability.family[pair.index, feature])} of {RESAMPLES}"
 
 
-def stand_ins(summary: Summary, pair: PairView) -> str:
-    return " ".join(
-        f"As good as {summary.feature_names[pick]}: {listed(summary.names(others), 6, 'or')}."
+def stand_ins(summary: Summary, pair: PairView, most: int = MOST_LEADING) -> str:
+    found = [
+        f"{listed(summary.names(others), 6, 'or')} for {summary.feature_names[pick]}"
         for pick, others in pair.stand_ins.items()
         if others
-    )
+    ]
+    if found[most:]:
+        found[most:] = [f"others for {counted(len(found) - most, 'more pick')}"]
+    return f"Would do as well: {'; '.join(found)}." * bool(found)
 
 
 def steadiness(summary: Summary, pair: PairView, pick: int) -> str:

@@ -30,6 +30,8 @@ class Summary:
     `validation` stands in for the model's own, and `untested` says why there is none.
     """
 
+    rival: Rival | None = None  # the learner that each pair is compared with
+
     def __init__(
         self,
         model: PerPairSFSModel,
@@ -40,7 +42,6 @@ class Summary:
         untested: str = "",
         is_calibrated: bool = False,
         new_rows: NewRows | None = None,
-        rival: Rival | None = None,
         suspects: int = 0,
     ) -> None:
         self.suspects = suspects
@@ -51,11 +52,9 @@ class Summary:
             test, own = evaluation.validation, model.validation.stricter
             lower = tuple(each for each in own if is_clearly_lower(each.test, test))
             self.validation = replace(test, stricter_tests=lower) if lower else test
-        # A flattered test favours the learner that memorises best, and so names no winner.
         self.is_flattered = bool(self.validation and self.validation.stricter) or bool(
             evaluation and (evaluation.seen or evaluation.splits_units)
         )
-        self.rival = None if self.is_flattered else rival
         self.untested, self.is_calibrated = untested, is_calibrated
         self.difference = new_rows.difference if new_rows else ""
         self.new_score = new_rows.score(self.own_validation) if new_rows else ""
@@ -73,7 +72,6 @@ class Summary:
         ]
         self.recipe, self.criterion, self.fixed = options.recipe, options.criterion, options.fixed
         self.searched = options.selection != "none"
-        self.shares_picks = options.selection == "shared"
         self.linear_share = ensemble.linear.share if ensemble.linear else 0
         self.pairs = [
             PairView(index, model, self.validation, self.own_validation)
@@ -81,8 +79,6 @@ class Summary:
         ]
         self.hardest_first = sorted(self.pairs, key=_ease)
         self.is_pairwise = all(len(side) == 1 for pair in self.pairs for side in pair.sides)
-        # The learner that each pair is compared with.
-        self.pair_rival = self.rival if self.is_pairwise else None
         self.families = Families(self.pairs, rows, self.axis, stability)
 
         self.weight = model.weights
@@ -110,7 +106,7 @@ class Summary:
         """None where nothing has put the pick to the test."""
         if self.stability:
             return trust_of(self.stability.family[pair.index, pick])
-        return "doubtful" if pair.may_be_chance or pair.too_small else None
+        return "doubtful" if pair.is_doubtful else None
 
     @cached_property
     def is_rival(self) -> np.ndarray:

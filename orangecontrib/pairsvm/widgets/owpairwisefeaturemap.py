@@ -166,16 +166,11 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
             self._take_model()
             self._take_data()
             self.reset_checks()
-        learner, mixed_up = self._read_confusions()
-        known = self.compare_with, getattr(self.given_model, "name", "")
-        follow = mixed_up and "confused" in self._new
-        if follow and learner in self._learner_indices() and learner not in known:
-            self.compare_with = learner
-            self._new.add("results")
+        mixed_up = self._read_confusions()
         if self._new - {"confused"}:
             self._summarise()
             self.start_checks()
-        if follow and self.summary:
+        if mixed_up and "confused" in self._new and self.summary:
             self.selection = [pair.key for pair in self.summary.pairs_between(mixed_up)[::-1]]
             self.sidebar.class_box.setCurrentIndex(0)
             self._restore_selection()
@@ -216,22 +211,23 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
             if data is not None and self.model is not None:
                 self.rows = LabelledRows(self.model, data)
 
-    def _read_confusions(self) -> tuple[str, set[tuple[int, int]]]:
+    def _read_confusions(self) -> set[tuple[int, int]]:
         self.Information.nothing_confused.clear()
         with self.Warning.wrong_confused_data.catching():
             if self.model is not None and self.confused_data:
-                learner, mixed_up = evaluation.confusions(self.model, self.confused_data)
+                mixed_up = evaluation.confusions(self.model, self.confused_data)
                 self.Information.nothing_confused(shown=not mixed_up)
-                return learner, mixed_up
-        return "", set()
+                return mixed_up
+        return set()
 
     def _summarise(self) -> None:
         ours, scores = self._evaluate()
         self.summary = self.model and Summary(
             self.model, scores, self.stability, self.rows, self.validation, self.untested,
             is_calibrated=self.model is not self.given_model, new_rows=self.new_rows,
-            rival=self._compare(ours, scores), suspects=len(self.suspects or ()),
+            suspects=len(self.suspects or ()),
         )  # fmt: skip
+        self._compare(ours)
         self._summary_is_sent = False
         left_out = scores.left_out if scores else 0
         self.Information.learnt_rows(counted(left_out, "tested row"), shown=bool(left_out))
@@ -249,42 +245,42 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self._summarise()
         self.commit.deferred()
 
-    def _learner_indices(self) -> dict[str, int]:
-        """Of the learners in Evaluation Results, by name."""
-        names = learner_names(self.results) if self.results and self.model else []
-        return {name: index for index, name in enumerate(names)}
-
     def _evaluate(self) -> tuple[int, evaluation.Evaluation | None]:
         """Our learner's index in Evaluation Results, and its scores."""
         self.Warning.wrong_results.clear()
-        indices, name = self._learner_indices(), getattr(self.given_model, "name", "")
-        possible = evaluation.possible_indices(self.given_model, self.results) if indices else []
-        chosen = self.sidebar.offer_namesakes([n for n in indices if indices[n] in possible])
+        names = learner_names(self.results) if self.results and self.model else []
+        name = getattr(self.given_model, "name", "")
+        possible = evaluation.possible_indices(self.given_model, self.results) if names else []
+        chosen = self.sidebar.offer_namesakes([names[index] for index in possible])
         if self.model is not None and chosen:
             with self.Warning.wrong_results.catching():
-                return indices[chosen], evaluation.evaluate(
-                    self.model, self.results, indices[chosen]
-                )
+                ours = names.index(chosen)
+                return ours, evaluation.evaluate(self.model, self.results, ours)
         elif possible:
             self.Warning.wrong_results(
                 f"Evaluation Results have {len(possible)} learners named '{name}', and are "
                 "ignored.\nChoose one under This Model's Learner, or give each its own name."
             )
-        elif indices:
+        elif names:
             self.Warning.wrong_results(
                 f"Evaluation Results have no learner named '{name}', and are "
                 "ignored.\nConnect this model's learner to Test & Score too."
             )
         return -1, None
 
-    def _compare(self, ours: int, scores: evaluation.Evaluation | None) -> Rival | None:
-        others = {name: k for name, k in self._learner_indices().items() if scores and k != ours}
-        name = self.sidebar.offer_rivals(list(others))
+    def _compare(self, ours: int) -> None:
+        """A test that flatters favours the learner that memorises best, and so gives no lead."""
+        summary, names, best = self.summary, [], None
+        scores = summary and summary.is_pairwise and not summary.is_flattered and summary.evaluation
+        if scores:
+            names = learner_names(self.results)
+            best = evaluation.most_accurate(self.model, self.results, ours)
+        others = [name for index, name in enumerate(names) if index != ours]
+        name = self.sidebar.offer_rivals(others, "" if best is None else names[best])
         with self.Warning.not_compared.catching():
-            if scores and others:
-                found = compare(self.results, ours, others[name], scores.group_by, self.model)
-                return Rival(name, found)
-        return None
+            if summary and scores and name:
+                found = compare(self.results, ours, names.index(name), scores.group_by, self.model)
+                summary.rival = Rival(name, found)
 
     def narrow(self) -> None:
         summary, pairs, features = self.summary, [], []

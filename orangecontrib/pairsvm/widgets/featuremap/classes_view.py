@@ -37,9 +37,8 @@ class ClassesGrid(MapGrid):
         self.shows = "colour"
         if width >= style.width("m" * 9) and self.row_height >= 2 * style.line_height + PAD:
             self.shows = "picks"
-            self.legend += [
-                "Above: the whole model. Below: the picks, and their score alone."
-            ] * summary.searched
+            alone = ", and their score alone" * (not summary.evaluation)
+            self.legend += [f"Above: the whole model. Below: the picks{alone}."] * summary.searched
         elif width >= style.width("0.00 ?") + 4:
             self.shows = "scores"
 
@@ -75,7 +74,10 @@ class ClassesGrid(MapGrid):
         return self.look.score_cell(pair, pair.auc, text)
 
     def _picks(self, pair: PairView) -> str:
-        score = picks_badge(pair)
-        room = self.columns[0].width - PAD - self.style.width(f": {score}")
+        if not pair.picks:
+            return picks_badge(pair)
+        # Under a score from Evaluation Results, theirs would be of another test.
+        score = f": {picks_badge(pair)}" * (not pair.is_from_results)
+        room = self.columns[0].width - PAD - self.style.width(score)
         names = self.style.fitting(self.summary.names(pair.picks), room)
-        return f"{names}: {score}" if names else score
+        return (names + score).removeprefix(": ")

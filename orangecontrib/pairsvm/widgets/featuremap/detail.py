@@ -52,6 +52,7 @@ def words_html(look: MapStyle, pair: PairView, details: bool = False) -> str:
         escape(pair_text.worth(summary, pair)),
         escape(pair_text.lead(summary, pair)),
         coloured(escape(pair_text.caution(summary, pair)), style.orange),
+        escape(pair_text.merging(summary, pair)),
     ]
     html, rest = _paragraphs(answer), pair_text.findings(summary, pair)
     if details:

@@ -43,8 +43,7 @@ class FeaturesGrid(MapGrid):
             tip=self.pair_tip,
             width=self.titles_width(0.35 * room.width()),
         )
-        # The picks' own score is the one that stands beside them.
-        scores = *self.look.model_columns(), self.look.lead_column(), self.look.picks_column()
+        scores = *self.look.model_columns(), self.look.lead_column(), *self.look.picks_columns()
         self.heads = [titles, *filter(None, scores), Column("", lambda _: "", width=PAD)]
         letters = 9 if np.count_nonzero(self.picked_by) < 7 else 4
         self.value_width = letters * style.width("m")
@@ -65,7 +64,7 @@ class FeaturesGrid(MapGrid):
         upright = [name for name, own in zip(names, lines, strict=True) if not own]
         blank = room.height() - len(self.rows) * self.row_height
         most = style.room_for_name(min(max(blank, 7 * em), 15 * em))
-        level = max([2, *map(len, lines)]) * style.line_height + PAD
+        level = max([2 + self.look.has_two_tests, *map(len, lines)]) * style.line_height + PAD
         self.header_height = max(level, min(max(upright, default=0), most))
         self.legend += self.look.lead_legend() + self._legend()
         if hides:

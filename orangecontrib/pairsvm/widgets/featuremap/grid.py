@@ -39,9 +39,8 @@ class MapGrid(Grid):
         raise NotImplementedError
 
     def pair_tip(self, pair: PairView) -> str:
-        parts = pair_text.worth, pair_text.lead, pair_text.mix_ups, pair_text.caution
-        lines = (part(self.summary, pair) for part in (*parts, pair_text.picked))
-        return tooltip(pair.title, pair_text.score(pair), *lines)
+        lines = *pair_text.verdict(self.summary, pair), pair_text.picked(self.summary, pair)
+        return tooltip(pair.title, *lines)
 
     def titles_width(self, most: float) -> int:
         widest = max(map(self.look.title_width, self.rows), default=0)

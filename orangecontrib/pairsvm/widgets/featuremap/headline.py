@@ -17,7 +17,7 @@ WARNING = "⚠"
 def whole_html(summary: Summary, style: Style) -> str:
     accuracy = model_text.accuracy(summary)
     lead = escape(accuracy) if summary.new_score else f"<b>{escape(accuracy)}</b>"
-    parts = model_text.comparison, model_text.weakest_class, model_text.needs, model_text.suspects
+    parts = model_text.weakest_class, model_text.needs, model_text.suspects
     lines = [
         coloured(escape(summary.difference), style.orange),
         summary.new_score and f"<b>{escape(summary.new_score)}</b>",
@@ -58,9 +58,8 @@ class Headline(QLabel):
     def _line(self, summary: Summary, warning: str) -> str:
         style, lead = Style.of(self), model_text.headline(summary)
         room = self.width() - QFontMetrics(style.bold).horizontalAdvance(f"{lead}mm")
-        rest = f"{WARNING} {warning}" if warning else model_text.comparison(summary)
-        rest = escape(style.metrics.elidedText(rest, Qt.ElideRight, room))
-        return f"<b>{escape(lead)}</b>&nbsp; {coloured(rest, style.orange if warning else None)}"
+        rest = style.metrics.elidedText(warning and f"{WARNING} {warning}", Qt.ElideRight, room)
+        return f"<b>{escape(lead)}</b>&nbsp; {coloured(escape(rest), style.orange)}"
 
     def event(self, event: QEvent) -> bool:
         if self.summary and (event.type() == QEvent.Resize or changes_look(event)):

@@ -45,7 +45,7 @@ def columns_of(look: MapStyle) -> list[Column]:
             "In order of picking.",
             lambda pair: tooltip(pair.title, picks(pair).text),
         ),
-        look.picks_column(),
+        *look.picks_columns()[::-1],
         *look.model_columns(),
         Column(
             "95% interval",
@@ -87,6 +87,7 @@ class ListGrid(MapGrid):
         picks = picks._replace(width=max(style.width("m" * 8), min(spare, longest + 3 * PAD)))
         self.columns = [titles, rows, picks, *scores]
         self.header_height = 2 * style.line_height + PAD
+        self.legend += ["Picks alone, Whole model: own test"] * self.look.has_two_tests
         self.legend += self.look.lead_legend()
 
     def _headed(self, column: Column) -> Column:

@@ -20,7 +20,7 @@ from ..common.table import Cell, Column
 
 CHIP = 9
 MOST_CHIPS = 6
-LEAD, UNTESTED = "Lead", "untested"
+WHOLE, PICKS, LEAD, UNTESTED = "Whole model", "Picks alone", "Lead", "untested"
 TOO_HIGH = "perhaps too high"
 
 
@@ -31,6 +31,9 @@ class MapStyle:
         self.style, self.summary = style, summary
         self.class_colours = [style.class_colour(summary.target, n) for n in summary.class_names]
         self.bar_colour = mix(style.base, style.ink, 0.36)
+        self.has_two_tests = any(
+            pair.is_from_results and not isnan(pair.picks_auc.value) for pair in summary.pairs
+        )
 
     def pick_tint(self, order: int) -> QColor:
         return mix(self.style.base, self.style.blue, 1 if order == 1 else 0.3 + 0.5 / order)
@@ -58,48 +61,52 @@ class MapStyle:
         return mix(self.style.base, self.style.blue if ahead else self.style.orange, 0.55)
 
     def _score_column(
-        self, title: str, about: str, auc: Callable[[PairView], Figure], cell: Callable
+        self,
+        title: str,
+        about: str,
+        auc: Callable[[PairView], Figure],
+        cell: Callable[[PairView], Cell] | None = None,
     ) -> Column:
+        is_own = self.has_two_tests and title in (WHOLE, PICKS)
         return Column(
             title,
-            cell,
+            cell or (lambda pair: self.score_cell(pair, auc(pair), badge(pair, auc(pair)))),
             lambda pair: np.nan_to_num(auc(pair).value, nan=np.inf),
             about,
             width=self.style.width(UNTESTED) + 2 * PAD,
-            heading=Cell(title.replace(" ", "\n")),
+            heading=Cell("Own test:\n" * is_own + title.replace(" ", "\n")),
         )
 
     def model_columns(self) -> list[Column]:
         """The whole model's separation, after that of a stricter test."""
         if (validation := self.summary.validation) is None:
             return []
-
-        def column(title: str, about: str, auc: Callable[[PairView], Figure]) -> Column:
-            return self._score_column(
-                title, about, auc, lambda p: self.score_cell(p, auc(p), badge(p, auc(p)))
-            )
-
-        about = "Separation, from all the features that the pair uses"
-        whole = column("Whole model", f"{about}: 0.5 is chance, and 1 is perfect.", lambda p: p.auc)
+        title = "In results" if self.summary.evaluation else WHOLE
+        about = (
+            f"Separation, from all the features that the pair uses, {model_text.test(self.summary)}"
+        )
+        whole = self._score_column(title, about, lambda pair: pair.auc)
         if not validation.stricter:
             return [whole]
         about = f"The whole model's separation {condition(validation)}."
-        return [column("Stricter test", about, lambda pair: pair.stricter_auc), whole]
+        return [self._score_column("Stricter test", about, lambda pair: pair.stricter_auc), whole]
 
-    def picks_column(self) -> Column | None:
+    def picks_columns(self) -> list[Column]:
+        """The picks' separation, after the whole model's in the same test if no column has it."""
+
         def cell(pair: PairView) -> Cell:
-            if not pair.picks or pair.picks_may_flatter or isnan(pair.picks_auc.value):
+            if pair.picks_may_flatter or isnan(pair.picks_auc.value):
                 return Cell(picks_badge(pair), self.style.faint)
             return self.score_cell(pair, pair.picks_auc, picks_badge(pair))
 
-        if not self.summary.searched:
-            return None
         about = model_text.of_picks_alone(self.summary)
-        return self._score_column("Picks alone", about, lambda pair: pair.picks_auc, cell)
+        whole = self._score_column(WHOLE, about, lambda pair: pair.own_auc)
+        alone = self._score_column(PICKS, about, lambda pair: pair.picks_auc, cell)
+        return [whole] * self.has_two_tests + [alone] * self.summary.searched
 
     def lead_column(self) -> Column | None:
         """Coloured only where the difference is clear."""
-        if (rival := self.summary.pair_rival) is None:
+        if (rival := self.summary.rival) is None:
             return None
 
         def value(pair: PairView) -> float:
@@ -113,13 +120,12 @@ class MapStyle:
         return Column(LEAD, cell, value, rival.caption, width=self.style.width("+0.00 * ") + PAD)
 
     def lead_legend(self) -> list[str]:
-        if (rival := self.summary.pair_rival) is None:
+        if (rival := self.summary.rival) is None:
             return []
         keys = self.style.swatch(self.lead_tint(True), "ahead")
         keys += self.style.swatch(self.lead_tint(False), "behind")
-        clear = (
-            f"* clearly {keys}" if any(map(rival.is_clear, self.summary.pairs)) else "none clear"
-        )
+        is_clear = any(map(rival.is_clear, self.summary.pairs))
+        clear = f"* clearly {keys}" if is_clear else "none clear"
         return [f"{LEAD} over {escape(rival.name)}: {clear}"]
 
     def auc_legend(self) -> list[str]:
@@ -130,8 +136,7 @@ class MapStyle:
         pairs = self.summary.pairs
         doubted = any(auc.low <= CHANCE for p in pairs for auc in (p.auc, p.picks_auc))
         scale = f"Separation {ramp}" + " <b>?</b> may be chance" * doubted
-        is_other_test = bool(self.summary.evaluation and self.summary.order.any())
-        return [*self.doubts(), scale, *["Picks alone: own test"] * is_other_test]
+        return [*self.doubts(), scale]
 
     def doubts(self) -> list[str]:
         """In the legend, since a saved image has no headline."""
@@ -139,7 +144,7 @@ class MapStyle:
         if validation and validation.stricter:
             found.append(f"Stricter test: {condition(validation)}")
         if summary.is_flattered:
-            found.append(f"Whole model: {TOO_HIGH}")
+            found.append(f"{self.model_columns()[-1].title}: {TOO_HIGH}")
         if any(pair.picks and pair.picks_may_flatter for pair in summary.pairs):
             found.append(f"(Picks alone): {TOO_HIGH}")
         return [coloured(escape(text), self.style.orange) for text in found]
@@ -194,5 +199,5 @@ def badge(pair: PairView, auc: Figure | None = None) -> str:
 
 
 def picks_badge(pair: PairView) -> str:
-    text = badge(pair, pair.picks_auc) if pair.picks else "no picks"
+    text = badge(pair, pair.picks_auc) if pair.picks else f"reads {len(pair.subset):,}"
     return f"({text})" if pair.picks_may_flatter and text[0].isdigit() else text

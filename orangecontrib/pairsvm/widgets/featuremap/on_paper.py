@@ -23,7 +23,7 @@ from .headline import whole_html
 from .list_view import columns_of
 from .main_area import MapArea
 from .map_style import MapStyle
-from .pair_plots import curve_plot
+from .pair_plots import ROWS, SPECTRUM, STEPS, curve_plot
 
 # In lines of text. Shrunk to fit an A4 page, a figure of this size has letters of about 7 points.
 WIDTH, HEIGHT = 60, 86
@@ -75,13 +75,12 @@ def picture_of(
         left = width // 3 if curve else 0
         if curve:
             scene.add_plot(curve, band.adjusted(0, 0, left - width - GAP, 0))
-            caption.append(model_text.STEPS)
+            caption.append(STEPS)
         if plot:
             scene.add_plot(plot, band.adjusted(left, 0, 0, 0))
-            caption.append(model_text.ROWS if isinstance(plot, Plot) else model_text.SPECTRUM)
+            caption.append(ROWS if isinstance(plot, Plot) else SPECTRUM)
         top += GAP + band.height() * bool(curve or plot)
-    parts = [*dict.fromkeys(caption), model_text.TABLE * bool(pairs), model_text.of_scores(summary)]
-    return MapPicture(scene, " ".join(filter(None, parts)))
+    return MapPicture(scene, " ".join([*dict.fromkeys(caption), model_text.of_scores(summary)]))
 
 
 def report_of(area: MapArea, summary: Summary, selected: list[PairView]) -> dict[str, str]:
@@ -92,7 +91,7 @@ def report_of(area: MapArea, summary: Summary, selected: list[PairView]) -> dict
         most = min(len(selected), REPORTED_PAIRS)
         panels, shown = _figure_html(lambda count: picture_of(area, False, selected[:count]), most)
         stories = ([f"{p.title}.", *pair_text.story(summary, p)] for p in selected[:shown])
-        words = paragraphs(*(" ".join(filter(None, story)) for story in stories))
+        words = paragraphs(*map(" ".join, stories))
         found["Selected"] = words + panels + more(len(selected) - shown, ALL_PAIRS)
     found["Methods"] = paragraphs(methods(summary), CITATION)
     pairs = summary.hardest_first

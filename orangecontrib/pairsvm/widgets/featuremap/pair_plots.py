@@ -15,9 +15,16 @@ from .map_style import MapStyle
 
 STEP_MARKS = {"picked": ("o", 1), "not kept": ("o", 0), "removed": ("x", 1)}  # symbol, opacity
 STEPS_PAST_STOP = 2
-STEPS_TIP = (
-    "From the top, each line adds the feature that helped most, and shows the score so far.\n"
-    "The search chose by these very rows, so its scores run higher than the tested ones."
+# Captions, which also serve as tooltips.
+STEPS = (
+    "From the top, each line of the search adds the feature that helped most, with the score so "
+    "far.\nThe search chose by these very rows, so its scores run higher than the tested ones."
+)
+ROWS = "A pair's rows are plotted on one or two features; a border is that of an SVM on these only."
+SPECTRUM = (
+    "Lines are the two classes' means, and the shade around each holds 80% of its rows.\n"
+    "Below are the first mean minus the second, and each column's weight in the pair's model.\n"
+    "Diamonds mark the picks, and vertical bands their correlated neighbours."
 )
 # Two classes' colours may be alike, so the first side is filled and the second is outlined.
 SIDE_MARKS, SYMBOLS, OPACITIES = "●□", "os", (0.55, 0)
@@ -25,12 +32,6 @@ JITTER = 0.33  # of a step, to either side
 BINS = 24
 SHARE = "% of the class"
 HEIGHTS = {"Mean": 5, "Difference": 3, "Weight": 3}
-SPECTRUM_TIP = (
-    "Lines are the two classes' means, and the shade around each holds 80% of its rows.\n"
-    "Diff. is the first mean minus the second.\n"
-    "Weight is how much the model relies on each column for this pair.\n"
-    "Scroll to zoom, and drag to move."
-)
 
 
 def side_colours(look: MapStyle, pair: PairView) -> list[QColor]:
@@ -57,7 +58,7 @@ def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
     ]
     plot = Plot(style)
     plot.key(f"{title} in the search (optimistic)")
-    plot.setToolTip(STEPS_TIP)
+    plot.setToolTip(STEPS)
     plot.name_ticks("left", names)
     plot.invertY()
     low = np.nanmin([*scores, whole, 0.9])
@@ -150,7 +151,7 @@ def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
     style, summary, axis = look.style, look.summary, look.summary.axis
     assert axis is not None
     layout = pg.GraphicsLayout()
-    layout.setToolTip(SPECTRUM_TIP)
+    layout.setToolTip(f"{SPECTRUM}\nScroll to zoom, and drag to move.")
     means, difference, weights = plots = [Plot(style, "", name, zooms=True) for name in HEIGHTS]
     if style.has_tips:  # on a laptop, the whole word would run into its neighbours
         difference.getAxis("left").title = "Diff."

@@ -44,7 +44,9 @@ class Sidebar:
 
         self._compare_box = gui.vBox(area, "Compare With")
         self.rival_box = NameBox(self._compare_box, master, "compare_with", master.rescore)
-        self.rival_box.setToolTip("Another learner in Evaluation Results.")
+        self.rival_box.setToolTip(
+            "For each pair's Lead. At first, the most accurate of the others."
+        )
 
         self.stability_button = gui.button(
             gui.vBox(area, "Is It Luck?"), master, "", master.toggle_stability, autoDefault=False,
@@ -62,9 +64,9 @@ class Sidebar:
         self._own_group.setVisible(len(names) > 1)
         return names[0] if len(names) == 1 else self.own_box.currentData()
 
-    def offer_rivals(self, names: list[str]) -> str:
+    def offer_rivals(self, names: list[str], best: str) -> str:
         """Returns the one that is chosen."""
-        self.rival_box.offer(names)
+        self.rival_box.offer(names, best)
         self._compare_box.setVisible(bool(names))
         return self.rival_box.currentData()
 
