@@ -216,7 +216,7 @@ def of_scores(summary: Summary) -> str:
         "Separation is the area under a pair's ROC curve, and ranges are 95% intervals.",
         f"Scores were measured {test(summary)}",
         of_picks_alone(summary) * bool(summary.order.any()),
-        summary.rival and summary.rival.caption,
+        summary.rival.caption if summary.rival else "",
         doubt(summary),
     ]
     return " ".join(filter(None, parts))

@@ -272,9 +272,9 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         """A test that flatters favours the learner that memorises best, and so gives no lead."""
         summary, names, best = self.summary, [], None
         scores = summary and summary.is_pairwise and not summary.is_flattered and summary.evaluation
-        if scores:
+        if summary and scores:
             names = learner_names(self.results)
-            best = evaluation.most_accurate(self.model, self.results, ours)
+            best = evaluation.most_accurate(summary.model, self.results, ours)
         others = [name for index, name in enumerate(names) if index != ours]
         name = self.sidebar.offer_rivals(others, "" if best is None else names[best])
         with self.Warning.not_compared.catching():
