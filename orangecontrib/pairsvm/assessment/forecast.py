@@ -1,7 +1,7 @@
 """From held-out answers at several sizes to a larger size: error falls as a power of the rows."""
 
 from collections.abc import Sequence
-from math import hypot, log
+from math import exp, hypot, log
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,16 +10,20 @@ from ..core.validation.figures import Validation
 from ..core.validation.intervals import Z_95, Figure, effective_units, wilson
 
 # Slopes of log error against log rows. benchmarks/learning.py tests these figures.
-USUAL_SLOPE, SLOPE_SPREAD = -0.25, 0.15  # among tables
-DRIFT = 0.1  # the standard deviation of a slope's change beyond the last size
+USUAL_SLOPE, SLOPE_SPREAD = -0.2, 0.18  # among tables
+FLATTENING = 0.7  # the share of its slope that a curve keeps beyond the last size
+DRIFT = 0.1  # the standard deviation of that later slope, if the earlier one were known
+ONE_SIDED_95 = 1.645
 
 
 class Trend(NamedTuple):
     size: float  # the largest that was tested
     error: float  # at that size
-    slope: float
+    slope: float  # from there on
     slope_doubt: float  # a standard deviation
     units: float  # how many independent ones the test is worth
+    is_rising: bool  # beyond doubt, among the tested sizes
+    luck: float = 0.0  # by which `error` is probably too low
 
     @classmethod
     def of(cls, sizes: Sequence[int], tests: Sequence[Validation], mask: np.ndarray) -> Self:
@@ -40,24 +44,40 @@ class Trend(NamedTuple):
         variance = last.variance * ((influence**2).sum() + ((levers / errors / count) ** 2).sum())
 
         # The less these rows say about the slope, the more it is drawn to the usual one.
-        trust = SLOPE_SPREAD**2 / (SLOPE_SPREAD**2 + variance)
-        slope = min(trust * (levers @ np.log(errors)) + (1 - trust) * USUAL_SLOPE, 0)
-        error = min(shares @ (seen * np.exp(-slope * x)), 1)
-        doubt = hypot((trust * variance) ** 0.5, DRIFT)
-        return cls(sizes[-1], float(error), float(slope), doubt, count / last.variance)
+        own, trust = levers @ np.log(errors), SLOPE_SPREAD**2 / (SLOPE_SPREAD**2 + variance)
+        slope = min(trust * own + (1 - trust) * USUAL_SLOPE, 0)
+        error = float(min(shares @ (seen * np.exp(-slope * x)), 1))
+        doubt = hypot(FLATTENING * (trust * variance) ** 0.5, DRIFT)
+        is_rising = bool(own + ONE_SIDED_95 * variance**0.5 < 0)
+        worth = count / last.variance
+        return cls(sizes[-1], error, float(FLATTENING * slope), doubt, worth, is_rising)
 
-    def gain(self, start: float, end: float) -> Figure:
-        """In accuracy, between two sizes. The doubt about the level cancels."""
-        error, margin = self._error_at(start), Z_95 * self.slope_doubt
-        slopes = self.slope, self.slope + margin, self.slope - margin
-        return Figure(*(error * (1 - (end / start) ** each) for each in slopes))
+    def steadied(self, test: Validation) -> Self:
+        """By the error that calibrated probabilities expect, which varies less than a count.
+
+        They are believed less the further they are from the count.
+        """
+        expected = 1 - np.average(test.probabilities.max(axis=1), weights=test.weights)
+        _, low, high = wilson(self.error, self.units)
+        gap = float(expected) - self.error
+        return self._replace(luck=gap * exp(-2 * (gap / (high - low)) ** 2))
+
+    def doubling_gain(self, size: float) -> tuple[float, float]:
+        """In accuracy, from twice this size: the likeliest, and the most that is plausible."""
+        value, low, _ = self.accuracy(size)
+        steepest = self.slope - ONE_SIDED_95 * self.slope_doubt
+        return (1 - value) * (1 - 2**self.slope), (1 - low) * (1 - 2**steepest)
 
     def accuracy(self, size: float) -> Figure:
-        error = self._error_at(size)
+        """Its range spans those of the counted error and of the steadied one."""
+        counted, steadied = (self._carried(self.error + each, size) for each in (0, self.luck))
+        return Figure(
+            steadied.value, min(counted.low, steadied.low), max(counted.high, steadied.high)
+        )
+
+    def _carried(self, error: float, size: float) -> Figure:
+        error = min(max(error * (size / self.size) ** self.slope, 0.0), 1.0)
         value, low, high = wilson(1 - error, self.units)
         margin = Z_95 * self.slope_doubt * log(size / self.size) * error
         low, high = value - hypot(value - low, margin), value + hypot(high - value, margin)
         return Figure(value, max(low, 0.0), min(high, 1.0))
-
-    def _error_at(self, size: float) -> float:
-        return float(min(self.error * (size / self.size) ** self.slope, 1))

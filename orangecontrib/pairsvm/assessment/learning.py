@@ -49,6 +49,7 @@ class LearningCurve:
     subjects: str | None
     tests: dict[int, Validation] = field(repr=False)  # by size
     fault: str = ""
+    is_calibrated: bool = field(default=False, repr=False)  # known of our learner alone
 
     @property
     def rows(self) -> list[int]:
@@ -86,7 +87,10 @@ class LearningCurve:
         tests = [self.tests[size] for size in self.rows]
         actual, names = tests[-1].actual, tests[-1].classes
         mask = actual >= 0 if of_class is None else actual == names.index(of_class)
-        return Trend.of(self.rows, tests, mask) if mask.any() else None
+        if not mask.any():
+            return None
+        trend = Trend.of(self.rows, tests, mask)
+        return trend.steadied(tests[-1]) if self.is_calibrated and of_class is None else trend
 
 
 def learning_curves(data: Table, learners: Sequence[Learner]) -> list[LearningCurve]:
@@ -163,7 +167,7 @@ class Study:
     """The curves as they grow. The largest size comes first, and decides which test counts."""
 
     def __init__(self, data: Table, learners: Sequence[Learner]) -> None:
-        self.learners = list(learners)
+        self.data, self.learners = data, list(learners)
         ours = (each for each in self.learners if isinstance(each, PerPairSFSLearner))
         self._settler = next(ours, PerPairSFSLearner())
         settled = self._settler.settled(data)
@@ -248,7 +252,9 @@ class Study:
             tests = {n: t for n, t in tests.items() if 0 < t.tested_rows == whole.tested_rows}
             fault = whole.fault
         size = sampler.count(np.flatnonzero(sampler.settled.folds.classes >= 0))
-        return LearningCurve(self.learners[place].name, size, sampler.subjects, tests, fault)
+        learner = self.learners[place]
+        is_ours = isinstance(learner, PerPairSFSLearner)
+        return LearningCurve(learner.name, size, sampler.subjects, tests, fault, is_ours)
 
 
 def _checked(test: Validation) -> Validation:
