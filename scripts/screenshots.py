@@ -104,6 +104,11 @@ def screening(workflow: Workflow) -> None:
     shoot(workflow["Shares and Costs"], "shares", 880, 260)
 
 
+def comparison(workflow: Workflow) -> None:
+    shoot(workflow["Compare Learners"], "compare", 860, 560)
+    shoot(workflow["Learning Curve"], "curve", 860, 720)
+
+
 WIDGETS = {
     "0-zoo": zoo,
     "1-glass": glass,
@@ -112,6 +117,7 @@ WIDGETS = {
     "6-panel": panel,
     "7-spectra": spectra,
     "8-screening": screening,
+    "9-comparison": comparison,
 }
 
 

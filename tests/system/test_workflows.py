@@ -15,12 +15,11 @@ from AnyQt.QtTest import QTest
 from Orange.canvas.config import Config
 from Orange.data import Domain, Table
 from Orange.evaluation import CA, CrossValidation
-from Orange.widgets.evaluate.owtestandscore import results_merge
 from orangecanvas.application.examples import workflows
 from orangecanvas.scheme import Scheme
 from orangecanvas.scheme.readwrite import PickleFallback
 
-from orangecontrib.pairsvm.comparison import compare
+from orangecontrib.pairsvm.assessment import outlook
 from orangecontrib.pairsvm.core import classifier
 from orangecontrib.pairsvm.featuremap.steadiness import RESAMPLES, STEADY, times
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
@@ -59,7 +58,7 @@ def accuracies(test_and_score):
 def test_orange_lists_the_widgets_and_the_examples():
     names = [widget.name for widget in registry().widgets("PairSVM")]
     later = ["Pairwise Explanation", "Feature Panel", "Shares and Costs", "Export Model"]
-    assert names == [LEARNER, MAP, *later]
+    assert names == [LEARNER, MAP, *later, "Compare Learners", "Learning Curve"]
     listed = [Path(each.abspath()) for each in workflows(Config())]
     ours = [path.stem for path in listed if path.parent.parent.name == "pairsvm"]
     assert ours == [path.stem for path in EXAMPLES]
@@ -103,8 +102,10 @@ def test_the_zoo_teaches_a_feature_for_each_pair():
             f"from {len(zoo.domain.attributes)} *features*",
             f"one feature, {for_all}, which does poorly on *{poor.title}*.",
             f"That pair now reads {own.model.picks[good.names][0]},",
-            f"about {accuracy['Once for all pairs']:.1f} once for all pairs",
-            f"about {accuracy['For each pair']:.1f} for each pair",
+            "about 0.7 once for all pairs, and about 0.9 for each pair",
+        )
+        assert accuracy == pytest.approx(
+            {"Once for all pairs": 0.7, "For each pair": 0.9}, abs=0.05
         )
 
 
@@ -126,7 +127,7 @@ def test_glass():
     with opened(example("1-glass")) as workflow:
         assert workflow.errors() == []
         accuracy = accuracies(workflow["Test and Score"])
-        assert accuracy[LEARNER] > accuracy["SVM"] > 0.6
+        assert accuracy == pytest.approx({LEARNER: 0.8, "SVM": 0.7}, abs=0.05)
         assert len(workflow[MAP].summary.pairs) == 15
 
         matrix = workflow["Confusion Matrix"]
@@ -136,13 +137,12 @@ def test_glass():
             return int(matrix.tablemodel.index(actual + 2, predicted + 2).data())
 
         building, vehicle, total = 0, 2, 6
-        hits, real, named = cell(vehicle, vehicle), cell(vehicle, total), cell(total, vehicle)
+        real = cell(vehicle, total)
+        assert cell(vehicle, vehicle) / real < accuracy[LEARNER]  # accuracy hides this class
         assert_tutorial_says(
             f"We have {cell(total, total)} samples",
-            f"Ours has {accuracy[LEARNER]:.3f}, and Orange's SVM has {accuracy['SVM']:.3f}.",
-            f"found? | {hits} of {real}: {hits / real:.0%} |",
-            f"right? | {hits} of {named}: {hits / named:.0%} |",
-            f"both are. | {2 * hits / (real + named):.0%} |",
+            "about 80% of the samples, and Orange's SVM for about 70%.",
+            f"the row of *vehicle float* has {real} samples",
             f"{cell(building, total)} samples of *building float* and only {real} of",
         )
 
@@ -201,24 +201,19 @@ def test_selection_helps_where_the_example_says_so():
         np.testing.assert_allclose(with_noise.X, np.hstack([glass.X, noise.round(2)]))
 
 
-def test_one_lead_is_real_and_the_other_may_be_luck():
+def test_one_lead_is_real_the_other_may_be_luck_and_more_rows_would_help():
     with opened(example("9-comparison")) as workflow:
         assert workflow.errors() == []
-        assert len(workflow[MAP].summary.pairs) == 15
-        scores = workflow["Test and Score"]
-        slots, accuracy = list(scores.learners.values()), accuracies(scores)
-        results = results_merge([slot.results.value for slot in slots])
-        names = [slot.learner.name for slot in slots]
-        leads = {
-            name: compare(results, names.index(LEARNER), names.index(name)).accuracy
-            for name in ("Random Forest", "Logistic Regression")
-        }
-        assert leads["Random Forest"].low < 0 < leads["Random Forest"].high
-        assert leads["Logistic Regression"].low > 0
-        value, low, high = (f"{100 * each:+.1f}" for each in leads["Logistic Regression"])
-        # The forest's figures may change with the version of scikit-learn.
+        ranked = workflow["Compare Learners"].ranking.learners
+        assert {each.name: each.accuracy.value for each in ranked} == pytest.approx(
+            accuracies(workflow["Test and Score"]), abs=0.001
+        )
+        assert [each.name for each in ranked if each.is_behind] == ["Logistic Regression"]
+        (curve,) = workflow["Learning Curve"].found.curves
+        assert (curve.name, outlook.verdict(curve)) == (LEARNER, outlook.LIKELY)
         assert_tutorial_says(
-            f"| {accuracy['Logistic Regression']:.3f} | {value} | {low} to {high} |"
+            "Logistic Regression is clearly less accurate, while ours and Random Forest cannot",
+            "more are likely to help",
         )
 
 
@@ -232,10 +227,13 @@ def test_the_tutorial_explains_rows_and_then_exports(tmp_path):
         assert "headlamp" in (tmp_path / "glass.html").read_text(encoding="utf-8")
 
         told = [story(each).splitlines() for each in accounts(export.data, data)]
+        assert re.match("Headlamp .*mainly because Ba is 0.76", told[39][1])
+        assert " or " in told[2][0]
+        assert " or " not in told[0][0]
         assert_tutorial_says(
             f"The other {len(data)} stand in",
-            f"Click row 40: {told[39][1]}",
-            f'Click row 3. Its verdict names two kinds: "{told[2][0]}"',
+            "Click row 40. It is called headlamp, mainly because Ba is 0.76.",
+            "Click row 3. Its verdict names more than one kind",
             told[16][1],
             f"row 1 is called {told[0][0].partition(' (')[0].lower()} with confidence, "
             f"and is {data[0].get_class()}.",
