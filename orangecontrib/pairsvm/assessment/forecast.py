@@ -20,6 +20,7 @@ class Trend(NamedTuple):
     size: float  # the largest that was tested
     error: float  # at that size
     slope: float  # from there on
+    steep_slope: float  # if it goes on as among the tested sizes
     slope_doubt: float  # a standard deviation
     units: float  # how many independent ones the test is worth
     is_rising: bool  # beyond doubt, among the tested sizes
@@ -50,7 +51,8 @@ class Trend(NamedTuple):
         doubt = hypot(FLATTENING * (trust * variance) ** 0.5, DRIFT)
         is_rising = bool(own + ONE_SIDED_95 * variance**0.5 < 0)
         worth = count / last.variance
-        return cls(sizes[-1], error, float(FLATTENING * slope), doubt, worth, is_rising)
+        ahead, steep = float(FLATTENING * slope), float(min(own, slope))
+        return cls(sizes[-1], error, ahead, steep, doubt, worth, is_rising)
 
     def steadied(self, test: Validation) -> Self:
         """By the error that calibrated probabilities expect, which varies less than a count.
@@ -69,14 +71,14 @@ class Trend(NamedTuple):
         return (1 - value) * (1 - 2**self.slope), (1 - low) * (1 - 2**steepest)
 
     def accuracy(self, size: float) -> Figure:
-        """Its range spans those of the counted error and of the steadied one."""
-        counted, steadied = (self._carried(self.error + each, size) for each in (0, self.luck))
-        return Figure(
-            steadied.value, min(counted.low, steadied.low), max(counted.high, steadied.high)
-        )
+        """Its range spans the counted error, the steadied one, and a curve that never flattens."""
+        errors, slopes = (self.error + self.luck, self.error), (self.slope, self.steep_slope)
+        figures = [self._carried(error, slope, size) for error in errors for slope in slopes]
+        values, lows, highs = zip(*figures, strict=True)
+        return Figure(values[0], min(lows), max(highs))
 
-    def _carried(self, error: float, size: float) -> Figure:
-        error = min(max(error * (size / self.size) ** self.slope, 0.0), 1.0)
+    def _carried(self, error: float, slope: float, size: float) -> Figure:
+        error = min(max(error * (size / self.size) ** slope, 0.0), 1.0)
         value, low, high = wilson(1 - error, self.units)
         margin = Z_95 * self.slope_doubt * log(size / self.size) * error
         low, high = value - hypot(value - low, margin), value + hypot(high - value, margin)
