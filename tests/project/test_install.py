@@ -165,5 +165,5 @@ def test_the_add_on_dialog_has_a_description_that_it_can_show(built):
         metadata = email.message_from_bytes(wheel.read(name))
     html = render_as_rich_text(metadata.get_payload(), metadata["Description-Content-Type"])
     assert metadata["Author"]
-    assert html.count("<li>") == 6
+    assert html.count("<li>") == 8
     assert not any(mark in html for mark in ("<img", "href", "|"))
