@@ -11,7 +11,8 @@ from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from orangecontrib.pairsvm.predictor.gaps import completions
+from orangecontrib.pairsvm.predictor.description import Spread
+from orangecontrib.pairsvm.predictor.gaps import completed, completions, conditioned
 from tests.helpers.data import fitted, load, table
 
 MEANS = np.array([[0, 0, 0, 0], [4, 0, 1, 0], [-4, 1, 0, 0.0]])
@@ -31,6 +32,24 @@ def trained(**keywords):
 
 def without(X, columns):
     return np.where(np.isin(range(X.shape[1]), columns), np.nan, X)
+
+
+@pytest.mark.parametrize("noise", [1e-6, 0.3])
+@pytest.mark.parametrize("axes", [0, 3, 9])
+def test_conditioning_is_the_textbook_one_with_any_number_of_gaps(axes, noise):
+    random = np.random.default_rng(0)
+    Z, points, loadings = (random.normal(size=(count, 9)) for count in (30, 2, axes))
+    unknown = random.permuted(np.arange(9) < np.arange(30)[:, None] % 10, axis=1)
+    covariance = loadings.T @ loadings + noise * np.eye(9)
+    distances, likeliest = [], []
+    for row, gaps in zip(Z, unknown, strict=True):
+        apart = (row - points).T[~gaps]
+        solved = np.linalg.solve(covariance[np.ix_(~gaps, ~gaps)], apart)
+        distances.append((apart * solved).sum(axis=0))
+        likeliest.extend(points.T[gaps] + covariance[np.ix_(gaps, ~gaps)] @ solved)
+    found = conditioned(Spread(points, None, loadings, noise, None, None), Z, unknown, points)
+    np.testing.assert_allclose(found[0], distances, rtol=1e-5, atol=1e-5)
+    np.testing.assert_allclose(found[1], likeliest, rtol=1e-5, atol=1e-5)
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
@@ -63,7 +82,8 @@ def test_categories_are_drawn_whole():
     model, car = fitted("car"), load("car")[::50]
     rows = Table.from_numpy(car.domain, without(car.X, [0, 5]), car.Y)
     predictor = model.ensemble.predictor
-    own = completions(predictor, model.ensemble.narrowed(model.data_to_model_domain(rows).X)).rows
+    X = model.ensemble.narrowed(model.data_to_model_domain(rows).X)
+    own = completed(X, *completions(predictor, X)[:2])
     assert set(np.unique(own)) == {0, 1}
     assert all((own[..., predictor.features == f].sum(axis=2) == 1).all() for f in range(6))
 

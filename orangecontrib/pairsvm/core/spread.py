@@ -86,9 +86,8 @@ def _filled(X: np.ndarray, scaling: Scaling, gaps: np.ndarray) -> np.ndarray:
         noise = max(float(rest), NOISES[0])
         loadings = axes * np.sqrt((variances - noise).clip(0))[:, None]
         spread = Spread(origin, np.ones(1), loadings, noise, origin, origin[0] > 0)
-        for rows in np.array_split(gapped, 1 + len(gapped) * loadings.size // 2**22):
-            factors = conditioned(spread, Z[rows], ~unknown[rows], origin)[1][:, 0]
-            Z[rows] = np.where(gaps[rows], factors @ loadings, Z[rows])
+        likeliest = conditioned(spread, Z[gapped], unknown[gapped], origin)[1][:, 0]
+        Z[gaps] = likeliest[gaps[gapped][unknown[gapped]]]
     return np.where(gaps, z_scores.centre + z_scores.unit * Z, X)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .decoding import couple, knock_out, likelihood, put_first, vote
 from .description import Predictor
-from .gaps import completions, open_gaps
+from .gaps import Completions, chunks, completed, completions, open_gaps
 
 CHUNK_VALUES = 2**20  # answering holds about this many numbers in any one array
 
@@ -34,14 +34,24 @@ class Inputs(NamedTuple):
     z_scores: np.ndarray
 
 
-def inputs_of(model: Predictor, X: np.ndarray) -> Inputs:
-    """An unknown value gets the mean."""
-    scaling = model.scaling
+def inputs_of(model: Predictor, X: np.ndarray, columns: np.ndarray | slice = slice(None)) -> Inputs:
+    """An unknown value gets the mean. `columns` says which of the model's `X` has."""
+    scaling = model.scaling.only(columns)
     if not model.coefficients.size:
         return Inputs(scaling.apply(X), X[:, :0])
     # A bound that is itself a code marks a class, and is left to the SVMs.
     unknown = scaling.unknown(X) | (scaling.known_from == X) | (scaling.known_to == X)
-    return Inputs(scaling.apply(X), model.z_scores.apply(X, unknown))
+    return Inputs(scaling.apply(X), model.z_scores.only(columns).apply(X, unknown))
+
+
+def _completed_inputs(model: Predictor, X: np.ndarray, drawn: Completions) -> Inputs:
+    """All rows of one draw, then of the next. A known value is scaled once for all of them."""
+    known, filled = inputs_of(model, X), inputs_of(model, drawn.values, np.nonzero(drawn.gaps)[1])
+    parts = (
+        completed(rows, drawn.gaps[:, : rows.shape[1]], values)
+        for rows, values in zip(known, filled, strict=True)
+    )
+    return Inputs(*(part.reshape(len(drawn.values) * len(X), -1) for part in parts))
 
 
 def decide(model: Predictor, pair: int, scaled: np.ndarray, sums: Sums) -> np.ndarray:
@@ -84,14 +94,17 @@ def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answere
     size = 1 + CHUNK_VALUES // max(X.shape[1], classes if model.decoding == "dag" else classes**2)
     (chances, optimistic), unsettled = np.zeros((2, len(X), classes)), np.zeros(len(X))
 
-    def chances_of(rows: np.ndarray) -> np.ndarray:
-        return _as_shares(_decoded(model, inputs_of(model, rows), sums) / model.class_weights)
+    def chances_of(inputs: Inputs) -> np.ndarray:
+        return _as_shares(_decoded(model, inputs, sums) / model.class_weights)
 
-    for rows in _chunks(np.flatnonzero(~gaps.any(axis=1)), size):
-        chances[rows] = chances_of(X[rows])
-    for rows in _chunks(np.flatnonzero(gaps.any(axis=1)), 1 + size // draws):
+    counts = gaps.sum(axis=1)
+    for rows in chunks(np.flatnonzero(counts == 0), size):
+        chances[rows] = chances_of(inputs_of(model, X[rows]))
+    by_count = np.argsort(counts, kind="stable")  # equally many gaps are solved together
+    for rows in chunks(by_count[counts[by_count] > 0], 1 + size // draws):
         drawn = completions(model, X[rows])
-        each = chances_of(drawn.rows.reshape(-1, X.shape[1])).reshape(len(rows), draws, classes)
+        each = chances_of(_completed_inputs(model, X[rows], drawn))
+        each = each.reshape(draws, len(rows), classes).swapaxes(0, 1)
         chances[rows] = mean = np.einsum("rd,rdc->rc", drawn.weights, each) + drawn.undrawn
         each, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
         optimistic[rows] = np.maximum(each.max(axis=1), drawn.fitting)
@@ -103,10 +116,6 @@ def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answere
     chances = chances if model.share_factors is None else shown
     predicted = (shown * model.costs).argmax(axis=1)
     return Answered(shown, chances, predicted, np.maximum(optimistic, shown), unsettled)
-
-
-def _chunks(indices: np.ndarray, size: int) -> list[np.ndarray]:
-    return [indices[start : start + size] for start in range(0, len(indices), size)]
 
 
 def _as_shares(values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .decoding import softmax
 from .description import WILD, Predictor
-from .gaps import conditioned
+from .gaps import conditioned, whitened_loadings
 
 JUDGED_ROWS = 200  # spread over the batch
 # A larger batch must differ as much as one of so many: it would show every flaw of the Gaussians.
@@ -44,7 +44,7 @@ def moved_columns(
     middle, reach = model.scaling.centre, WILD * model.scaling.width  # a model's own may be less
     spread = model.spread
     Z = replace(model.z_scores, low=middle - reach, high=middle + reach).apply(X, ~known)
-    distances, factors = conditioned(spread, Z, known, spread.means.astype(float))
+    distances, likeliest = conditioned(spread, Z, ~known, spread.means.astype(float))
     nearest, units = distances.argmin(axis=1), min(units, len(X), MOST_UNITS)
     least = distances.min(axis=1) / known.mean(axis=1)
     mix, usual = np.bincount(nearest, minlength=len(spread.means)) / len(X), held_out.usual[nearest]
@@ -57,18 +57,17 @@ def moved_columns(
     for _ in range(ROUNDS):
         chances = fits * chances.mean(axis=0)
         chances /= chances.sum(axis=1, keepdims=True)
-    explained, every = np.einsum("rc,rck->rk", chances, factors) @ spread.loadings, known[:1] | True
-    residuals, mix = np.where(known, Z - chances @ spread.means, explained), chances.mean(axis=0)
+    Z[~known] = (likeliest * chances[np.nonzero(~known)[0]]).sum(axis=1)
+    residuals, mix = Z - chances @ spread.means, chances.mean(axis=0)
     mean = np.sqrt(np.minimum(WILDEST * usual / least, 1)) @ residuals / len(X)
-    offset = conditioned(spread, mean[None], every, 0.0 * every)[0][0, 0]
+    white = whitened_loadings(spread)
+    offset = (mean @ mean - np.square(white @ mean).sum()) / spread.noise
     by_chance = usual.mean() / units + (mix**2 * held_out.usual / held_out.units).sum()
     # Few columns average less of the chance away.
     if further <= FURTHER * error and offset <= (OFFSET + OFFSET / X.shape[1]) * by_chance:
         return np.zeros(0, int)
 
     # How far each column lies from what the others suggest for it.
-    loadings = spread.loadings.astype(float)
-    gram = loadings @ loadings.T + spread.noise * np.eye(len(loadings))
-    free = 1 - (loadings * np.linalg.solve(gram, loadings)).sum(axis=0)
+    explained, free = residuals @ white.T @ white, 1 - np.square(white).sum(axis=0)
     moves = np.square(residuals - explained).sum(axis=0) / known.sum(axis=0).clip(1) / free
     return np.argsort(-moves, kind="stable")[: (moves >= MOVED * moves.max()).sum()]

@@ -36,7 +36,7 @@ class Scaling:
     known_from: np.ndarray
     known_to: np.ndarray
 
-    def only(self, columns: np.ndarray) -> "Scaling":
+    def only(self, columns: np.ndarray | slice) -> "Scaling":
         return Scaling(*(getattr(self, field.name)[columns] for field in fields(self)))
 
     def unknown(self, X: np.ndarray) -> np.ndarray:
@@ -70,6 +70,9 @@ class ZScores:
     unit: np.ndarray
     low: np.ndarray  # where values are cut, in the user's units
     high: np.ndarray
+
+    def only(self, columns: np.ndarray | slice) -> "ZScores":
+        return ZScores(*(getattr(self, field.name)[columns] for field in fields(self)))
 
     def apply(self, X: np.ndarray, unknown: np.ndarray) -> np.ndarray:
         return np.where(unknown, 0, (X.clip(self.low, self.high) - self.centre) / self.unit)

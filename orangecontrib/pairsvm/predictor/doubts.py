@@ -8,7 +8,7 @@ import numpy as np
 from .answering import Answered, Sums, answer
 from .batches import HeldOutDistances
 from .description import Predictor
-from .gaps import completions, open_gaps
+from .gaps import completed, completions, open_gaps
 from .novelty import Novelty
 
 RELIED_WEIGHT = 0.1  # features matter if they hold this much of a pair's weight together
@@ -67,9 +67,9 @@ def expected_rows(model: Predictor, X: np.ndarray) -> np.ndarray:
     X = X.astype(float)
     for row in np.array_split(np.flatnonzero(open_gaps(model, X).any(axis=1)), 1 + X.size // 2**14):
         if len(row):
-            drawn, weights, *_ = completions(model, X[row])
-            mean = np.einsum("rdc,rd->rc", drawn, weights / weights.sum(axis=1, keepdims=True))
-            X[row] = np.where(open_gaps(model, X[row]), mean, X[row])
+            gaps, values, weights, *_ = completions(model, X[row])
+            rows, columns = np.nonzero(gaps)
+            X[row[rows], columns] = np.average(values, axis=0, weights=weights[rows].T)
     return X
 
 
@@ -108,7 +108,8 @@ def next_to_measure(model: Predictor, limits: Limits, row: np.ndarray, sums: Sum
     (gaps,), count = open_gaps(model, row[None]), model.features.max(initial=0) + 1
     if not gaps.any():
         return None
-    drawn, weights = (each[0] for each in completions(model, row[None])[:2])
+    _, values, (weights,), *_ = completions(model, row[None])
+    drawn = completed(row.astype(float), gaps, values)
     heavy = np.bincount(model.features, gaps * (limits.weights.sum(axis=0) + 1e-9), count)
     best, most = None, -1.0
     for feature in np.argsort(-heavy, kind="stable")[: min(FEATURES_TRIED, (heavy > 0).sum())]:
