@@ -3,11 +3,12 @@
 import multiprocessing
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
 from joblib import cpu_count
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_info, threadpool_limits
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier, workers
 from orangecontrib.pairsvm.core.selection import fitter
@@ -136,3 +137,23 @@ def test_a_failure_of_threadpoolctl_changes_no_result(method, monkeypatch):
     found = PerPairSFSClassifier().fit(X, y).predict_proba(X)
     assert calls
     np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_blas_is_held_for_a_thread_that_comes_after_another():
+    def held():
+        with one_blas_thread:
+            return {e["num_threads"] for e in threadpool_info() if e["user_api"] == "blas"}
+
+    def in_two_threads():
+        with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+            return [pool.submit(held).result() for pool in (first, second, first)]
+
+    blas = ThreadpoolController().select(user_api="blas")
+    with ExitStack() as stack:
+        limit = blas.limit(limits=2)
+        stack.push(limit)
+        with blas.limit():  # or only this thread's limits would count
+            pass
+        before = blas.info()
+        assert all(each <= {1} for each in in_two_threads())
+        assert blas.info() == before

@@ -20,7 +20,7 @@ def counting_fits():
 
 def live_models():
     gc.collect()
-    return sum(isinstance(each, PerPairSFSModel) for each in gc.get_objects())
+    return sum(type(each) is PerPairSFSModel for each in gc.get_objects())
 
 
 def test_validation_suspects_and_exports_share_six_fits(tmp_path):

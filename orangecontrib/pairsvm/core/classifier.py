@@ -182,9 +182,13 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         features = complete_features(self.feature_groups, X.shape[1])
         options = self._options(features, restricted(self.cv, kept, len(y)))
         known = X if len(kept) == len(y) else X[kept]
-        self._encoding = Encoding.of(known, self._categories, "tick_boxes" not in self.no_guess)
+        classes, finds_tick_boxes = (
+            np.searchsorted(self.classes_, y),
+            "tick_boxes" not in self.no_guess,
+        )
+        self._encoding = Encoding.of(known, classes[kept], self._categories, finds_tick_boxes)
         X, encoded = self._encoding.apply(X), self._encoding.features(features)
-        rows = Rows.of(X, np.searchsorted(self.classes_, y), weights, groups)
+        rows = Rows.of(X, classes, weights, groups)
         rows = rows if len(kept) == len(y) else rows.take(kept)
         rows, options, guesses = cleaned(rows, encoded, options)
         merged = rows.without_copies(encoded) if options.merges_copies else rows

@@ -52,6 +52,7 @@ class Recipe:
     margin_tolerance: float
     counting_tolerance: float
     final_tolerance: float
+    final_duality_gap: float  # at which the SVM of a large pair stops sooner
 
     def tolerance(self, criterion: str) -> float:
         return self.margin_tolerance if criterion == "margin" else self.counting_tolerance
@@ -73,6 +74,7 @@ WEIGHTED = Recipe(
     margin_tolerance=30 * SVC_TOLERANCE,
     counting_tolerance=30 * SVC_TOLERANCE,
     final_tolerance=10 * SVC_TOLERANCE,
+    final_duality_gap=0.05,
 )
 
 # Forward selection alone, as Lee and Lee published it. Its search is exact.
@@ -90,6 +92,7 @@ PLAIN = Recipe(
     margin_tolerance=10 * SVC_TOLERANCE,
     counting_tolerance=SVC_TOLERANCE,  # one row near the border changes a count
     final_tolerance=SVC_TOLERANCE,
+    final_duality_gap=0,
 )
 
 

@@ -75,8 +75,11 @@ class _OneBlasThread:
         with self._lock:
             if not self._users:
                 with suppress(Exception):  # it can fail on Windows, which only costs speed
-                    limit = self._pools.limit(limits=1, user_api="blas")
-                    self._limit.callback(limit.restore_original_limits)
+                    self._limit.push(self._pools.limit(limits=1, user_api="blas"))
+                    # Until it leaves a `with`, threadpoolctl heeds only the thread that set a
+                    # limit. Another one may be the last to leave, or the next to come.
+                    with self._pools.limit():
+                        pass
             self._users += 1
 
     def __exit__(self, *_: Any) -> None:

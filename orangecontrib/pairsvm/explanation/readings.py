@@ -84,7 +84,7 @@ class Gauge:
         is_own = [isinstance(how, Lookup) and how.variable == self.variable for how in lookups]
         values = self.variable.values
         if all(is_own):
-            values = [values[np.nan_to_num(how.lookup_table).argmax()] for how in lookups]
+            values = [values[k] for how in lookups for k in np.flatnonzero(how.lookup_table == 1)]
         return ", ".join([*values, *["or empty"] * self._fills_gaps])
 
     @property

@@ -151,7 +151,8 @@ class EncodeCategories:
         if merged := [k for k in categorical if self.merges_spellings and twins(given[k])]:
             usual, X = {k: usual_spellings(data, given[k]) for k in merged}, X.copy()
             X[:, merged] = np.column_stack([respelled(data, given[k]) for k in merged])
-        encoding = Encoding.of(X, categorical, self.finds_tick_boxes)
+        classes = np.unique(data.Y, return_inverse=True)[1]
+        encoding = Encoding.of(X, classes, categorical, self.finds_tick_boxes)
         names, columns = {variable.name for variable in data.domain.variables}, []
         for index, variable in enumerate(given):
             if variable.is_discrete:
@@ -184,7 +185,8 @@ def _indicators(
     variable: DiscreteVariable, encoding: Encoding, index: int, names: set[str], usual: Any
 ) -> list[Variable]:
     values = np.r_[np.arange(max(1, len(variable.values))), np.nan] if usual is None else usual
-    labels = [variable.values[int(value)] for value in encoding.seen[index]] or ["?"]
+    pools = encoding.seen[index].groupby(encoding.seen[index]).groups.values()
+    labels = [variable.values[int(own[0])] if len(own) == 1 else "other" for own in pools] or ["?"]
     indicators = []
     for label, column in zip(labels, encoding.columns(index, values).T, strict=True):
         name = f"{variable.name}={label}"

@@ -29,8 +29,7 @@ def test_no_matrix_of_all_rows_by_all_rows(kernel):
 
 def test_many_large_pairs_get_smaller_samples(monkeypatch):
     X, y = blobs(rows=400, classes=4)
-    monkeypatch.setattr(fitter, "FULL_SAMPLES", 2)
-    monkeypatch.setattr(fitter, "LEAST_LIMIT", 20)
+    monkeypatch.setattr(fitter, "SHARED_SAMPLES", [(1, 100), (2, 20)])
     pairs = PerPairSFSClassifier(search_rows=150).fit(X, y).ensemble_.pairs
     assert {(pair.searched_rows, pair.rows) for pair in pairs} == {(50, (100, 100))}
 

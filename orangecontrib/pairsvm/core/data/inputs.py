@@ -10,8 +10,12 @@ from sklearn.utils import check_array
 
 from ..options import MAX_CLASSES, check_dense_size
 from .features import feature_of_columns
+from .statistics import telling_values
 
 Categories = dict[int, pd.Index]  # by the columns that hold any
+FEW_VALUES = 20  # a category of no more has a column for each
+# In one of more, so has a value with this share of the rows, and so many: it may matter jointly.
+COMMON_SHARE, COMMON_ROWS = 0.01, 5
 
 
 def row_weights(sample_weight: Any, rows: int) -> np.ndarray:
@@ -77,25 +81,40 @@ def tick_boxes(X: np.ndarray) -> np.ndarray:
     return found
 
 
+def _value_columns(values: np.ndarray, classes: np.ndarray) -> pd.Series:
+    """By the values that occur, their columns. Rare ones that tell nothing share the last."""
+    known = ~np.isnan(values)
+    seen, codes, sizes = np.unique(values[known], return_inverse=True, return_counts=True)
+    own = np.ones(len(seen), bool)
+    if len(seen) > FEW_VALUES:
+        counts = np.zeros((len(seen), classes.max() + 1))
+        np.add.at(counts, (codes, classes[known]), 1)
+        own = sizes >= max(COMMON_SHARE * known.sum(), COMMON_ROWS)
+        own |= telling_values(counts)
+    return pd.Series(np.where(own, own.cumsum() - 1, own.sum()), seen)
+
+
 @dataclass(frozen=True)
 class Encoding:
-    """One 0/1 column for each category that occurs; others become unknown.
+    """A 0/1 column for each category that occurs, or for a pool of them; others become unknown.
 
     In a tick box, an empty cell is a value too.
     """
 
-    seen: dict[int, np.ndarray]  # by the columns of categories: the numbers that occur
+    seen: dict[int, pd.Series]  # by the columns of categories: the column of each number
     unticked: dict[int, float]  # by the tick boxes: what an empty cell becomes
     sources: np.ndarray  # for each encoded column, the user's
 
     @classmethod
-    def of(cls, X: np.ndarray, categorical: Iterable[int], finds_tick_boxes: bool) -> "Encoding":
-        seen = {index: np.unique(X[~np.isnan(X[:, index]), index]) for index in categorical}
+    def of(
+        cls, X: np.ndarray, classes: np.ndarray, categorical: Iterable[int], finds_tick_boxes: bool
+    ) -> "Encoding":
+        seen = {index: _value_columns(X[:, index], classes) for index in categorical}
         ticked = np.flatnonzero(tick_boxes(X) & finds_tick_boxes).tolist()
         # 0, unless 0 is the tick.
         unticked = {k: float(k not in seen and np.nanmax(X[:, k]) == 0) for k in ticked}
         widths = np.ones(X.shape[1], int)
-        widths[list(seen)] = [len(each) or 1 for each in seen.values()]  # an empty one stays
+        widths[list(seen)] = [each.nunique() or 1 for each in seen.values()]  # an empty one stays
         if seen:
             check_dense_size(len(X), widths.sum())
         return cls(seen, unticked, np.arange(len(widths)).repeat(widths))
@@ -105,7 +124,8 @@ class Encoding:
         other = self.unticked.get(index, np.nan)
         if index not in self.seen:
             return np.where(np.isnan(values), other, values)[:, None]
-        mask = values[:, None] == (self.seen[index] if len(self.seen[index]) else np.nan)
+        own = self.seen[index].reindex(values).to_numpy(float)
+        mask = own[:, None] == np.arange((self.sources == index).sum())
         return np.where(mask.any(axis=1, keepdims=True), mask, other)
 
     def apply(self, X: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import hypergeom
+from scipy.stats import chi2, hypergeom, norm
 
 BY_LUCK = 0.001  # the chance that gaps at random seem to mark a class
 
@@ -38,3 +38,20 @@ def goes_with_class(mask: np.ndarray, classes: np.ndarray) -> np.ndarray:
     draw = len(classes), counts.sum(axis=-1, keepdims=True), members.sum(axis=1)
     tails = np.minimum(hypergeom.sf(counts - 1, *draw), hypergeom.cdf(counts, *draw))
     return np.asarray(tails.min(axis=-1) * 2 * tails.size < BY_LUCK)
+
+
+def telling_values(counts: np.ndarray) -> np.ndarray:
+    """A mask of the values of a category that go with the class. `counts` is values by classes.
+
+    They are taken, strongest first, until the others tell no more than luck, alone or together.
+    The statistic is Zelterman's (1987): unlike Pearson's, it holds for values of two or three rows.
+    """
+    counts = counts[:, counts.any(axis=0)]
+    sizes, freedom = counts.sum(axis=1), counts.shape[1] - 1
+    shares = counts.sum(axis=0) / sizes.sum()
+    excess = (counts * (counts - 1) / shares).sum(axis=1) / sizes - (sizes - 1)
+    order = np.argsort(excess, kind="stable")
+    variance = 2 * freedom * (1 - 1 / sizes[order]).cumsum()
+    is_luck = excess[order].cumsum() <= norm.isf(BY_LUCK) * np.sqrt(variance)
+    strongest_by_luck = excess[order][is_luck].max(initial=0)
+    return excess > min(strongest_by_luck, chi2.isf(BY_LUCK / len(sizes), max(freedom, 1)))

@@ -22,8 +22,10 @@ from ..svm.kernels import KERNELS
 from ..svm.problems import FitRows, Solving
 from ..workers import Item, Job, Result, Workers
 
-# Many pairs lend each other weights and settings, so they share the rows of so many full samples.
-FULL_SAMPLES, LEAST_LIMIT = 150, 200
+# Many pairs lend each other weights and settings, so they share the rows of so many full samples,
+# down to so many rows each. First come the steps that cost least accuracy.
+SHARED_SAMPLES = (10, 650), (150, 200)
+ROWS_AT_TOLERANCE = 150
 JOBS_FOR_EACH_WORKER = 3  # where there is work for them, so that workers finish together
 # A block's work, in rows squared times dimensions. Less is not worth a call; more stalls progress.
 LEAST_WORK, MOST_WORK = 2 * 10**6, 10**8
@@ -46,8 +48,11 @@ class PairData:
             self.weights /= self.weights.mean()
         self.folds = Folds(rows, options.cv, options.seed, options.recipe.splits_each_pair)
         self.all_rows, limit = np.abs(code) @ self.folds.sizes, options.search_rows
-        if np.minimum(self.all_rows, limit).sum() > FULL_SAMPLES * limit:
-            limit = min(limit, max(FULL_SAMPLES * limit // len(code), LEAST_LIMIT))
+        for full_samples, least in SHARED_SAMPLES:
+            if np.minimum(self.all_rows, limit).sum() > (
+                room := full_samples * options.search_rows
+            ):
+                limit = min(limit, max(room // len(code), least))
         samples = Samples.draw(self.folds, code, rows.classes, self.weights, limit)
         # Among trials an SVM only names each condition's majority, which balancing would move.
         self.are_trials = options.recipe.tunes and can_be_counted(rows.X, rows.classes)
@@ -119,6 +124,8 @@ class Fitter:
     @classmethod
     def of(cls, data: PairData, options: Options, workers: Workers) -> "Fitter":
         table, tolerance = data.features.table, options.recipe.tolerance(options.criterion)
+        if options.recipe.tunes and not data.are_trials:  # more rows average more error away
+            tolerance *= float(np.clip(data.samples.sizes.mean() / ROWS_AT_TOLERANCE, 1, 4))
         return cls(table, data.samples, Scheduler(data.samples, len(table), workers), tolerance)
 
     def __call__(

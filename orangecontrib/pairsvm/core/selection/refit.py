@@ -130,7 +130,15 @@ def _fit_large(
     dims, bounds = np.flatnonzero(scales), config.C * weights
     points = table[np.ix_(dims, rows)] * scales[dims, None]
     solution = final.fit_svm(
-        points, signs, bounds, config.kernel, config.gamma, recipe.final_tolerance, workers, work
+        points,
+        signs,
+        bounds,
+        config.kernel,
+        config.gamma,
+        recipe.final_tolerance,
+        workers,
+        work,
+        recipe.final_duality_gap,
     )
     return solution._replace(support=rows[solution.support])
 
@@ -139,11 +147,11 @@ def _record(
     data: PairData, choice: Choice, fixed: tuple[int, ...], pair: int, solved: bool
 ) -> Pair:
     code, basis = data.code[pair], choice.basis_of(pair)
-    found = choice.found[pair] if choice.found else None
+    found, short = choice.found[pair] if choice.found else None, choice.picks_alone
     picks = found.path.subset[len(fixed) :] if found else ()
     subset = tuple(dict.fromkeys((*fixed, *picks, *np.flatnonzero(basis.mass[pair]).tolist())))
     mass, searched = basis.mass[pair, list(subset)], data.samples.span(slice(pair, pair + 1))
-    converged = [each.converged[pair] for each in (choice.picks_alone, choice.whole) if each]
+    converged = [each.converged[pair] for each in (short, choice.whole) if each]
     converged += [not found or found.converged, solved]
     return Pair(
         sides=(tuple(np.flatnonzero(code > 0).tolist()), tuple(np.flatnonzero(code < 0).tolist())),
@@ -156,7 +164,7 @@ def _record(
         steps=_steps(found.path) if found else (),
         chosen_steps=found.path.chosen if found else 0,
         start_score=1 - found.path.visited[0].loss if found else np.nan,
-        picks_alone=choice.picks_alone.outcomes.record(pair) if choice.picks_alone else None,
+        picks_alone=short.outcomes.record(pair) if short and choice.tested_picks[pair] else None,
         whole=choice.whole.outcomes.record(pair),
         step_aucs=tuple(each.auc for each in found.path.visited[1:]) if found else (),
         whole_auc=float(choice.whole.outcomes.aucs[pair]),

@@ -97,11 +97,13 @@ def search(
     relevance: np.ndarray | None,
     goals: np.ndarray | None,
     sets: Sequence[int],
+    wanted: np.ndarray,
     work: float,
     stand_ins: bool = False,
 ) -> list[list[Found]]:
     """Training sets by pairs. Without a `relevance`, all features are candidates.
 
+    Only the pairs in the mask `wanted` get any.
     `goals` are the AUCs for the pairs' lists to reach. A fold's search only shows whether a list
     beats the whole model, unless pairs must predict from their lists, and so needs none.
     """
@@ -121,7 +123,7 @@ def search(
             samples,
             each,
             dispersions[pairs],
-            data.variances[pairs],
+            data.variances[pairs] * wanted[pairs, None],
             own,
             aims if is_aiming else None,
         )

@@ -121,5 +121,6 @@ def _picks_on(ensemble: Ensemble, all_rows: Rows, workers: Workers, half: np.nda
         relevance = Weigher(data, fit, Allowance(features, options), shared).relevance(config)
     aucs = np.nan_to_num([pair.whole_auc * bool(pair.picks) for pair in ensemble.pairs])
     goals = aucs[np.argsort(indices)] if options.recipe.tunes else None
-    (found,) = search(data, fit.scheduler, options, config, relevance, goals, [data.sets - 1], 1)
+    last, every = [data.sets - 1], np.ones(len(data.pairs), bool)
+    (found,) = search(data, fit.scheduler, options, config, relevance, goals, last, every, 1)
     return features.mask([found[index].path.subset for index in indices])

@@ -47,6 +47,7 @@ class Choice:
     picks_alone: Basis | None
     whole: Basis
     uses_picks_alone: np.ndarray
+    tested_picks: np.ndarray  # a mask of the pairs whose outcomes in `picks_alone` count
 
     @property
     def bases_in_use(self) -> list[tuple[Basis, np.ndarray]]:
@@ -84,13 +85,18 @@ class Chooser:
     def choose(self) -> Choice:
         if self.options.selection == "none":
             whole = self._weighted(self.allowance.fixed)
-            return Choice(None, None, whole, np.zeros(len(self.data.pairs), bool))
+            none = np.zeros(len(self.data.pairs), bool)
+            return Choice(None, None, whole, none, none)
         return self._nested_search() if self.options.recipe.tunes else self._plain_search()
 
-    def _search(self, sets: Sequence[int], goals: np.ndarray | None) -> list[list[Found]]:
+    def _search(
+        self, sets: Sequence[int], goals: np.ndarray | None, wanted: np.ndarray, share: float = 1
+    ) -> list[list[Found]]:
         data, scheduler, tuned = self.data, self.fit.scheduler, self.tuned
-        arguments = tuned.search_config, tuned.relevance, goals, sets, len(data.pairs)
-        return search(data, scheduler, self.options, *arguments, stand_ins=goals is not None)
+        arguments = tuned.search_config, tuned.relevance, goals, sets, wanted
+        return search(
+            data, scheduler, self.options, *arguments, share * len(data.pairs), goals is not None
+        )
 
     def _shown_aucs(self, values: np.ndarray) -> np.ndarray:
         """By pair, of a whole model's held-out values; 0 where they may be luck."""
@@ -101,11 +107,10 @@ class Chooser:
         self, found: list[Found], training_set: int, goals: np.ndarray
     ) -> list[Found]:
         """For each pair that has a goal, the linear model's list if it ranks clearly better."""
-        assert self.linear is not None
         data, most = self.data, longest_list(self.options)
         for pair in np.flatnonzero(goals).tolist():
             own = found[pair].path.visited[found[pair].path.chosen].auc
-            if own < goals[pair] - CLOSE:
+            if self.linear and own < goals[pair] - CLOSE:
                 self.fit.scheduler.workers.check()
                 Z, fixed = self.linear.z_scores(), self.options.fixed
                 path = linear_path(data, Z, pair, training_set, fixed, most, goals[pair])
@@ -115,41 +120,56 @@ class Chooser:
 
     def _plain_search(self) -> Choice:
         """One search on all rows. Under "safe", later features stay while they do no clear harm."""
-        (found,), features = self._search([self.data.sets - 1], None), self.data.features
+        every, features = np.ones(len(self.data.pairs), bool), self.data.features
+        (found,) = self._search([self.data.sets - 1], None, every)
         picks = features.mask([each.path.subset for each in found])[:, None]
         longer = features.mask([each.longest for each in found])[:, None]
         alone = (longer == picks).all(axis=(1, 2)) | self.allowance.picks_only
         longer[alone] = features.mask([features.usable.tolist()])
-        return Choice(found, self._even(picks), self._even(longer), alone)
+        return Choice(found, self._even(picks), self._even(longer), alone, every)
 
     def _nested_search(self) -> Choice:
-        """A search on all rows, and one inside each fold, which gives the picks an honest score."""
+        """A search on all rows and, where its outcome is in doubt, one inside each fold."""
         data, shared = self.data, self.options.selection == "shared"
         by_svms, by_linear = self._shown_aucs(self.tuned.values), np.zeros(len(data.pairs))
         if self.linear and not self.allowance.cap and not shared:
             by_linear = self._shown_aucs(self.linear.on_all_features().log_odds)
-        by_set = self._search(range(data.sets), np.maximum(by_svms, by_linear))
+        goals, last = np.maximum(by_svms, by_linear), data.sets - 1
         ahead = by_linear * (1 - by_linear < FAR_AHEAD * (1 - by_svms.clip(0.5)))
-        for each in (
-            range(data.sets)[0 if self.allowance.picks_only else -1 :] if ahead.any() else ()
-        ):
-            by_set[each] = self._with_linear_lists(by_set[each], each, ahead)
-        lists = [data.features.mask([each.path.subset for each in found]) for found in by_set]
-        picks = np.stack(lists, axis=1)
-        short = self._even(picks)
+        shown = beats_chance(data.samples, self.tuned.values, SHOWN_BY_WEIGHTS) | (ahead > 0)
+        in_doubt = np.ones(len(data.pairs), bool)
+        (own,) = self._search([last], goals, in_doubt, share=0.5)
+        by_set = [self._with_linear_lists(own, last, ahead)]
+        picks = self._picks(by_set)
+        if not (shared or self.allowance.cap or self.allowance.picks_only):
+            # Picks flatter the rows that chose them. If they lose even so, no fold need ask again.
+            short = self._even(picks)
+            weighted = Outcomes.of(data, self.tuned.values, in_doubt, self._by_decision)
+            in_doubt = short.outcomes.clearly_better(weighted, shared)
+            in_doubt |= ~shown & np.array([each.path.chosen > 0 for each in own])
+        if in_doubt.any():
+            inside = self._search(range(last), goals, in_doubt, share=0.5)
+            if self.allowance.picks_only:
+                inside = [self._with_linear_lists(f, k, ahead) for k, f in enumerate(inside)]
+            by_set = [*inside, own]
+            picks = np.where(in_doubt[:, None, None], self._picks(by_set), picks)
+            short = self._even(picks)
         # The best of many features always looks good to the search itself.
-        shown = beats_chance(data.samples, short.outcomes.values, SHOWN_BY_PICKS)
-        shown |= beats_chance(data.samples, self.tuned.values, SHOWN_BY_WEIGHTS) | (ahead > 0)
+        shown |= in_doubt & beats_chance(data.samples, short.outcomes.values, SHOWN_BY_PICKS)
         lucky = pooled(shown, shared) == 0
-        if lucky.any():
+        if (lucky & in_doubt).any():
             picks[lucky] = self.allowance.fixed
             short = self._even(picks)
         found = [_settled(own, drop) for *own, drop in zip(*by_set, lucky, strict=True)]
         whole, has_picks = self._weighted(picks), np.array([f.path.chosen > 0 for f in found])
         if self.allowance.picks_only:
-            return Choice(found, self._mixed(short, picks), whole, np.ones(len(found), bool))
-        alone = has_picks & short.outcomes.clearly_better(whole.outcomes, shared)
-        return Choice(found, short, whole, alone)
+            return Choice(found, self._mixed(short, picks), whole, in_doubt, in_doubt)
+        alone = has_picks & in_doubt & short.outcomes.clearly_better(whole.outcomes, shared)
+        return Choice(found, short, whole, alone, in_doubt)
+
+    def _picks(self, by_set: Sequence[Sequence[Found]]) -> np.ndarray:
+        lists = [self.data.features.mask([each.path.subset for each in found]) for found in by_set]
+        return np.stack(lists, axis=1)
 
     def _even(self, mask: np.ndarray) -> Basis:
         return even_basis(self.data, self.fit, self.tuned.search_config, mask, self._by_decision)

@@ -33,8 +33,13 @@ def fit_svm(
     tolerance: float,
     workers: Workers,
     work: float = 0,
+    duality_gap: float = 0,
 ) -> Solution:
-    """`points` is dimensions by rows; `bounds` is C times a row's weight."""
+    """`points` is dimensions by rows; `bounds` is C times a row's weight.
+
+    It stops when no row's violation is over `tolerance`, or when the objective is within the
+    share `duality_gap` of its optimum. Where classes overlap, the first takes far longer.
+    """
     first, kind = row_kinds(np.vstack([points, signs]).T)  # equal rows merge
     points, signs, bounds = points.take(first, axis=1), signs[first], np.bincount(kind, bounds)
     coefficients, gradient = np.zeros(len(signs)), signs.astype(float)
@@ -45,7 +50,11 @@ def fit_svm(
         # Progress: the gap starts at 2, and narrows by a steady factor.
         before_part, left = left, min(left, np.log(max(gap / tolerance, 1)) / np.log(2 / tolerance))
         workers.advance(work * (before_part - left))
-        if gap < tolerance:
+        converged = (
+            gap < tolerance
+            or _duality_gap(signs, bounds, coefficients, gradient, bias) < duality_gap
+        )
+        if converged:
             break
         # The other rows stay as they are, and shift the part's targets.
         before, some = coefficients[part], points.take(part, axis=1)
@@ -58,7 +67,20 @@ def fit_svm(
         coefficients[part] = fits.coefficients[0]
         gradient -= sums(points, some, coefficients[part] - before)
     support = np.flatnonzero(coefficients)
-    return Solution(first[support], coefficients[support], bias, gap < tolerance)
+    return Solution(first[support], coefficients[support], bias, converged)
+
+
+def _duality_gap(
+    signs: np.ndarray,
+    bounds: np.ndarray,
+    coefficients: np.ndarray,
+    gradient: np.ndarray,
+    bias: float,
+) -> float:
+    """As a share of the primal objective."""
+    penalty = (coefficients * (signs - gradient)).sum() / 2
+    primal = penalty + (bounds * (signs * (gradient - bias)).clip(0)).sum()
+    return float(1 - ((coefficients * signs).sum() - penalty) / max(primal, 1e-300))
 
 
 def _next_part(
