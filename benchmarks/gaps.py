@@ -74,8 +74,8 @@ def gap_scores(data: Table, with_peers: bool) -> np.ndarray:
     return np.mean(found, axis=0)
 
 
-def promise_and_time(data: Table) -> tuple[list[float], float]:
-    """How much of each class of 30 rows is listed without the heaviest feature, and the time."""
+def promise_and_time(data: Table) -> tuple[list[float], np.ndarray]:
+    """How much of each class of 30 rows is listed without the heaviest feature, and the times."""
     listed, actual = [], []
     for train, test in folds_of(data):
         model = ours().validated(train)
@@ -85,8 +85,9 @@ def promise_and_time(data: Table) -> tuple[list[float], float]:
     found = np.array([name in names for name, names in zip(actual, listed, strict=True)])
     names, sizes = np.unique(actual, return_counts=True)
     many = np.arange(2000) % len(test)
-    times = [seconds(model, each[many]) for each in (scattered, test)]
-    return [100 * found[np.equal(actual, n)].mean() for n in names[sizes >= 30]], np.divide(*times)
+    complete, *times = (seconds(model, each[many]) for each in (test, heaviest, scattered))
+    shares = [100 * found[np.equal(actual, name)].mean() for name in names[sizes >= 30]]
+    return shares, np.divide(times, complete)
 
 
 def drifted(X: np.ndarray, numeric: np.ndarray, heaviest: int) -> list[np.ndarray]:
@@ -139,10 +140,12 @@ def main() -> None:
         print_table("Gaps", ["method", "accuracy", "mean confidence", "log loss"], rows)
     if "promise" in options.parts:
         found = zip(tables, map(promise_and_time, tables.values()), strict=True)
-        rows = [[name, f"{min(listed):.0f}", f"{ratio:.1f}"] for name, (listed, ratio) in found]
-        print_table(
-            "Promise", ["set", "least of a class listed, %", "time of a row with gaps"], rows
-        )
+        rows = [
+            [name, f"{min(listed, default=np.nan):.0f}", *times.round(1)]
+            for name, (listed, times) in found
+        ]
+        header = ["set", "least of a class listed, %", "heaviest empty", "a quarter empty"]
+        print_table("Promise, and the time of a row with gaps over a complete one's", header, rows)
     if "batches" in options.parts:
         rows = []
         for name, panel in (("all features", 0), ("a panel of 3", 3), ("a panel of 5", 5)):
