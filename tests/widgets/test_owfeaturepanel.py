@@ -9,6 +9,7 @@ from Orange.classification import TreeLearner
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 
+from orangecontrib.pairsvm.core import classifier
 from orangecontrib.pairsvm.tables.phrases import percent
 from orangecontrib.pairsvm.widgets.common.images import svg_of
 from orangecontrib.pairsvm.widgets.featurepanel.price_list import (
@@ -138,6 +139,7 @@ class TestFeaturePanel(WidgetCase):
         self.connect()
         self.widget.choose(0)
         assert len(self.measured()) == 2
+        assert self.widget.review.panel is self.widget.panels[0]
         self.widget.commit.now()
         assert len(self.measured()) == 1
 
@@ -170,6 +172,25 @@ class TestFeaturePanel(WidgetCase):
         self.widget.feature_list.view.clearSelection()
         self.edit("finds b", FORCED, Qt.Checked)
         assert self.measured() == ["finds b"]
+
+    def test_a_price_that_changes_no_panel_refits_only_the_model(self):
+        self.connect(costs=price_list(dict(zip(ASSAYS, (30, 20, 1, 500), strict=True))))
+        with patch.object(classifier, "train", wraps=classifier.train) as train:
+            self.edit("noise", PRICE, "600")
+            self.finish(self.widget)
+            assert self.widget.panels[-1].cost == 651
+            assert train.call_count == 1
+            self.feed(self.widget.Inputs.data, assays(1))
+            self.finish(self.widget)
+            assert train.call_count > 20
+
+    def test_the_list_has_room_for_long_names(self):
+        self.widget.show()
+        self.connect(assays(names=["fasting blood sugar over 120 mg/dl", *ASSAYS[1:]]))
+        QTest.qWait(20)
+        view = self.widget.feature_list.view
+        assert view.columnWidth(0) >= view.sizeHintForColumn(0)
+        assert view.visibleRegion().boundingRect().width() == view.width()
 
     def test_a_costs_table(self):
         prices = {"FINDS A": 30, "finds_b": 20, "twin of b": 0, "noise": 500, "gold": 3}

@@ -114,7 +114,7 @@ def role(member: Member, pairs: int, most: int) -> str:
         return lead + _some(member.tells_apart, most)
     if member.helps:
         return f"Helps with {_some(member.helps, most)}"
-    return "Better answers overall" if member.is_gain else "No clear gain for any pair"
+    return "Helps overall, with the others" if member.is_gain else "No clear gain for any pair"
 
 
 def _some(pairs: Sequence[str], most: int) -> str:
@@ -216,6 +216,8 @@ def _test(curve: PanelCurve) -> str:
         f"{validation.planned_folds}-fold cross-validation"
         + f", which kept rows with the same '{group_by}' together" * bool(group_by)
         + "."
+        + " The folds' classifiers weighted the panel's features without a search for each pair."
+        * curve.is_light
         + " No fold's panel was larger or dearer than the one reported." * curve.is_priced
     )
     if lone := curve.lone_classes:

@@ -27,10 +27,13 @@ from ..tables.concerns import Concern
 from ..tables.held_out import Answers, HeldOut
 from ..tables.settled import Settled
 from .choosing import Limits, PanelSearch
+from .memory import Memory
 from .offer import MOST_FEATURES, NOTHING_VARIES, PanelFitter
 
 NEGLIGIBLE = 0.01  # of a Brier score; a tiny gain may be steady enough to beat its error
-START_SHARE = 0.1  # of a curve's time, before its first point
+# Each point costs a fit in every fold, and one feature more matters less in a larger panel.
+EVERY_SIZE_UP_TO, GROWTH = 5, 1.4
+START_SHARE = 0.3  # of a curve's time, before its first point
 TOO_FEW_ROWS = "The data has too few rows to test a panel on.\nUse more rows."
 
 
@@ -68,6 +71,15 @@ def points_chosen_by_others(
         others = [[*answers[:fold], None, *answers[fold + 1 :]] for answers in curve]
         chosen.append(gaining([folds.validation(classes, answers) for answers in others])[-1])
     return chosen
+
+
+def thinned(points: Sequence[Limits]) -> list[Limits]:
+    """Those of 1 to 5, 7, 10, 14, 20... features, counted from the smallest, and the last."""
+    skipped = min(each.size for each in points) - 1
+    sizes = list(range(1, EVERY_SIZE_UP_TO + 1))
+    while sizes[-1] < max(each.size for each in points):
+        sizes.append(round(GROWTH * sizes[-1]))
+    return [each for each in points if each.size - skipped in sizes or each is points[-1]]
 
 
 def _losses(test: Validation) -> np.ndarray:
@@ -115,7 +127,7 @@ def find_panels(
     excluded: Sequence[str] = (),
     progress_callback: ProgressCallback | None = None,
 ) -> list[Panel]:
-    """Find and test the best panel of features of each size or cost.
+    """Find and test the best panels of features, of rising size or cost.
 
     Parameters
     ----------
@@ -200,8 +212,8 @@ class PanelLearner(ValidatingLearner):
         limited.budget = panel.cost if self.costs else None
         return limited
 
-    def fitter(self, settled: Settled) -> PanelFitter:
-        return PanelFitter(settled, self.costs, self.forced, self.excluded)
+    def fitter(self, settled: Settled, memory: Memory | None = None) -> PanelFitter:
+        return PanelFitter(settled, self.costs, self.forced, self.excluded, memory)
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return self.learner.incompatibility_reason(domain)
@@ -230,6 +242,17 @@ class PanelLearner(ValidatingLearner):
         return self.learner.held_out(data, sides, around)
 
 
+@dataclass(eq=False)
+class LightHeldOut(HeldOut):
+    """Its models have no picks. Those of `full` are fitted only if the picks are to be tested."""
+
+    full: HeldOut = field(kw_only=True)
+
+    def _with_picks(self, validation: Validation, callback: ProgressCallback | None) -> Validation:
+        self.full.answers(callback, "Testing the picks alone")
+        return self.full._with_picks(validation, callback)
+
+
 class FoldPanels:
     """The panels that each fold chooses for itself, and their held-out records."""
 
@@ -248,22 +271,25 @@ class FoldPanels:
         model, self.searches[fold] = self.fitter.search(self.folds.planned[fold].train, callback)
         return model
 
-    def within(self, limits: Limits) -> HeldOut:
-        def fit(fold: int, callback: ProgressCallback | None) -> Model | None:
+    def within(self, limits: Limits, light: bool) -> HeldOut:
+        def fit(light: bool, fold: int, callback: ProgressCallback | None) -> Model | None:
             self.all_features.result(fold, callback)
             if fold not in self.searches:
                 return None
             panel = self.searches[fold].choose(limits, callback and partial(callback, 0, ""))
             train = self.folds.planned[fold].train
-            return self.fitter.fit(self.fitter.offer.names(panel), train, callback)
+            return self.fitter.fold_model(self.fitter.offer.names(panel), train, callback, light)
 
-        return replace(self.all_features, fit=fit, stricter={})
+        full = replace(self.all_features, fit=partial(fit, False), stricter={})
+        shared = full.table, full.folds, full.classes, full.sides
+        return LightHeldOut(*shared, partial(fit, True), full=full) if light else full
 
 
 class PanelCurve:
     """Tests panels of rising size or cost. Each fold makes the whole choice for itself.
 
     With `is_strict`, each panel also gets the stricter tests that the table calls for.
+    Curves of the same data and learner may share a `memory`.
     """
 
     def __init__(
@@ -272,19 +298,26 @@ class PanelCurve:
         data: Table,
         callback: ProgressCallback | None = None,
         is_strict: bool = True,
+        memory: Memory | None = None,
     ) -> None:
-        self.chooser, self.fitter = chooser, chooser.fitter(chooser.learner.settled(data))
+        self.chooser, self.fitter = chooser, chooser.fitter(chooser.learner.settled(data), memory)
         self.offer, self.is_priced = self.fitter.offer, bool(chooser.costs)
         most = self.offer.limits(chooser.max_features, chooser.budget)
         model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
         self.whole_model = self.fitter.noted(model, chooser)  # of all rows and all features
+        options = model.ensemble.options
+        # Where weights decide what a pair predicts from, its picks hardly change an answer.
+        by_weight = options.tunes and options.subset_size == "safe" and not options.max_features
+        self.is_light = (
+            by_weight and options.selection != "none" and not chooser.learner.preprocessors
+        )
         sides = [pair.sides for pair in model.ensemble.pairs]
         self._own = FoldPanels(self.fitter, model.classes, sides)
         self.folds = self._own.folds
         self._stricter: dict[Concern, FoldPanels] = {}
         for concern, each in self.fitter.allowed.stricter().items() if is_strict else ():
             with suppress(ValueError):  # a feature that is forced in cannot be left out
-                fitter = chooser.fitter(replace(each, data=data))
+                fitter = chooser.fitter(replace(each, data=data), memory)
                 self._stricter[concern] = FoldPanels(fitter, model.classes, sides)
         n_jobs = chooser.learner.params["n_jobs"]
         self._workers = Workers(n_jobs, progress_between(callback, 0.05, 1))
@@ -298,16 +331,18 @@ class PanelCurve:
         self._stricter = {key: each for key, each in self._stricter.items() if key.kind in lower}
         self.lone_classes = [name for name, n in self.all_features.class_units.items() if not n]
         with self._workers.reporting():
-            self.limits = self.search.rising_limits(most, self._workers.check)
-        if not self.limits:
+            points = self.search.rising_limits(most, self._workers.check)
+        if not points:
             raise ValueError(NOTHING_VARIES)
+        self.limits = thinned(points)
 
     def panels(self) -> Iterator[Panel]:
         """One for each of `limits`, as soon as it is tested."""
         ends = np.linspace(START_SHARE, 1, len(self.limits) + 1)
         for number, limits in enumerate(self.limits, start=1):
             message = f"Testing panel {number} of {len(self.limits)}"
-            record = self._test(message, ends[number], partial(FoldPanels.within, limits=limits))
+            within = partial(FoldPanels.within, limits=limits, light=self.is_light)
+            record = self._test(message, ends[number], within)
             searches = self.search, *(each for _, each in sorted(self._own.searches.items()))
             own, *of_folds = (self.offer.names(each.choose(limits)) for each in searches)
             panel = Panel(own, limits.budget, record.validation(), tuple(of_folds))
@@ -350,9 +385,11 @@ class PanelCurve:
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
-        model = self.fitter.model(panel.features, self.chooser.limited_to(panel), callback)
+        model = self.fitter.model(
+            panel.features, self.chooser.limited_to(panel), progress_between(callback, 0, 0.2)
+        )
         model.held_out = self._expected(panel)[0]
-        model.validation = validate(model, progress_between(callback, 1, 1))
+        model.validation = validate(model, progress_between(callback, 0.2, 1))
         return model
 
     def _test(self, message: str, until: float, of: Callable[[FoldPanels], HeldOut]) -> HeldOut:

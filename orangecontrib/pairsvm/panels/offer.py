@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import fsum, inf
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..tables.phrases import quoted
 from ..tables.prepare import prepare, without_features
 from ..tables.settled import Settled
 from .choosing import Limits, PanelSearch, is_within
+from .memory import Memory
 from .prices import checked_prices, match_names, match_prices
 from .scorer import PanelScorer
 
@@ -96,7 +98,9 @@ class PanelFitter:
         costs: Mapping[str, float] | None,
         forced: Sequence[str],
         excluded: Sequence[str],
+        memory: Memory | None = None,
     ) -> None:
+        self._memory = memory or Memory()
         self.settled, self.data, self.group_by = settled, settled.data, settled.group_by
         features, params = self.data.domain.attributes, settled.learner.params
         left_out = {v.name for v in features} - {v.name for v in settled.table.domain.attributes}
@@ -113,26 +117,41 @@ class PanelFitter:
     ) -> tuple[PerPairSFSModel, PanelSearch]:
         """The model of all features, and a search that starts from its weights."""
         rows = np.arange(len(self.table)) if rows is None else rows
+        key = "search", self.offer.features, self.group_by, rows.tobytes()
+        model, scorer, relevance = self._memory.get(key, partial(self._weighed, rows, callback))
+        return model, PanelSearch(scorer, relevance, self.offer.prices, self.offer.forced)
+
+    def _weighed(
+        self, rows: np.ndarray, callback: ProgressCallback | None
+    ) -> tuple[PerPairSFSModel, PanelScorer, np.ndarray]:
         model = self.settled.learner_for(rows)(table := self.table[rows], callback)
         own = self._prepared.rows.take(np.flatnonzero(np.isin(self._prepared.indices, rows)))
         classes = np.unique(own.classes, return_inverse=True)[1]
         own = replace(own, weights=own.weights * model.ensemble.class_weights[classes])
         columns = [tuple(each) for each in self._prepared.features.values()]
         scorer = PanelScorer(replace(own, classes=classes), columns, model.ensemble.options)
-        relevance = feature_scores(model, table)
-        return model, PanelSearch(scorer, relevance, self.offer.prices, self.offer.forced)
+        return model, scorer, feature_scores(model, table)
 
-    def fit(
-        self, panel: Sequence[str], rows: np.ndarray | None, callback: ProgressCallback | None
+    def fold_model(
+        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None, light: bool
     ) -> PerPairSFSModel:
-        """A model that reads every feature of the panel: one that no pair wants is insisted on."""
+        key = frozenset(panel), self.group_by, rows.tobytes(), light
+        return self._memory.get(key, partial(self._fit, panel, rows, callback, light))
+
+    def _fit(
+        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None, light: bool
+    ) -> PerPairSFSModel:
+        """A model that reads every feature of the panel: one that no pair wants is insisted on.
+
+        A `light` one insists on all, which leaves its pairs no picks to search for.
+        """
         if not panel:
             raise ValueError(NOTHING_VARIES)
         features = sorted(panel, key=self.table.domain.index)
-        rows = np.arange(len(self.table)) if rows is None else rows
         table = with_features(self.table, [self.table.domain[name] for name in features])[rows]
         learner = self.settled.learner_for(rows)
-        fixed, cap = list(learner.params["fixed_features"]), learner.params["max_features"]
+        fixed = features if light else list(learner.params["fixed_features"])
+        cap = learner.params["max_features"]
         while True:
             keywords = {"fixed_features": fixed, "max_features": cap and max(cap, len(fixed))}
             model = learner.with_params(**keywords)(table, callback)
@@ -146,7 +165,8 @@ class PanelFitter:
         self, panel: Sequence[str], chooser: Learner, callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
         """Of all rows. A validation must repeat the `chooser` that chose the panel."""
-        model = self.noted(self.fit(panel, None, callback), chooser)
+        model = self._fit(panel, np.arange(len(self.table)), callback, light=False)
+        self.noted(model, chooser)
         model.chosen_from = len(self.offer.features)
         return model
 

@@ -10,7 +10,7 @@ from ..core.validation.figures import Validation
 from ..core.validation.intervals import Figure
 from ..core.workers import one_blas_thread
 from ..tables.flattery import leading
-from .curve import Panel, PanelCurve, gaining
+from .curve import Panel, PanelCurve
 from .scorer import PanelScorer, Subset
 
 TOLD_APART = 0.95  # a separation
@@ -52,7 +52,7 @@ class Member(NamedTuple):
     is_forced: bool
     tells_apart: list[str]  # pairs that the features before it did not
     helps: list[str]  # other pairs that it improves, those with the largest gain first
-    is_gain: bool  # on held-out rows, the panel that ends with it is a clear gain
+    is_gain: bool  # on held-out rows, it is part of a clear gain
     folds: int  # that chose it
     stand_ins: dict[str, float]  # with their prices
 
@@ -66,19 +66,19 @@ class PanelReview:
         """The curve is whole."""
         self.curve, self.panel, self.validation = curve, panel, curve.expected(panel)
         self.pairs = pair_results(leading(self.validation))
-        offer, scorer, panels = curve.offer, curve.search.scorer, curve.tested
+        offer, scorer = curve.offer, curve.search.scorer
         features = tuple(map(curve.fitter.table.domain.index, panel.features))
         with one_blas_thread:
             by_size = [scorer.aucs(features[: k + 1]) for k in range(len(features))]
             stand_ins = [_stand_ins(scorer, features, each, offer.prices) for each in features]
-        gains = {panels[k].features for k in gaining([each.validation for each in panels]) if k}
+        gains = () if curve.suggested is curve.tested[0] else curve.suggested.features
         self.members = [
             Member(
                 panel.features[k],
                 offer.prices[features[k]],
                 features[k] in offer.forced,
                 *pairs,
-                panel.features[: k + 1] in gains,
+                panel.features[k] in gains,
                 sum(panel.features[k] in each for each in panel.fold_features),
                 {offer.features[each].name: offer.prices[each] for each in stand_ins[k]},
             )

@@ -2,6 +2,7 @@
 
 import zlib
 from html import escape
+from typing import NamedTuple
 
 from AnyQt.QtCore import QRect, QSize
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QGraphicsScene
@@ -16,6 +17,7 @@ from Orange.widgets.widget import Input, Output, OWWidget
 from ..assessment import guesses
 from ..panels import advice
 from ..panels.curve import Panel, PanelCurve, PanelLearner, PerPairSFSModel
+from ..panels.memory import Memory
 from ..panels.prices import MissingPriceError, read_price_list
 from ..panels.review import PanelReview, panels_table
 from ..tables.checks import MisreadError
@@ -32,17 +34,35 @@ from .featurepanel.price_list import Wishes, WishList, chooser_of
 from .featurepanel.result_view import LETTERS_ON_PAPER, ResultView, classes_html, features_html
 
 FIGURE = QRect(0, 0, 620, 380)
+LIST_MARGINS = 24  # pixels
 
 
-def draw_curve(chooser: PanelLearner, data: Table, state: TaskState) -> None:
-    curve = PanelCurve(chooser, data, progress_of(state))
-    publish(state, (curve, []))
+class Drawn(NamedTuple):
+    """The curve so far."""
+
+    curve: PanelCurve
+    panels: list[Panel]
+    doubts: list[str]  # about the data
+
+
+def draw_curve(chooser: PanelLearner, data: Table, memory: Memory, state: TaskState) -> None:
+    curve = PanelCurve(chooser, data, progress_of(state), memory=memory)
+    fitter = curve.fitter
+    doubts = [*header_doubts(fitter.data), *suspicions(fitter.table, fitter.group_by)]
+    doubts += filter(None, [advice.untested_classes(curve)])
+    publish(state, Drawn(curve, [], doubts))
     for _ in curve.panels():
-        publish(state, (curve, curve.tested))
+        if len(curve.tested) == len(curve.limits):
+            curve.expected(curve.suggested)  # too slow for the GUI's thread, and then kept
+        publish(state, Drawn(curve, curve.tested, doubts))
 
 
-def fit_model(curve: PanelCurve, panel: Panel, state: TaskState) -> PerPairSFSModel:
-    return curve.model(panel, progress_of(state))
+def review_and_fit(
+    curve: PanelCurve, to_review: Panel | None, to_fit: Panel | None, state: TaskState
+) -> PerPairSFSModel | None:
+    if to_review is not None:
+        publish(state, PanelReview(curve, to_review))
+    return to_fit and curve.model(to_fit, progress_of(state))
 
 
 class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
@@ -102,7 +122,10 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         self.costs: Table | None = None
         self.curve: PanelCurve | None = None
         self.panels: list[Panel] = []
-        self.review: PanelReview | None = None  # of the chosen panel, once the curve is whole
+        self.chosen: Panel | None = None  # once the curve is whole
+        self.review: PanelReview | None = None  # it follows `chosen`, from the background
+        self._to_fit: Panel | None = None  # the panel that was sent, until its model is
+        self._memory = Memory()
 
         box = gui.vBox(self.controlArea, "Features")
         self.feature_list = WishList()
@@ -137,7 +160,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
-        self.data = data
+        self.data, self._memory = data, Memory()
         if data is not None:
             columns = zlib.crc32(ascii([each.name for each in data.domain.variables]).encode())
             if self.clicked_on not in (None, columns):
@@ -146,7 +169,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
-        self.learner = learner
+        self.learner, self._memory = learner, Memory()
 
     @Inputs.costs
     @check_sql_input
@@ -173,7 +196,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
             return
         if self.data is not None:
             self.view.show_notice("Testing all features first...")
-            self.start(draw_curve, chooser, self.data)
+            self.start(draw_curve, chooser, self.data, self._memory)
 
     def _chooser(self) -> PanelLearner:
         names = [] if self.data is None else [each.name for each in self.data.domain.attributes]
@@ -190,39 +213,42 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         finally:
             self.column_box.setVisible(self.column_combo.count() > 1)
             self.feature_list.offer(names, listed, wishes)
+            self.left_side.setMinimumWidth(self.feature_list.view.minimumWidth() + LIST_MARGINS)
             self.price_box.setEnabled(bool(listed or self.prices.keys() & set(names)))
         replaced = [name for name in self.prices if name in listed]
         self.Information.typed_prices(quoted(replaced), shown=bool(replaced))
         return chooser_of(self.learner, names, wishes, listed, self.other_price, self.budget)
 
     def _clear(self, notice: str) -> None:
-        self.curve, self.panels, self.review = None, [], None
+        self.curve, self.panels, self.chosen, self.review = None, [], None, None
         self.view.show_notice(notice)
         self.commit.now()
 
-    def on_partial_result(self, result: tuple[PanelCurve, list[Panel]]) -> None:  # type: ignore[override]
-        self.curve, self.panels = result
+    def on_partial_result(self, result: Drawn | PanelReview) -> None:  # type: ignore[override]
+        if isinstance(result, PanelReview):
+            self.review = result
+            self.view.show_curve(result.curve, self.panels, result)
+            return
+        self.curve, self.panels, doubts = result
         if not self.panels:
-            self._tell_about_data(self.curve)
+            self._tell_about_data(self.curve, doubts)
         if len(self.panels) < len(self.curve.limits):
             self.view.show_curve(self.curve, self.panels, None)
             return
         # Here, because `on_done` may not start the model's fit.
         own = (each for each in self.panels if [len(each.features), each.cost] == self.clicked)
-        self._show(next(own, self.curve.suggested))
+        self.chosen = next(own, self.curve.suggested)
         self.commit.now()
 
-    def _tell_about_data(self, curve: PanelCurve) -> None:
-        fitter = curve.fitter
-        doubts = [*header_doubts(fitter.data), *suspicions(fitter.table, fitter.group_by)]
-        doubts += filter(None, [advice.untested_classes(curve)])
+    def _tell_about_data(self, curve: PanelCurve, doubts: list[str]) -> None:
         self.Warning.suspicious_data("\n\n".join(doubts), shown=bool(doubts))
         found = guesses.points(curve.whole_model)
         self.Information.guessed(guesses.message(found), shown=bool(found))
 
-    def on_done(self, model: PerPairSFSModel) -> None:
-        model.instances = self.data
-        self.Outputs.model.send(model)
+    def on_done(self, model: PerPairSFSModel | None) -> None:
+        if model is not None:
+            model.instances, self._to_fit = self.data, None
+            self.Outputs.model.send(model)
 
     def on_exception(self, ex: Exception) -> None:
         if isinstance(ex, MissingPriceError) and self.costs is None:  # they are being typed
@@ -239,30 +265,32 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
     def choose(self, index: int) -> None:
         """A click while points are still coming counts once the curve is whole."""
         panel = self.panels[index]
-        is_suggested = self.review is not None and panel is self.review.curve.suggested
+        is_suggested = self.curve and self.chosen and panel is self.curve.suggested
         self.clicked = [] if is_suggested else [len(panel.features), panel.cost]
-        if self.review is not None and panel is not self.review.panel:
-            self._show(panel)
+        if self.chosen not in (None, panel):
+            self.chosen = panel
             self.commit.deferred()
+            if not self.auto_commit:
+                self._catch_up()
 
     def _step(self, step: int) -> None:
-        if self.review is not None:
-            index = self.panels.index(self.review.panel) + step
+        if self.chosen is not None:
+            index = self.panels.index(self.chosen) + step
             self.choose(min(max(index, 0), len(self.panels) - 1))
 
-    def _show(self, panel: Panel) -> None:
-        assert self.curve is not None
-        self.review = PanelReview(self.curve, panel)
-        self.view.show_curve(self.curve, self.panels, self.review)
+    def _catch_up(self) -> None:
+        is_reviewed = self.review is not None and self.review.panel is self.chosen
+        self.start(review_and_fit, self.curve, None if is_reviewed else self.chosen, self._to_fit)
 
     @gui.deferred
     def commit(self) -> None:
         learner = reduced = panels = None
-        if self.review is not None:
-            curve, panel = self.review.curve, self.review.panel
+        curve, panel = self.curve, self.chosen
+        self._to_fit = panel
+        if curve is not None and panel is not None:
             learner, panels = curve.chooser.limited_to(panel), panels_table(curve, panel)
             reduced = curve.fitter.reduced_data(panel.features)
-            self.start(fit_model, curve, panel)
+            self._catch_up()
         self.Outputs.model.send(None)
         self.Outputs.learner.send(learner)
         self.Outputs.reduced_data.send(reduced)

@@ -68,8 +68,9 @@ def _lay_out_x(plot: Plot, curve: PanelCurve) -> tuple[float, float]:
         ends = -0.02 * most, 1.03 * most
         plot.getAxis("bottom").text_of = advice.amount
     else:
-        ends = -0.5, len(curve.limits) - 0.5
-        plot.name_ticks("bottom", [str(each.size) for each in curve.limits])
+        ticks = [(x_of(curve, *each), str(each.size)) for each in curve.limits]
+        ends = -0.5, ticks[-1][0] + 0.9
+        plot.getAxis("bottom").setTicks([ticks])
     plot.setXRange(*ends, padding=0)
     return ends
 

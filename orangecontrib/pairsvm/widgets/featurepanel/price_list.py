@@ -18,6 +18,7 @@ from ..common.text import tooltip
 
 NAME, PRICE, FORCED, EXCLUDED = range(4)
 TITLES = "Feature", "Price", "Must", "Never"
+WIDEST_NAME = "m" * 26  # a longer one would leave the curve too little room
 TIPS = (
     "Select several features to change them together.",
     "Type a price, in any unit. It replaces the one in the Costs table.",
@@ -52,7 +53,14 @@ class WishList(NameList):
         if names != self.names:  # else the user keeps their place in the list
             self.names = names
             self.list_matches()
+            self._make_room(max(names, key=len, default=""))
         self.view.viewport().update()
+
+    def _make_room(self, name: str) -> None:
+        look, view = Style.of(self), self.view
+        others = sum(map(view.columnWidth, (PRICE, FORCED, EXCLUDED)))
+        own = min(look.width(name + "mm"), look.width(WIDEST_NAME))
+        view.setMinimumWidth(int(own + others + view.verticalScrollBar().sizeHint().width()))
 
     def _column(self, index: int) -> Column:
         return Column(
