@@ -29,8 +29,6 @@ from .common import (
 )
 from .peers import orange_svm, svm_grid
 
-WORTH_THREADS = 0.25  # seconds
-
 
 def same_search() -> None:
     rows, ratios = [], []
@@ -64,29 +62,38 @@ def default_fit(tables: dict[str, Table]) -> None:
         with threadpool_limits(1):
             peer = seconds(grid.fit, scaled.X, scaled.Y)
             predicting = seconds(learner(data), data) / seconds(grid.predict, scaled.X)
-        # In turns, as a shared machine's speed drifts.
-        turns = [[seconds(PerPairSFSLearner(n_jobs=n), data) for n in (1, 2)] for _ in range(2)]
-        own, two = np.min(turns, axis=0)
-        ratios.append((own / peer, own / two if own > WORTH_THREADS else np.nan, predicting))
-        cells = (f"{each:.2f}".replace("nan", "") for each in (own, peer, *ratios[-1]))
-        rows.append([name, *cells])
-    means = gmean(ratios, nan_policy="omit")
+        own = seconds(learner, data)
+        ratios.append((own / peer, predicting))
+        rows.append([name, *(f"{each:.2f}" for each in (own, peer, *ratios[-1]))])
+    means = gmean(ratios)
     rows.append(["**geometric mean**", "", "", *(f"{each:.2f}" for each in means)])
-    header = ["set", "our fit, s", "grid search, s", "ratio", "two threads", "predicting"]
+    header = ["set", "our fit, s", "grid search, s", "ratio", "predicting"]
     print_table("A default fit against a 12-setting grid search", header, rows)
+
+
+def validated_fit(tables: dict[str, Table]) -> None:
+    rows, ratios = [], []
+    for name, data in tables.items():
+        one, two = (seconds(PerPairSFSLearner(n_jobs=n).validated, data) for n in (1, 2))
+        ratios.append(one / two)
+        rows.append([name, f"{one:.2f}", f"{ratios[-1]:.2f}"])
+    rows.append(["**geometric mean**", "", f"{gmean(ratios):.2f}"])
+    print_table("A validated fit", ["set", "one thread, s", "times faster on two"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_arguments(parser)
-    parser.add_argument("--only", choices=["default_fit", "same_search"])
+    parser.add_argument("--only", choices=["default_fit", "validated_fit", "same_search"])
     options = parser.parse_args()
     print_machine()
     warnings.simplefilter("ignore")
     PerPairSFSClassifier().fit(np.eye(4), [0, 0, 1, 1])
-    if options.only != "same_search":
+    if options.only in (None, "default_fit"):
         default_fit(chosen_tables(options))
-    if options.only != "default_fit":
+    if options.only in (None, "validated_fit"):
+        validated_fit(chosen_tables(options))
+    if options.only in (None, "same_search"):
         with threadpool_limits(1):
             same_search()
 

@@ -185,7 +185,7 @@ def _indicators(
     variable: DiscreteVariable, encoding: Encoding, index: int, names: set[str], usual: Any
 ) -> list[Variable]:
     values = np.r_[np.arange(max(1, len(variable.values))), np.nan] if usual is None else usual
-    pools = encoding.seen[index].groupby(encoding.seen[index]).groups.values()
+    pools = encoding.seen[index]
     labels = [variable.values[int(own[0])] if len(own) == 1 else "other" for own in pools] or ["?"]
     indicators = []
     for label, column in zip(labels, encoding.columns(index, values).T, strict=True):

@@ -119,6 +119,24 @@ def test_a_large_svm_that_is_solved_in_parts_agrees_with_svc(kernel, seed, monke
     assert converged
 
 
+@pytest.mark.parametrize("seed", [3, 4])
+def test_a_large_svm_that_stops_early_is_within_its_duality_gap_of_the_best(seed, monkeypatch):
+    X, y, weights = problem(seed, rows=600)
+    signs, bounds = np.float32(2 * y - 1), 100 * weights
+    monkeypatch.setattr(final, "PART", 100)
+
+    def objective(gap):
+        support, coefficients, bias, converged = final.fit_svm(
+            X.T.copy(), signs, bounds, "rbf", 0.05, 1e-3, Workers(1), duality_gap=gap
+        )
+        assert converged
+        sums = kernel_sums("rbf", 0.05, X, X[support].T, coefficients)
+        return coefficients @ sums[support] / 2 + bounds @ (1 - signs * (sums + bias)).clip(0)
+
+    best = objective(0)
+    assert 1.0001 * best < objective(0.05) < best / 0.95
+
+
 @pytest.mark.parametrize("make", [PerPairSFSClassifier, PerPairSFSClassifier.paper])
 def test_a_solve_that_hits_its_cap_is_reported(make, monkeypatch):
     monkeypatch.setattr(problems, "MAX_STEPS", 3)

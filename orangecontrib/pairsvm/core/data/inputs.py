@@ -81,8 +81,8 @@ def tick_boxes(X: np.ndarray) -> np.ndarray:
     return found
 
 
-def _value_columns(values: np.ndarray, classes: np.ndarray) -> pd.Series:
-    """By the values that occur, their columns. Rare ones that tell nothing share the last."""
+def _value_columns(values: np.ndarray, classes: np.ndarray) -> list[np.ndarray]:
+    """Each column's values. Rare ones that tell nothing share the last."""
     known = ~np.isnan(values)
     seen, codes, sizes = np.unique(values[known], return_inverse=True, return_counts=True)
     own = np.ones(len(seen), bool)
@@ -91,7 +91,7 @@ def _value_columns(values: np.ndarray, classes: np.ndarray) -> pd.Series:
         np.add.at(counts, (codes, classes[known]), 1)
         own = sizes >= max(COMMON_SHARE * known.sum(), COMMON_ROWS)
         own |= telling_values(counts)
-    return pd.Series(np.where(own, own.cumsum() - 1, own.sum()), seen)
+    return [*seen[own, None], *[seen[~own]] * (not own.all())]
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Encoding:
     In a tick box, an empty cell is a value too.
     """
 
-    seen: dict[int, pd.Series]  # by the columns of categories: the column of each number
+    seen: dict[int, list[np.ndarray]]  # by the columns of categories: each new one's numbers
     unticked: dict[int, float]  # by the tick boxes: what an empty cell becomes
     sources: np.ndarray  # for each encoded column, the user's
 
@@ -114,7 +114,7 @@ class Encoding:
         # 0, unless 0 is the tick.
         unticked = {k: float(k not in seen and np.nanmax(X[:, k]) == 0) for k in ticked}
         widths = np.ones(X.shape[1], int)
-        widths[list(seen)] = [each.nunique() or 1 for each in seen.values()]  # an empty one stays
+        widths[list(seen)] = [len(each) or 1 for each in seen.values()]  # an empty one stays
         if seen:
             check_dense_size(len(X), widths.sum())
         return cls(seen, unticked, np.arange(len(widths)).repeat(widths))
@@ -124,8 +124,8 @@ class Encoding:
         other = self.unticked.get(index, np.nan)
         if index not in self.seen:
             return np.where(np.isnan(values), other, values)[:, None]
-        own = self.seen[index].reindex(values).to_numpy(float)
-        mask = own[:, None] == np.arange((self.sources == index).sum())
+        pools = self.seen[index] or [np.zeros(0)]
+        mask = np.transpose([values == e[0] if len(e) == 1 else np.isin(values, e) for e in pools])
         return np.where(mask.any(axis=1, keepdims=True), mask, other)
 
     def apply(self, X: np.ndarray) -> np.ndarray:

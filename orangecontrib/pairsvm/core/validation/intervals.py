@@ -80,7 +80,11 @@ def placements(scores: np.ndarray, is_first: np.ndarray, weights: np.ndarray) ->
 
 def area_under_curve(scores: np.ndarray, is_first: np.ndarray, weights: np.ndarray) -> float:
     """How often a row of the first side scores above one of the second; a tie counts half."""
-    area = np.average(placements(scores, is_first, weights)[is_first], weights=weights[is_first])
+    second = np.flatnonzero(~is_first)
+    second, first = second[scores[second].argsort()], weights[is_first]
+    below, ordered, own = np.append(0, weights[second].cumsum()), scores[second], scores[is_first]
+    beaten = below[ordered.searchsorted(own)] + below[ordered.searchsorted(own, "right")]
+    area = (beaten * first).sum() / (2 * below[-1] * first.sum())
     return round(float(area), 12)  # so that a flawless ranking gives exactly 1
 
 
