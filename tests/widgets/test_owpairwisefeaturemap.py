@@ -4,6 +4,7 @@ import pickle
 import re
 import subprocess
 import sys
+import threading
 from ast import literal_eval
 from base64 import b64decode
 from dataclasses import replace
@@ -28,6 +29,7 @@ from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 
 from orangecontrib.pairsvm.assessment.results import read
+from orangecontrib.pairsvm.core.ensemble import Ensemble
 from orangecontrib.pairsvm.core.selection.stability import Stability
 from orangecontrib.pairsvm.core.validation.figures import Stricter
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
@@ -37,7 +39,7 @@ from orangecontrib.pairsvm.widgets.common.style import Style, brightness
 from orangecontrib.pairsvm.widgets.featuremap import on_paper
 from orangecontrib.pairsvm.widgets.featuremap.pair_plots import side_colours
 from orangecontrib.pairsvm.widgets.owpairwisefeaturemap import OWPairwiseFeatureMap
-from scripts.headless import application
+from scripts.headless import application, wait_until
 from scripts.spectra import simulate
 from tests.helpers import widget_case
 from tests.helpers.data import ROOT, blobs, fitted, load, planted, table
@@ -552,13 +554,50 @@ class TestMap(widget_case.WidgetCase):
         cohort = Table.from_numpy(glass.domain, glass.X + np.eye(9)[3] * 2, glass.Y)[::3]
         self.feed(self.inputs.model, model)
         self.feed(self.inputs.data, cohort)
+        self.finish(self.widget)
         right, promised = np.mean(model(cohort) == cohort.Y), model.validation.accuracy.value
         facts = f"differ.*'Al'.*72 new rows.*{right:.0%}.*expected {promised:.0%}.*Accuracy"
         assert re.search(facts, self.headline(), re.DOTALL)
         self.widget.create_report_html()
         assert "differ from the training rows" in self.widget.report_html
         self.feed(self.inputs.data, glass)
+        self.finish(self.widget)
         assert self.headline().startswith("Accuracy")
+
+    def test_new_rows_are_predicted_in_the_background_until_others_come(self):
+        glass, threads, go, real = load("glass"), [], threading.Event(), Ensemble.answer
+        X = glass.X + 1e-3
+        X[::2, 2] = np.nan
+        new = Table.from_numpy(glass.domain, np.tile(X, (10, 1)), np.tile(glass.Y, 10))
+
+        def held(ensemble, rows):
+            threads.append(threading.current_thread())
+            assert threads[-1] is not threading.main_thread()
+            go.wait()
+            return real(ensemble, rows)
+
+        with patch.object(Ensemble, "answer", held):
+            try:
+                self.feed(self.inputs.data, new)
+                wait_until(lambda: threads and self.widget.statusMessage() == "Predicting")
+                assert self.widget.processingState and "new rows" not in self.headline()
+                self.click(1)
+                assert self.get_output(self.outputs.selected_data)
+                self.feed(self.inputs.data, new[:50])
+            finally:
+                go.set()
+            self.finish(self.widget)
+        assert "On 50 new rows" in self.headline()
+        assert len(threads) == 2  # the first table's other batches were dropped
+
+    def test_new_rows_are_scored_though_a_check_starts_and_stops_meanwhile(self):
+        glass = load("glass")
+        self.feed(self.inputs.data, Table.from_numpy(glass.domain, glass.X + 1e-3, glass.Y)[::3])
+        for text in "Check stability", "Stop checking":
+            assert self.widget.sidebar.stability_button.text() == text
+            self.widget.sidebar.stability_button.click()
+        self.finish(self.widget)
+        assert "On 72 new rows" in self.headline() and self.widget.stability is None
 
     def test_a_loaded_model_knows_its_training_rows_in_predictions(self):
         model, predictions = loaded(validated("glass")), self.create_widget(OWPredictions)

@@ -56,8 +56,7 @@ class Summary:
             evaluation and (evaluation.seen or evaluation.splits_units)
         )
         self.untested, self.is_calibrated = untested, is_calibrated
-        self.difference = new_rows.difference if new_rows else ""
-        self.new_score = new_rows.score(self.own_validation) if new_rows else ""
+        self.note(new_rows)
         # Whether the scores are reweighted to the shares that were set.
         self.is_expected = is_adjusted(model) and evaluation is None
         if self.validation and not self.validation.tested_rows:
@@ -91,6 +90,10 @@ class Summary:
             for others in pair.stand_ins.values():
                 self.stands_in[pair.index, list(others)] = True
         self._contrasts: dict[tuple[int, int], Contrast | None] = {}
+
+    def note(self, new_rows: NewRows | None) -> None:
+        self.difference = new_rows.difference if new_rows else ""
+        self.new_score = new_rows.score(self.own_validation) if new_rows else ""
 
     def names(self, features: Iterable[int]) -> list[str]:
         return [self.feature_names[feature] for feature in features]

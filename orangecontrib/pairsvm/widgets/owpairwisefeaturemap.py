@@ -1,6 +1,6 @@
 """The Pairwise Feature Map widget: its inputs, settings and outputs."""
 
-from contextlib import suppress
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -15,7 +15,6 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, crea
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
-from ..assessment.new_rows import NewRows
 from ..assessment.results import learner_names
 from ..comparison import compare
 from ..featuremap import evaluation, map_outputs, model_text
@@ -106,7 +105,6 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
         self.model: PerPairSFSModel | None = None
         self.rows: LabelledRows | None = None
-        self.new_rows: NewRows | None = None
         self.summary: Summary | None = None
         self.selected: list[PairView] = []
         self._summary_is_sent = False
@@ -200,10 +198,9 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
             self.redraw()
 
     def _take_data(self) -> None:
-        self.rows, self.new_rows, data = None, None, self.given_data
+        self.rows, self.new_rows, self.predict, data = None, None, None, self.given_data
         if data and self.model is not None:
-            with suppress(ValueError):  # the warning below names the cause
-                self.new_rows = NewRows(self.model.answers(data, self.given_model))
+            self.predict = partial(self.model.answers, data, self.given_model)
         if data is None and self.model is not None:
             # Calibrated Learner may have trained our model on a part of its rows.
             data = getattr(self.given_model, "original_data", None) or self.model.original_data
