@@ -12,6 +12,8 @@ class WidgetCase(base.WidgetTest):
 
     def feed(self, signal, value, *index):
         self.send_signal(signal, value, *index, widget=signal.widget)
+        if scorer := getattr(signal.widget, "scorer", None):  # the map scores before it shows
+            wait_until(lambda: scorer.task is None)
 
     def finish(self, widget):
         wait_until(

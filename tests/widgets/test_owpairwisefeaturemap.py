@@ -31,7 +31,7 @@ from Orange.widgets.visualize.owscatterplot import OWScatterPlot
 from orangecontrib.pairsvm.assessment.results import read
 from orangecontrib.pairsvm.core.ensemble import Ensemble
 from orangecontrib.pairsvm.core.selection.stability import Stability
-from orangecontrib.pairsvm.core.validation.figures import Stricter
+from orangecontrib.pairsvm.core.validation.figures import Stricter, Validation
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from orangecontrib.pairsvm.panel import PanelLearner
 from orangecontrib.pairsvm.widgets.common import images
@@ -554,14 +554,12 @@ class TestMap(widget_case.WidgetCase):
         cohort = Table.from_numpy(glass.domain, glass.X + np.eye(9)[3] * 2, glass.Y)[::3]
         self.feed(self.inputs.model, model)
         self.feed(self.inputs.data, cohort)
-        self.finish(self.widget)
         right, promised = np.mean(model(cohort) == cohort.Y), model.validation.accuracy.value
         facts = f"differ.*'Al'.*72 new rows.*{right:.0%}.*expected {promised:.0%}.*Accuracy"
         assert re.search(facts, self.headline(), re.DOTALL)
         self.widget.create_report_html()
         assert "differ from the training rows" in self.widget.report_html
         self.feed(self.inputs.data, glass)
-        self.finish(self.widget)
         assert self.headline().startswith("Accuracy")
 
     def test_new_rows_are_predicted_in_the_background_until_others_come(self):
@@ -578,21 +576,36 @@ class TestMap(widget_case.WidgetCase):
 
         with patch.object(Ensemble, "answer", held):
             try:
-                self.feed(self.inputs.data, new)
+                self.send_signal(self.inputs.data, new)
                 wait_until(lambda: threads and self.widget.statusMessage() == "Predicting")
                 assert self.widget.processingState and "new rows" not in self.headline()
                 self.click(1)
                 assert self.get_output(self.outputs.selected_data)
-                self.feed(self.inputs.data, new[:50])
+                self.send_signal(self.inputs.data, new[:50])
             finally:
                 go.set()
             self.finish(self.widget)
         assert "On 50 new rows" in self.headline()
         assert len(threads) == 2  # the first table's other batches were dropped
 
+    def test_pairs_are_scored_in_the_background(self):
+        model, results = loaded(validated("glass")), results_for("glass")
+        threads, real = set(), Validation._measure
+
+        def noted(*arguments):
+            threads.add(threading.current_thread())
+            return real(*arguments)
+
+        with patch.object(Validation, "_measure", noted):
+            self.feed(self.inputs.model, model)
+            self.feed(self.inputs.evaluation_results, results)
+        assert self.widget.summary.evaluation and self.widget.summary.rival
+        assert threads and threading.main_thread() not in threads
+
     def test_new_rows_are_scored_though_a_check_starts_and_stops_meanwhile(self):
         glass = load("glass")
-        self.feed(self.inputs.data, Table.from_numpy(glass.domain, glass.X + 1e-3, glass.Y)[::3])
+        new = Table.from_numpy(glass.domain, glass.X + 1e-3, glass.Y)
+        self.send_signal(self.inputs.data, new[::3])
         for text in "Check stability", "Stop checking":
             assert self.widget.sidebar.stability_button.text() == text
             self.widget.sidebar.stability_button.click()

@@ -16,11 +16,11 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output, OWWidget
 
 from ..assessment.results import learner_names
-from ..comparison import compare
 from ..featuremap import evaluation, map_outputs, model_text
 from ..featuremap.labelled import LabelledRows
 from ..featuremap.pair import PairView
 from ..featuremap.rival import Rival
+from ..featuremap.scoring import Scoring
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel, unwrap
 from ..tables.phrases import counted
@@ -31,6 +31,7 @@ from .common.text import text_message
 from .featuremap.grid import Narrowing
 from .featuremap.main_area import MapArea
 from .featuremap.on_paper import MOST_ROWS, picture_of, report_of
+from .featuremap.scorer import Scorer
 from .featuremap.sidebar import Sidebar
 from .featuremap.suspect_search import SuspectSearch
 from .featuremap.testing_mixin import ChecksMixin
@@ -102,6 +103,11 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.results: Results | None = None
         self.confused_data: Table | None = None
         self._new: set[str] = set()  # inputs that came since they were last handled
+        self.scorer = Scorer(self)
+        self.scorer.ready.connect(self._take_inputs)
+        self._next_model: Model | None = None  # these two count once they are scored
+        self._next_results: Results | None = None
+        self.scoring: Scoring | None = None
 
         self.model: PerPairSFSModel | None = None
         self.rows: LabelledRows | None = None
@@ -132,6 +138,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
     def onDeleteWidget(self) -> None:
         self.suspect_search.look_in(None)
+        self.scorer.score(None, None)
         super().onDeleteWidget()
 
     def sizeHint(self) -> QSize:
@@ -139,7 +146,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
-        self.given_model = model
+        self._next_model = model
         self._new.add("model")
 
     @Inputs.data
@@ -150,7 +157,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
 
     @Inputs.evaluation_results
     def set_evaluation_results(self, results: Results | None) -> None:
-        self.results = results
+        self._next_results = results
         self._new.add("results")
 
     @Inputs.confused_data
@@ -160,6 +167,19 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self._new.add("confused")
 
     def handleNewSignals(self) -> None:
+        if self._new & {"model", "results"}:
+            self.scorer.score(self._next_model, self._next_results)
+        if self.scorer.task is None:
+            self._take_inputs()
+            return
+        if "model" in self._new:
+            self.stop_checks()
+        self.setInvalidated(True)
+
+    def _take_inputs(self) -> None:
+        self.given_model, self.results = self._next_model, self._next_results
+        self.scoring = self.scorer.scoring
+        self.setInvalidated(self.is_testing)
         if self._new & {"model", "data"}:
             self._take_model()
             self._take_data()
@@ -249,10 +269,10 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         name = getattr(self.given_model, "name", "")
         possible = evaluation.possible_indices(self.given_model, self.results) if names else []
         chosen = self.sidebar.offer_namesakes([names[index] for index in possible])
-        if self.model is not None and chosen:
+        if self.scoring and chosen:
             with self.Warning.wrong_results.catching():
                 ours = names.index(chosen)
-                return ours, evaluation.evaluate(self.model, self.results, ours)
+                return ours, self.scoring.of(ours)
         elif possible:
             self.Warning.wrong_results(
                 f"Evaluation Results have {len(possible)} learners named '{name}', and are "
@@ -269,15 +289,14 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         """A test that flatters favours the learner that memorises best, and so gives no lead."""
         summary, names, best = self.summary, [], None
         scores = summary and summary.is_pairwise and not summary.is_flattered and summary.evaluation
-        if summary and scores:
+        if self.scoring and scores:
             names = learner_names(self.results)
-            best = evaluation.most_accurate(summary.model, self.results, ours)
+            best = self.scoring.best_rival(ours)
         others = [name for index, name in enumerate(names) if index != ours]
         name = self.sidebar.offer_rivals(others, "" if best is None else names[best])
         with self.Warning.not_compared.catching():
-            if summary and scores and name:
-                found = compare(self.results, ours, names.index(name), scores.group_by, self.model)
-                summary.rival = Rival(name, found)
+            if summary and self.scoring and scores and name:
+                summary.rival = Rival(name, self.scoring.comparison(ours, names.index(name)))
 
     def narrow(self) -> None:
         summary, pairs, features = self.summary, [], []

@@ -47,6 +47,15 @@ class ChecksMixin(BackgroundMixin):
     _is_resampling = False
     _is_outdated = False  # whether the saved stability check lacks families
 
+    @property
+    def is_testing(self) -> bool:
+        return self.untested == TESTING and self.task is not None
+
+    def stop_checks(self) -> None:
+        """Their model is about to be replaced."""
+        self.predict = None
+        self._start(None)
+
     def reset_checks(self) -> None:
         """For a new model or new rows."""
         self._start(None)
