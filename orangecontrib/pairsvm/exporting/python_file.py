@@ -1,16 +1,15 @@
 """A model as one Python file: the source of `predictor/`, followed by the model's numbers."""
 
 import ast
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
 from textwrap import fill
 
 from .. import predictor
 from ..model import PerPairSFSModel
-from ..predictor.plain import to_json
 from ..predictor.portable import Portable
-from .carrying import portable
-from .hidden import holds
+from .contents import Contents, contents_of
 
 WIDTH = 96
 USE = """\
@@ -35,18 +34,19 @@ def predict(rows):
 '''
 
 
-def python_text(model: PerPairSFSModel, exact: bool) -> str:
+def python_text(model: PerPairSFSModel, exact: bool, contents: Contents | None = None) -> str:
     """`model` is what `as_exported` returned."""
-    carried = portable(model)
+    carried, numbers, held = contents or contents_of(model, exact)
     parts = [
-        _docstring(carried, holds(model, exact)),
+        _docstring(carried, held),
         *predictor_sources(),
-        f"MODEL = from_json(Portable, {to_json(carried)!r})",
+        f"MODEL = from_json(Portable, {numbers!r})",
         PREDICT,
     ]
     return "\n\n\n".join(parts)
 
 
+@cache
 def predictor_sources() -> list[str]:
     """Each module after those that it imports, and without the lines that import them."""
     sources, needs = {}, {}

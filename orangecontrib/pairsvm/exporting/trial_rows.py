@@ -1,6 +1,6 @@
 """The rows on which a file is tried: the user's own, and some with every category and gap."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from ..tables.columns import (
 from .carrying import typed_variables
 
 MOST_OWN_ROWS, FEWEST_MADE_ROWS = 500, 40
+MOST_OWN_VALUES = 10_000  # a wide table's rows take long, and each tries more of the file
 
 
 def trial_table(model: PerPairSFSModel) -> Table:
@@ -78,12 +79,13 @@ def _ancestors(variable: Variable) -> Iterator[Variable]:
 
 
 def _own_columns(
-    model: PerPairSFSModel, wanted: Iterable[Variable], random: np.random.Generator
+    model: PerPairSFSModel, wanted: Sequence[Variable], random: np.random.Generator
 ) -> dict[Variable, np.ndarray]:
     """Of the training table, with those `wanted` that it gives. A loaded model has none."""
     if (data := model.original_data) is None:
         return {}
-    data = data[random.permutation(len(data))[:MOST_OWN_ROWS]].to_dense()
+    count = np.clip(MOST_OWN_VALUES // max(len(wanted), 1), FEWEST_MADE_ROWS, MOST_OWN_ROWS)
+    data = data[random.permutation(len(data))[:count]].to_dense()
     known = dict(zip(data.domain.attributes, data.X.T, strict=True))
     for variable in (each for each in wanted if each not in known):
         if not np.isnan(column := transformed(data, Domain([variable])).X[:, 0]).all():

@@ -8,9 +8,8 @@ from string import Template
 
 from ..explanation.hand_over import TILTED, HandOver
 from ..model import PerPairSFSModel
-from ..predictor.plain import to_json
-from .carrying import COVERAGE, portable
-from .hidden import holds
+from .carrying import COVERAGE
+from .contents import Contents, contents_of
 
 SOURCES = files(__package__) / "page"
 LEANING = (
@@ -27,17 +26,17 @@ CLASS_NOTE = (
 )
 
 
-def page_text(model: PerPairSFSModel, exact: bool) -> str:
+def page_text(model: PerPairSFSModel, exact: bool, contents: Contents | None = None) -> str:
     """`model` is one that `hidden.as_exported` gave."""
-    carried, sheet = portable(model), HandOver(model, COVERAGE)
+    carried, numbers, held = contents or contents_of(model, exact)
+    sheet = HandOver(model, COVERAGE)
     style, script = _source("page.css"), _script()
     return Template(_source("page.html")).substitute(
         style=style,
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
-        # Without "<", no name can end the element that holds the model.
-        model=to_json(carried).replace("<", "\\u003c"),
+        model=numbers,
         name=escape(carried.name),
         target=escape(carried.target),
         about=_paragraphs([LEANING if text == TILTED else text for text in sheet.about()]),
@@ -46,7 +45,7 @@ def page_text(model: PerPairSFSModel, exact: bool) -> str:
         class_note=_paragraphs([CLASS_NOTE] if sheet.promise else []),
         column_count=f"{len(carried.fields):,}",
         columns=escape(", ".join(field.name for field in carried.fields)),
-        holds=_paragraphs(holds(model, exact).splitlines()),
+        holds=_paragraphs(held.splitlines()),
     )
 
 

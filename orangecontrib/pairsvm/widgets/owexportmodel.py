@@ -16,8 +16,8 @@ from Orange.widgets.utils.save import owsavebase
 from Orange.widgets.widget import Input
 
 from ..export import model_to_export
-from ..exporting import hidden
-from ..exporting.checking import checked_page, checked_python
+from ..exporting.checking import checked_page_and_python
+from ..exporting.contents import contents_of
 from ..exporting.writing import write
 from ..featuremap import model_text
 from ..featuremap.summary import Summary
@@ -37,12 +37,13 @@ class Prepared(NamedTuple):
 
 
 def prepared(model: Model, exact: bool, state: TaskState) -> Prepared:
-    report, texts = progress_of(state), {}
+    report = progress_of(state)
     exported = model_to_export(model, exact, report)
-    for kind, text_of in ((PAGE, checked_page), (PYTHON, checked_python)):
-        report(1, "Checking the file's answers")
-        texts[kind] = text_of(exported, exact)
-    return Prepared(exported, f"{hidden.holds(exported, exact)}\n\n{accuracy_of(exported)}", texts)
+    report(1, "Checking the file's answers")
+    contents = contents_of(exported, exact)
+    page, python = checked_page_and_python(exported, exact, contents)
+    summary = f"{contents.held}\n\n{accuracy_of(exported)}"
+    return Prepared(exported, summary, {PAGE: page, PYTHON: python})
 
 
 def accuracy_of(model: PerPairSFSModel) -> str:

@@ -35,12 +35,11 @@ def imitated(
     for pair, line in enumerate(exact.code):
         check()
         probes, weights = _probes(rows.X, line[rows.classes] != 0)
-        before, after = (
-            inputs_of(each, unscaled(model.scaling, probes)) for each in (exact, model)
-        )
+        before = inputs_of(exact, values := unscaled(model.scaling, probes))
         if len(dims := np.flatnonzero(exact.coefficients[pair])):
             wanted = before.z_scores @ exact.coefficients[pair]
-            found = _along_means(z_means[:, dims], after.z_scores[:, dims], wanted, weights)
+            after = inputs_of(model, values).z_scores
+            found = _along_means(z_means[:, dims], after[:, dims], wanted, weights)
             coefficients[pair, dims], intercepts[pair] = found[0], intercepts[pair] + found[1]
         own = []
         for svm in exact.svms[pair]:
@@ -97,6 +96,16 @@ def _along_means(
     return direction, float(level - usual @ direction)
 
 
+def _distances(first: np.ndarray, second: np.ndarray, metric: str) -> np.ndarray:
+    if metric != "sqeuclidean":
+        return np.asarray(cdist(first, second, metric))
+    first, second = first.astype(float), second.astype(float)
+    found = first @ (-2 * second.T)  # several times faster than `cdist`
+    found += np.square(first).sum(axis=1)[:, None]
+    found += np.square(second).sum(axis=1)
+    return np.asarray(found)
+
+
 def _following(
     svm: Svm,
     support: np.ndarray,
@@ -109,11 +118,17 @@ def _following(
     means, probes = (each.take(svm.dims, 1) * svm.scales for each in (means, probes))
     metric = METRICS[svm.kernel]
     some = support[:: 1 + len(support) // MOST_PROBED_ROWS]
-    near = cdist(means, some, metric).min(axis=1).argsort(kind="stable")[: 2 * len(support)]
+    near = np.arange(len(means))
+    if len(near) > 2 * len(support):
+        near = (
+            _distances(means, some, metric).min(axis=1).argsort(kind="stable")[: 2 * len(support)]
+        )
     near = np.sort(near[:: 1 + (len(near) - 1) // MOST_MEANS])
-    kernel = np.exp(-svm.gamma * cdist(probes, means[near], metric))
-    usual, level = weights @ kernel, weights @ wanted
-    centred = (kernel - usual) * np.sqrt(weights)[:, None]
+    centred = _distances(probes, means[near], metric)  # it is large, and so changed in place
+    centred *= -svm.gamma
+    usual, level = weights @ np.exp(centred, out=centred), weights @ wanted
+    centred -= usual
+    centred *= np.sqrt(weights)[:, None]
     gram = centred.T @ centred
     # The floor keeps coefficients small, or rounding in single precision would show.
     gram += (1e-6 * np.trace(gram) / len(gram) + 1e-8) * np.eye(len(gram))
