@@ -10,6 +10,7 @@ import numpy as np
 from Orange.classification import Learner
 from Orange.data import Domain, Table, Variable
 
+from ..core.options import LONGEST
 from ..learner import PerPairSFSModel, ProgressCallback, feature_scores
 from ..tables.columns import transformed
 from ..tables.phrases import quoted
@@ -143,15 +144,18 @@ class PanelFitter:
     ) -> PerPairSFSModel:
         """A model that reads every feature of the panel: one that no pair wants is insisted on.
 
-        A `light` one insists on all, which leaves its pairs no picks to search for.
+        A `light` one insists on a whole list's worth, which leaves no picks to search for.
         """
         if not panel:
             raise ValueError(NOTHING_VARIES)
         features = sorted(panel, key=self.table.domain.index)
         table = with_features(self.table, [self.table.domain[name] for name in features])[rows]
         learner = self.settled.learner_for(rows)
-        fixed = features if light else list(learner.params["fixed_features"])
-        cap = learner.params["max_features"]
+        fixed, cap = list(learner.params["fixed_features"]), learner.params["max_features"]
+        if light:
+            fixed += [name for name in features if name not in fixed][
+                : max(LONGEST - len(fixed), 0)
+            ]
         while True:
             keywords = {"fixed_features": fixed, "max_features": cap and max(cap, len(fixed))}
             model = learner.with_params(**keywords)(table, callback)

@@ -35,6 +35,7 @@ from .featurepanel.result_view import LETTERS_ON_PAPER, ResultView, classes_html
 
 FIGURE = QRect(0, 0, 620, 380)
 LIST_MARGINS = 24  # pixels
+LIST_SHARE = 0.38  # of the window, at most
 
 
 class Drawn(NamedTuple):
@@ -213,11 +214,16 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         finally:
             self.column_box.setVisible(self.column_combo.count() > 1)
             self.feature_list.offer(names, listed, wishes)
-            self.left_side.setMinimumWidth(self.feature_list.view.minimumWidth() + LIST_MARGINS)
+            self._fit_names()
             self.price_box.setEnabled(bool(listed or self.prices.keys() & set(names)))
         replaced = [name for name in self.prices if name in listed]
         self.Information.typed_prices(quoted(replaced), shown=bool(replaced))
         return chooser_of(self.learner, names, wishes, listed, self.other_price, self.budget)
+
+    def _fit_names(self) -> None:
+        wanted = self.feature_list.width_for_names() + LIST_MARGINS
+        wanted = min(wanted, int(LIST_SHARE * self.width()))
+        self.left_side.setMinimumWidth(max(wanted, self.controlArea.sizeHint().width()))
 
     def _clear(self, notice: str) -> None:
         self.curve, self.panels, self.chosen, self.review = None, [], None, None

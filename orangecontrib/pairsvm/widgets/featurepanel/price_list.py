@@ -18,7 +18,6 @@ from ..common.text import tooltip
 
 NAME, PRICE, FORCED, EXCLUDED = range(4)
 TITLES = "Feature", "Price", "Must", "Never"
-WIDEST_NAME = "m" * 26  # a longer one would leave the curve too little room
 TIPS = (
     "Select several features to change them together.",
     "Type a price, in any unit. It replaces the one in the Costs table.",
@@ -53,14 +52,13 @@ class WishList(NameList):
         if names != self.names:  # else the user keeps their place in the list
             self.names = names
             self.list_matches()
-            self._make_room(max(names, key=len, default=""))
         self.view.viewport().update()
 
-    def _make_room(self, name: str) -> None:
-        look, view = Style.of(self), self.view
-        others = sum(map(view.columnWidth, (PRICE, FORCED, EXCLUDED)))
-        own = min(look.width(name + "mm"), look.width(WIDEST_NAME))
-        view.setMinimumWidth(int(own + others + view.verticalScrollBar().sizeHint().width()))
+    def width_for_names(self) -> int:
+        """At which the longest is whole."""
+        own = Style.of(self).width(max(self.names, key=len, default="") + "mm")
+        others = sum(map(self.view.columnWidth, (PRICE, FORCED, EXCLUDED)))
+        return int(own + others + self.view.verticalScrollBar().sizeHint().width())
 
     def _column(self, index: int) -> Column:
         return Column(
