@@ -51,26 +51,6 @@ def test_a_point_is_the_cross_validation_of_the_learner_that_goes_out(prices):
         assert panel.balanced_accuracy.value == pytest.approx(expected)
 
 
-def test_a_light_point_answers_as_the_full_model_does_whose_picks_are_tested():
-    learner = PerPairSFSLearner(n_jobs=1)
-    curve, panels = whole_curve(load("iris"), PanelLearner(learner, 3))
-    panel = next(each for each in panels[::-1] if each is not curve.suggested)
-    model, full = curve.model(panel), curve.chooser.limited_to(panel).validated(load("iris"))
-    assert curve.is_light
-    assert model.validation.balanced_accuracy == panel.balanced_accuracy
-    assert np.abs(panel.validation.probabilities - full.validation.probabilities).mean() < 0.02
-    assert all(pair.picks for pair in model.ensemble.pairs)
-    np.testing.assert_allclose(model.validation.picks_aucs, full.validation.picks_aucs)
-
-
-@pytest.mark.parametrize("keywords", [{"max_features": 1}, {"subset_size": "compact"}], ids=str)
-def test_where_picks_decide_the_answers_a_point_is_fitted_in_full(keywords):
-    chooser = PanelLearner(PerPairSFSLearner(n_jobs=1, kernel="rbf", **keywords), 2)
-    panel = whole_curve(load("iris"), chooser)[1][-1]
-    full = chooser.validated(load("iris")).validation
-    np.testing.assert_allclose(panel.validation.probabilities, full.probabilities)
-
-
 def test_sizes_thin_out_and_each_suggested_feature_is_marked_as_a_gain():
     y, X = np.arange(200) % 2, np.random.default_rng(0).normal(size=(200, 12))
     curve, panels = whole_curve(table(X + 0.6 * y[:, None], y))

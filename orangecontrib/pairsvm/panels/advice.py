@@ -216,8 +216,6 @@ def _test(curve: PanelCurve) -> str:
         f"{validation.planned_folds}-fold cross-validation"
         + f", which kept rows with the same '{group_by}' together" * bool(group_by)
         + "."
-        + " The folds' classifiers weighted the panel's features without a search for each pair."
-        * curve.is_light
         + " No fold's panel was larger or dearer than the one reported." * curve.is_priced
     )
     if lone := curve.lone_classes:

@@ -242,17 +242,6 @@ class PanelLearner(ValidatingLearner):
         return self.learner.held_out(data, sides, around)
 
 
-@dataclass(eq=False)
-class LightHeldOut(HeldOut):
-    """Its models have no picks. Those of `full` are fitted only if the picks are to be tested."""
-
-    full: HeldOut = field(kw_only=True)
-
-    def _with_picks(self, validation: Validation, callback: ProgressCallback | None) -> Validation:
-        self.full.answers(callback, "Testing the picks alone")
-        return self.full._with_picks(validation, callback)
-
-
 class FoldPanels:
     """The panels that each fold chooses for itself, and their held-out records."""
 
@@ -271,18 +260,16 @@ class FoldPanels:
         model, self.searches[fold] = self.fitter.search(self.folds.planned[fold].train, callback)
         return model
 
-    def within(self, limits: Limits, light: bool) -> HeldOut:
-        def fit(light: bool, fold: int, callback: ProgressCallback | None) -> Model | None:
+    def within(self, limits: Limits) -> HeldOut:
+        def fit(fold: int, callback: ProgressCallback | None) -> Model | None:
             self.all_features.result(fold, callback)
             if fold not in self.searches:
                 return None
             panel = self.searches[fold].choose(limits, callback and partial(callback, 0, ""))
             train = self.folds.planned[fold].train
-            return self.fitter.fold_model(self.fitter.offer.names(panel), train, callback, light)
+            return self.fitter.fold_model(self.fitter.offer.names(panel), train, callback)
 
-        full = replace(self.all_features, fit=partial(fit, False), stricter={})
-        shared = full.table, full.folds, full.classes, full.sides
-        return LightHeldOut(*shared, partial(fit, True), full=full) if light else full
+        return replace(self.all_features, fit=fit, stricter={})
 
 
 class PanelCurve:
@@ -305,12 +292,6 @@ class PanelCurve:
         most = self.offer.limits(chooser.max_features, chooser.budget)
         model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
         self.whole_model = self.fitter.noted(model, chooser)  # of all rows and all features
-        options = model.ensemble.options
-        # Where weights decide what a pair predicts from, its picks hardly change an answer.
-        by_weight = options.tunes and options.subset_size == "safe" and not options.max_features
-        self.is_light = (
-            by_weight and options.selection != "none" and not chooser.learner.preprocessors
-        )
         sides = [pair.sides for pair in model.ensemble.pairs]
         self._own = FoldPanels(self.fitter, model.classes, sides)
         self.folds = self._own.folds
@@ -341,8 +322,7 @@ class PanelCurve:
         ends = np.linspace(START_SHARE, 1, len(self.limits) + 1)
         for number, limits in enumerate(self.limits, start=1):
             message = f"Testing panel {number} of {len(self.limits)}"
-            within = partial(FoldPanels.within, limits=limits, light=self.is_light)
-            record = self._test(message, ends[number], within)
+            record = self._test(message, ends[number], partial(FoldPanels.within, limits=limits))
             searches = self.search, *(each for _, each in sorted(self._own.searches.items()))
             own, *of_folds = (self.offer.names(each.choose(limits)) for each in searches)
             panel = Panel(own, limits.budget, record.validation(), tuple(of_folds))
@@ -385,11 +365,9 @@ class PanelCurve:
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
-        model = self.fitter.model(
-            panel.features, self.chooser.limited_to(panel), progress_between(callback, 0, 0.2)
-        )
+        model = self.fitter.model(panel.features, self.chooser.limited_to(panel), callback)
         model.held_out = self._expected(panel)[0]
-        model.validation = validate(model, progress_between(callback, 0.2, 1))
+        model.validation = validate(model, progress_between(callback, 1, 1))
         return model
 
     def _test(self, message: str, until: float, of: Callable[[FoldPanels], HeldOut]) -> HeldOut:

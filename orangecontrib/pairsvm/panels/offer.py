@@ -10,7 +10,6 @@ import numpy as np
 from Orange.classification import Learner
 from Orange.data import Domain, Table, Variable
 
-from ..core.options import LONGEST
 from ..learner import PerPairSFSModel, ProgressCallback, feature_scores
 from ..tables.columns import transformed
 from ..tables.phrases import quoted
@@ -134,28 +133,21 @@ class PanelFitter:
         return model, scorer, feature_scores(model, table)
 
     def fold_model(
-        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None, light: bool
+        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None
     ) -> PerPairSFSModel:
-        key = frozenset(panel), self.group_by, rows.tobytes(), light
-        return self._memory.get(key, partial(self._fit, panel, rows, callback, light))
+        key = frozenset(panel), self.group_by, rows.tobytes()
+        return self._memory.get(key, partial(self._fit, panel, rows, callback))
 
     def _fit(
-        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None, light: bool
+        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None
     ) -> PerPairSFSModel:
-        """A model that reads every feature of the panel: one that no pair wants is insisted on.
-
-        A `light` one insists on a whole list's worth, which leaves no picks to search for.
-        """
+        """A model that reads every feature of the panel: one that no pair wants is insisted on."""
         if not panel:
             raise ValueError(NOTHING_VARIES)
         features = sorted(panel, key=self.table.domain.index)
         table = with_features(self.table, [self.table.domain[name] for name in features])[rows]
         learner = self.settled.learner_for(rows)
         fixed, cap = list(learner.params["fixed_features"]), learner.params["max_features"]
-        if light:
-            fixed += [name for name in features if name not in fixed][
-                : max(LONGEST - len(fixed), 0)
-            ]
         while True:
             keywords = {"fixed_features": fixed, "max_features": cap and max(cap, len(fixed))}
             model = learner.with_params(**keywords)(table, callback)
@@ -169,7 +161,7 @@ class PanelFitter:
         self, panel: Sequence[str], chooser: Learner, callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
         """Of all rows. A validation must repeat the `chooser` that chose the panel."""
-        model = self._fit(panel, np.arange(len(self.table)), callback, light=False)
+        model = self._fit(panel, np.arange(len(self.table)), callback)
         self.noted(model, chooser)
         model.chosen_from = len(self.offer.features)
         return model
