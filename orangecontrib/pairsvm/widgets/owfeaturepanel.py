@@ -63,7 +63,7 @@ def review_and_fit(
 ) -> PerPairSFSModel | None:
     if to_review is not None:
         publish(state, PanelReview(curve, to_review))
-    return to_fit and curve.model(to_fit, progress_of(state))
+    return None if to_fit is None else curve.model(to_fit, progress_of(state))
 
 
 class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
