@@ -208,10 +208,15 @@ def test_categories_of_two_rows_are_refused_and_those_of_three_can_be_tested():
     data = people(DiscreteVariable("job", [f"job {k}" for k in range(150)]))
     with data.unlocked():
         data.X[:, 4] = np.arange(150) // 2
+    unused = checked_python(as_exported(quick(group_by=None)(data)), False)
+    assert "job 7" not in unused
+    by_class = np.argsort(data.Y, kind="stable")
+    with data.unlocked():
+        data.X[by_class, 4] = np.arange(150) // 2
     with pytest.raises(ValueError, match="No category of 'job'"):
         as_exported(quick(group_by=None)(data))
     with data.unlocked():
-        data.X[:, 4] = np.arange(150) // 3
+        data.X[by_class, 4] = np.arange(150) // 3
     assert as_exported(quick(group_by=None)(data)).validation.tested_rows == 150
 
 

@@ -15,7 +15,7 @@ from ..ensemble import Ensemble
 from ..workers import ProgressCallback
 from .reasons import Comparison
 
-ROWS_BETWEEN_REPORTS = 1000
+ROWS_BETWEEN_REPORTS = 250
 
 
 class Reasons(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -137,35 +138,48 @@ class Chooser:
         goals, last = np.maximum(by_svms, by_linear), data.sets - 1
         ahead = by_linear * (1 - by_linear < FAR_AHEAD * (1 - by_svms.clip(0.5)))
         shown = beats_chance(data.samples, self.tuned.values, SHOWN_BY_WEIGHTS) | (ahead > 0)
-        in_doubt = np.ones(len(data.pairs), bool)
-        (own,) = self._search([last], goals, in_doubt, share=0.5)
-        by_set = [self._with_linear_lists(own, last, ahead)]
-        picks = self._picks(by_set)
-        if not (shared or self.allowance.cap or self.allowance.picks_only):
-            # Picks flatter the rows that chose them. If they lose even so, no fold need ask again.
-            short = self._even(picks)
-            weighted = Outcomes.of(data, self.tuned.values, in_doubt, self._by_decision)
-            in_doubt = short.outcomes.clearly_better(weighted, shared)
-            in_doubt |= ~shown & np.array([each.path.chosen > 0 for each in own])
-        if in_doubt.any():
-            inside = self._search(range(last), goals, in_doubt, share=0.5)
-            if self.allowance.picks_only:
-                inside = [self._with_linear_lists(f, k, ahead) for k, f in enumerate(inside)]
-            by_set = [*inside, own]
-            picks = np.where(in_doubt[:, None, None], self._picks(by_set), picks)
-            short = self._even(picks)
+        every = np.ones(len(data.pairs), bool)
+        own = self._with_linear_lists(self._search([last], goals, every, share=0.5)[0], last, ahead)
+        tested = partial(self._tested_in_folds, own, goals, ahead, shown)
+        if shared or self.allowance.cap or self.allowance.picks_only:
+            return tested(every)
+        # Picks flatter the rows that chose them. If they lose even so, no fold need ask again.
+        weighted = Outcomes.of(data, self.tuned.values, every, self._by_decision)
+        in_doubt = self._even(self._picks([own])).outcomes.clearly_better(weighted, shared)
+        in_doubt |= ~shown & np.array([each.path.chosen > 0 for each in own])
+        if not in_doubt.any():
+            return Choice(own, None, self._weighted(self._picks([own])), in_doubt, in_doubt)
+        choice = tested(in_doubt)
+        # Before a pair predicts from its picks alone, all pairs must lend it their honest slope.
+        return tested(every) if choice.uses_picks_alone.any() and not in_doubt.all() else choice
+
+    def _tested_in_folds(
+        self,
+        own: list[Found],
+        goals: np.ndarray,
+        ahead: np.ndarray,
+        shown: np.ndarray,
+        mask: np.ndarray,
+    ) -> Choice:
+        """The pairs in `mask` search again in each fold, for an honest score of their picks."""
+        data, shared = self.data, self.options.selection == "shared"
+        inside = self._search(range(data.sets - 1), goals, mask, share=0.5)
+        if self.allowance.picks_only:
+            inside = [self._with_linear_lists(f, k, ahead) for k, f in enumerate(inside)]
+        picks = self._picks([*inside, own])
+        short = self._even(picks)
         # The best of many features always looks good to the search itself.
-        shown |= in_doubt & beats_chance(data.samples, short.outcomes.values, SHOWN_BY_PICKS)
+        shown = shown | beats_chance(data.samples, short.outcomes.values, SHOWN_BY_PICKS)
         lucky = pooled(shown, shared) == 0
-        if (lucky & in_doubt).any():
+        if lucky.any():
             picks[lucky] = self.allowance.fixed
             short = self._even(picks)
-        found = [_settled(own, drop) for *own, drop in zip(*by_set, lucky, strict=True)]
+        found = [_settled(each, drop) for *each, drop in zip(*inside, own, lucky, strict=True)]
         whole, has_picks = self._weighted(picks), np.array([f.path.chosen > 0 for f in found])
         if self.allowance.picks_only:
-            return Choice(found, self._mixed(short, picks), whole, in_doubt, in_doubt)
-        alone = has_picks & in_doubt & short.outcomes.clearly_better(whole.outcomes, shared)
-        return Choice(found, short, whole, alone, in_doubt)
+            return Choice(found, self._mixed(short, picks), whole, mask, mask)
+        alone = has_picks & mask & short.outcomes.clearly_better(whole.outcomes, shared)
+        return Choice(found, short, whole, alone, mask)
 
     def _picks(self, by_set: Sequence[Sequence[Found]]) -> np.ndarray:
         lists = [self.data.features.mask([each.path.subset for each in found]) for found in by_set]
