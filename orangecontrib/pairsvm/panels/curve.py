@@ -1,6 +1,6 @@
 """The curve of tested panels, the one to suggest, and the learner that makes that choice."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -73,13 +73,17 @@ def points_chosen_by_others(
     return chosen
 
 
-def thinned(points: Sequence[Limits]) -> list[Limits]:
-    """Those of 1 to 5, 7, 10, 14, 20... features, counted from the smallest, and the last."""
+def thinned(points: Sequence[Limits], also: Container[int]) -> list[Limits]:
+    """Those of 1 to 5, 7, 10, 14, 20... features, from the smallest; the last; and `also`."""
     skipped = min(each.size for each in points) - 1
     sizes = list(range(1, EVERY_SIZE_UP_TO + 1))
     while sizes[-1] < max(each.size for each in points):
         sizes.append(round(GROWTH * sizes[-1]))
-    return [each for each in points if each.size - skipped in sizes or each is points[-1]]
+    return [
+        each
+        for each in points
+        if each.size - skipped in sizes or each.size in also or each is points[-1]
+    ]
 
 
 def _losses(test: Validation) -> np.ndarray:
@@ -276,7 +280,7 @@ class PanelCurve:
     """Tests panels of rising size or cost. Each fold makes the whole choice for itself.
 
     With `is_strict`, each panel also gets the stricter tests that the table calls for.
-    Curves of the same data and learner may share a `memory`.
+    Curves of the same data and learner may share a `memory`. `sizes` are never skipped.
     """
 
     def __init__(
@@ -286,6 +290,7 @@ class PanelCurve:
         callback: ProgressCallback | None = None,
         is_strict: bool = True,
         memory: Memory | None = None,
+        sizes: Container[int] = (),
     ) -> None:
         self.chooser, self.fitter = chooser, chooser.fitter(chooser.learner.settled(data), memory)
         self.offer, self.is_priced = self.fitter.offer, bool(chooser.costs)
@@ -315,7 +320,7 @@ class PanelCurve:
             points = self.search.rising_limits(most, self._workers.check)
         if not points:
             raise ValueError(NOTHING_VARIES)
-        self.limits = thinned(points)
+        self.limits = thinned(points, sizes)
 
     def panels(self) -> Iterator[Panel]:
         """One for each of `limits`, as soon as it is tested."""

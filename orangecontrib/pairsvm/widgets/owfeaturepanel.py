@@ -46,8 +46,10 @@ class Drawn(NamedTuple):
     doubts: list[str]  # about the data
 
 
-def draw_curve(chooser: PanelLearner, data: Table, memory: Memory, state: TaskState) -> None:
-    curve = PanelCurve(chooser, data, progress_of(state), memory=memory)
+def draw_curve(
+    chooser: PanelLearner, data: Table, memory: Memory, sizes: list[int], state: TaskState
+) -> None:
+    curve = PanelCurve(chooser, data, progress_of(state), memory=memory, sizes=sizes)
     fitter = curve.fitter
     doubts = [*header_doubts(fitter.data), *suspicions(fitter.table, fitter.group_by)]
     doubts += filter(None, [advice.untested_classes(curve)])
@@ -197,7 +199,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
             return
         if self.data is not None:
             self.view.show_notice("Testing all features first...")
-            self.start(draw_curve, chooser, self.data, self._memory)
+            self.start(draw_curve, chooser, self.data, self._memory, self.clicked[:1])
 
     def _chooser(self) -> PanelLearner:
         names = [] if self.data is None else [each.name for each in self.data.domain.attributes]

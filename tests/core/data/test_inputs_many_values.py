@@ -57,3 +57,7 @@ def test_noise_seldom_has_a_telling_value(shares, size):
     tables = np.random.default_rng(0).multinomial(size, shares, (300, 500))
     found = np.array([telling_values(each).sum() for each in tables])
     assert found.mean() < 0.5
+
+
+def test_values_that_are_all_equally_telling_are_all_kept():
+    assert telling_values(np.tile([[2, 0], [0, 2]], (40, 1))).all()

@@ -17,6 +17,7 @@ from sklearn.svm import SVC
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
 from orangecontrib.pairsvm.core import options as method_options
 from orangecontrib.pairsvm.core.options import PLAIN, WEIGHTED
+from orangecontrib.pairsvm.core.selection import strategies
 from orangecontrib.pairsvm.core.selection.forward import (
     Candidate,
     Path,
@@ -373,3 +374,13 @@ def test_the_default_machines_agree_with_svc_on_weighted_features_and_balanced_s
         expected = svc_decisions(kernel, config.C, svm.gamma, rows, y == 0, balance, rows)
         found = decide(replace(model, svms=((svm,),)), 0, scaled, kernel_sums)
         np.testing.assert_allclose(found, expected, atol=0.06)
+
+
+def test_more_features_may_be_kept_than_a_list_has_picks(monkeypatch):
+    monkeypatch.setattr(strategies, "CLOSE", -1)  # so that no list is good enough
+    monkeypatch.setattr(strategies, "FAR_AHEAD", 1000)
+    random, y = np.random.default_rng(0), np.arange(200) % 2
+    X = 10 * random.normal(size=(200, 1)) + random.normal(size=(200, 40))
+    X[:, 20:] += 0.5 * y[:, None]  # only the linear model sees past the shared factor
+    classifier = PerPairSFSClassifier(fixed_features=range(14)).fit(X, y)
+    assert set(range(14)) <= set(classifier.subsets_[0, 1])

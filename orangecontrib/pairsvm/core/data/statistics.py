@@ -53,5 +53,6 @@ def telling_values(counts: np.ndarray) -> np.ndarray:
     order = np.argsort(excess, kind="stable")
     variance = 2 * freedom * (1 - 1 / sizes[order]).cumsum()
     is_luck = excess[order].cumsum() <= norm.isf(BY_LUCK) * np.sqrt(variance)
-    strongest_by_luck = excess[order][is_luck].max(initial=0)
-    return excess > min(strongest_by_luck, chi2.isf(BY_LUCK / len(sizes), max(freedom, 1)))
+    others = excess[order][np.flatnonzero(is_luck).max(initial=-1) + 1 :]
+    alone = chi2.isf(BY_LUCK / len(sizes), max(freedom, 1))
+    return excess >= others.min(initial=alone)

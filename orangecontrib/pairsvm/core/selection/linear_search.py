@@ -33,7 +33,7 @@ def linear_path(
         return Path([Candidate(fixed, 1, NOTHING, auc=0.5)], 0)
     apart, residuals = _apart(Z, is_first, others)
     features, dims = list(fixed), list[int]()
-    for step in range(most):
+    for step in range(max(most, len(fixed))):
         if step >= len(fixed):
             gains = np.square(apart) / (np.square(residuals).sum(axis=0) + RIDGE)
             gains[dims] = -1
