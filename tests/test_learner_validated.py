@@ -45,7 +45,7 @@ def test_it_is_the_usual_model_with_the_answers_of_models_that_never_saw_the_row
 @pytest.mark.parametrize("error", [KeyboardInterrupt, ValueError])
 def test_the_callback_cancels(error):
     def cancel(_share, message):
-        if message == "Validating: 0 of 5 folds":
+        if message == "Validating: fold 2 of 5":
             raise error
 
     with pytest.raises(error):

@@ -157,22 +157,3 @@ def test_blas_is_held_for_a_thread_that_comes_after_another():
         before = blas.info()
         assert all(each <= {1} for each in in_two_threads())
         assert blas.info() == before
-
-
-def test_a_thread_that_waits_for_a_lock_lends_its_core(monkeypatch):
-    monkeypatch.setattr(workers.cores, "free", threading.Semaphore(1))
-    lock, has_core = threading.Lock(), threading.Event()
-
-    def wait():
-        with workers.cores.one(lambda: None):
-            has_core.set()
-            with workers.cores.holding(lock):
-                return lock.locked()
-
-    with ThreadPoolExecutor(1) as pool:
-        with lock:
-            waiting = pool.submit(wait)
-            assert has_core.wait(60)
-            assert workers.cores.free.acquire(timeout=60)
-            workers.cores.free.release()
-        assert waiting.result()

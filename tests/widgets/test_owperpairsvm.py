@@ -241,7 +241,7 @@ class TestLearnerWidget(widget_case.WidgetCase, base.WidgetLearnerTestMixin):
             assert 0 < self.widget.progressBarValue < 100
             self.feed(self.widget.Inputs.data, None)
 
-        self.interrupted_by(unplug, at="Testing the picks alone")
+        self.interrupted_by(unplug, at="Validating: fold 3")
         assert self.result(self.widget.Outputs.model) is None
 
     def interrupted_by(self, action, at=""):

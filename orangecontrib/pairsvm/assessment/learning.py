@@ -237,10 +237,7 @@ class Study:
                 return own(settled.cases[rows], callback)
             return learner(settled.cases[rows])
 
-        # Other learners may not be safe to call from two threads.
-        n_jobs = learner.params["n_jobs"] if isinstance(learner, PerPairSFSLearner) else 1
-        record = settled.held_out(None, lambda own: own)
-        return replace(record, fit=fit, keeps_models=False, n_jobs=n_jobs)
+        return replace(settled.held_out(None, lambda own: own), fit=fit, keeps_models=False)
 
     def curves(self) -> list[LearningCurve]:
         """As far as they are known. Nothing is fitted."""

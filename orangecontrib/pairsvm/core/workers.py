@@ -57,20 +57,6 @@ class _Cores:
             self.mine.held = False
             self.free.release()
 
-    @contextmanager
-    def holding(self, lock: Any) -> Iterator[None]:
-        """A thread that waits for the lock lends its core, which the lock's holder may need."""
-        if not lock.acquire(blocking=False):
-            if has_core := getattr(self.mine, "held", False):
-                self.free.release()
-            lock.acquire()
-            if has_core:
-                self.free.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
-
 
 class _OneBlasThread:
     """After a matrix product, BLAS's own threads spin for a tenth of a second on our cores.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from threading import Lock
 from typing import Any, Self
 
@@ -14,7 +13,7 @@ from ..core.selection.picks_alone import picks_log_odds
 from ..core.validation.figures import Sides, Stricter, Validation
 from ..core.validation.outer import OuterFolds
 from ..core.validation.stricter import is_clearly_lower
-from ..core.workers import ProgressCallback, Workers, cores, progress_between
+from ..core.workers import ProgressCallback, Workers, progress_between
 from .checks import OneClassError
 from .concerns import Concern
 from .prepare import training_rows
@@ -39,7 +38,6 @@ class HeldOut:
     fit: FoldFitter
     stricter: dict[Concern, "HeldOut"] = field(default_factory=dict)
     keeps_models: bool = True  # each until an export has tested its hiding on it
-    n_jobs: int | None = 1  # folds at once: they share two cores better than a short fit's steps
 
     def __post_init__(self) -> None:
         self._locks = [Lock() for _ in self.folds.planned]  # several widgets may ask at once
@@ -48,7 +46,7 @@ class HeldOut:
         self._changed: dict[Change, Self] = {}
 
     def result(self, fold: int, callback: ProgressCallback | None = None) -> Answers:
-        with cores.holding(self._locks[fold]):
+        with self._locks[fold]:
             if fold not in self._answers:
                 self._answers[fold] = self._tested(fold, callback)
         return self._answers[fold]
@@ -72,25 +70,13 @@ class HeldOut:
         whole: bool = False,
     ) -> list[Answers]:
         """Of the folds that a validation needs or, if `whole`, of all."""
-        count, workers = (
-            len(self.folds.planned if whole else self.folds),
-            Workers(self.n_jobs, callback),
-        )
-        shares = [0.0] * count
-
-        def advance(fold: int, share: float, _message: str = "") -> None:
-            workers.check()
-            workers.advance(share - shares[fold])
-            shares[fold] = share
-
-        def answered(fold: int) -> Answers:
-            found = self.result(fold, partial(advance, fold))
-            advance(fold, 1)
-            return found
-
-        with workers.reporting():
-            workers.stage(f"{doing}: {{done}} of {{total}} folds", 1, count)
-            return workers.map(answered, range(count))
+        found, count = [], len(self.folds.planned if whole else self.folds)
+        for fold in range(count):
+            message, end = f"{doing}: fold {fold + 1} of {count}", (fold + 1) / count
+            found.append(self.result(fold, progress_between(callback, fold / count, end, message)))
+            if callback:
+                callback(end, message)
+        return found
 
     def validation(
         self, callback: ProgressCallback | None = None, picks: bool = False
@@ -122,16 +108,16 @@ class HeldOut:
         if not validation.tested_rows:
             return validation
         sides = [[[self.classes[k] for k in side] for side in each] for each in validation.sides]
-        workers = Workers(self.n_jobs, callback)
-
-        def tested(fold: int) -> list[np.ndarray] | None:
-            model, test = self.model(fold), self.folds.planned[fold].test
-            rows = self.table[test[self.folds.weights[test] > 0]]
-            return model and _picks_log_odds(model, rows, sides, workers)
-
+        workers = Workers(1, callback)
         with workers.reporting():
             workers.stage("Testing the picks alone", 1)
-            by_fold = list(filter(None, workers.map(tested, range(len(self.folds)))))
+            by_fold = [
+                _picks_log_odds(
+                    model, self.table[test[self.folds.weights[test] > 0]], sides, workers
+                )
+                for fold, (_, test) in enumerate(self.folds)
+                if (model := self.model(fold))
+            ]
         return validation.with_picks([np.concatenate(each) for each in zip(*by_fold, strict=True)])
 
     def changed(self, change: Change) -> Self:

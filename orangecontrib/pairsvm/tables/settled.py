@@ -54,9 +54,7 @@ class Settled:
             return recipe(self.learner_for(rows))(self.cases[rows], callback)
 
         classes = np.unique(self.table.Y[usable_rows(self.table)]).astype(int).tolist()
-        return HeldOut(
-            self.cases, self.folds, classes, sides, fit, n_jobs=self.learner.params["n_jobs"]
-        )
+        return HeldOut(self.cases, self.folds, classes, sides, fit)
 
     def stricter(self) -> dict[Concern, "Settled"]:
         """For each concern, the decisions with it answered strictly. A user's own folds stand."""
