@@ -30,7 +30,7 @@ def page_text(model: PerPairSFSModel, exact: bool, contents: Contents | None = N
     """`model` is one that `hidden.as_exported` gave."""
     carried, numbers, held = contents or contents_of(model, exact)
     sheet = HandOver(model, COVERAGE)
-    style, script = _source("page.css"), _script()
+    style, script = _source("page.css") + _source("pasting.css"), _script()
     return Template(_source("page.html")).substitute(
         style=style,
         style_hash=_hash(style),
@@ -39,6 +39,7 @@ def page_text(model: PerPairSFSModel, exact: bool, contents: Contents | None = N
         model=numbers,
         name=escape(carried.name),
         target=escape(carried.target),
+        pasting=_source("pasting.html"),
         about=_paragraphs([LEANING if text == TILTED else text for text in sheet.about()]),
         promise=_paragraphs(sheet.promise_text() if sheet.promise else [NO_PROMISE]),
         classes=_table(sheet.class_table()),
