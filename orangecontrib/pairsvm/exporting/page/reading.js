@@ -60,13 +60,29 @@ function readNumber(text, mark, place, cure) {
   throw new Error(`${place}: '${text.trim()}' could mean ${readings.join(" or ")}. ${cure}`);
 }
 
+/** The size of the field's largest values; 0 if unknown. @param {Field} [field] */
+function sizeOf(field) {
+  return Math.max(Math.abs(field?.low ?? 0), Math.abs(field?.high ?? 0));
+}
+
+/**
+ * A point is a decimal point, unless 1.400 could well be 1400 in this field.
+ * @type {(text: string, field?: Field) => DecimalMark | null}
+ */
+function assumedMark(text, field) {
+  const mayBeThousands = Math.abs(numberWith(text, ",")) <= 2 * sizeOf(field);
+  return text.includes(",") || mayBeThousands ? null : ".";
+}
+
 /**
  * A number from the form, whose ranges have decimal points.
  * @param {string} text
  * @param {string} name
+ * @param {Field} [field]
  */
-function readTyped(text, name) {
-  return readNumber(text, text.includes(",") ? null : ".", name, "Type the one that you mean.");
+function readTyped(text, name, field) {
+  const cure = "Type it without a thousands separator, or with one more decimal.";
+  return readNumber(text, assumedMark(text, field), name, cure);
 }
 
 /**
