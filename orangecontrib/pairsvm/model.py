@@ -23,6 +23,7 @@ from .tables.labels import classes_in
 from .tables.learnt import TrainingRows
 from .tables.matching import encoded
 from .tables.prepare import training_rows
+from .tables.recall import cost_for_recall
 from .tables.shares import with_shares
 from .tables.subjects import Stem, stem_of
 
@@ -243,7 +244,10 @@ class PerPairSFSModel(Model):
         return self.answers(data).test
 
     def adjusted(
-        self, shares: Mapping[str, float] | None = None, costs: Mapping[str, float] | None = None
+        self,
+        shares: Mapping[str, float] | None = None,
+        costs: Mapping[str, float] | None = None,
+        recall: Mapping[str, float] | None = None,
     ) -> Self:
         """Make a model for other shares of the classes, and for costs of missing each.
 
@@ -251,6 +255,9 @@ class PerPairSFSModel(Model):
         ----------
         shares, costs : dict of class name to float, optional
             Classes without a share divide the rest of 1.
+        recall : dict of one class name to float, optional
+            That class's cost is set so that this share of its new rows is found, on average.
+            It needs a `validation`, and replaces any cost given for the class.
 
         Returns
         -------
@@ -261,7 +268,10 @@ class PerPairSFSModel(Model):
         changed = self.with_ensemble(with_shares(own, self.class_names, self.shares, shares, costs))
         lean = own.predictor.lean
         changed.validation = self.validation and changed.adjusted_test(self.validation, lean)
-        return changed
+        if recall is None or recall == {}:
+            return changed
+        cost = cost_for_recall(changed.validation, changed.ensemble.predictor.costs, recall)
+        return changed.adjusted(costs=cost)
 
     def stability(self, data: Table, callback: ProgressCallback | None = None) -> np.ndarray:
         """Pairs by `features`: how often resamples of `data` pick each, or one of its family."""

@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QLocale, Qt
+from AnyQt.QtCore import QLocale, QPointF, Qt
 from AnyQt.QtTest import QTest
 from Orange.classification import ThresholdClassifier, TreeLearner
 from Orange.widgets.evaluate.owconfusionmatrix import OWConfusionMatrix
@@ -67,15 +67,12 @@ class TestSharesAndCosts(WidgetCase):
     def test_a_clinician_types_a_prevalence_and_a_cost(self):
         self.connect(self.two)
         assert self.column(SHARE) == ["33.3%", "66.7%"]
-        assert (self.column(3), self.column(5)) == (self.column(4), self.column(6))
-        before = self.column(3), self.column(5)
         self.enter(0, SHARE, "2.2")
         self.enter(0, COST, "100")
         assert (self.column(SHARE), self.column(COST)) == (["2.2%", "97.8%"], ["100", "1"])
-        assert (self.column(3), self.column(5)) == before
         scripted = self.two.adjusted({ILL: 0.022}, {ILL: 100})
         np.testing.assert_array_equal(self.output(patients()), scripted(patients()))
-        assert self.column(6)[0].endswith(figure_text(scripted.validation.precision[ILL]))
+        assert self.column(4)[0].endswith(figure_text(scripted.validation.precision[ILL]))
         alarms = round(978 * (1 - scripted.validation.recall["well"].value))
         assert f"{alarms} of the other 978" in self.widget.summary.text()
         assert self.output.name != self.two.name
@@ -83,15 +80,54 @@ class TestSharesAndCosts(WidgetCase):
         np.testing.assert_allclose(self.output.shares, [1 / 3, 2 / 3])
         assert self.column(COST) == ["1", "1"]
 
+    def find(self, text):
+        self.widget.recall_box.selectAll()
+        QTest.keyClicks(self.widget.recall_box, text)
+        QTest.keyClick(self.widget.recall_box, Qt.Key_Return)
+
+    def test_a_share_to_find_sets_the_cost_until_a_cost_is_typed(self):
+        self.connect(self.two)
+        self.find("95")
+        self.enter(0, SHARE, "5")
+        stored = self.widget.settingsHandler.pack_data(self.widget)
+        self.widget = self.create_widget(OWSharesAndCosts, stored_settings=stored)
+        self.connect(self.two)
+        assert self.widget.recall_box.text() == "95%"
+        cost = self.two.adjusted({ILL: 0.05}, recall={ILL: 0.95}).ensemble.predictor.costs[0]
+        assert self.output.ensemble.predictor.costs[0] == pytest.approx(cost)
+        assert float(self.column(COST)[0]) == pytest.approx(cost, abs=1e-3)
+        self.enter(0, COST, "3")
+        assert (self.widget.recall, self.output.ensemble.predictor.costs[0]) == ({}, 3)
+
+    def test_a_share_that_cannot_be_promised_sends_no_model(self):
+        self.connect(self.two)
+        self.find("99")
+        assert "Too few" in self.messages(self.widget)
+        assert self.output is None
+        self.find("90")
+        assert self.output.validation.recall[ILL].value == pytest.approx(37 / 40)
+        assert not self.messages(self.widget)
+
+    def test_a_click_on_the_curve_chooses_the_point(self):
+        self.connect(self.two)
+        self.widget.show()
+        curve, points = self.widget.curve, self.widget.trade_off.points
+        curve.grab()
+        corner = points[np.isclose(points[:, 1], 90)][0]
+        place = curve.mapFromScene(curve.plot.vb.mapViewToScene(QPointF(*corner)))
+        QTest.mouseClick(curve.viewport(), Qt.LeftButton, pos=place)
+        assert self.widget.recall == {ILL: 87}  # 36 of 41
+        recall = self.output.validation.recall
+        assert [100 - 100 * recall["well"].value, 100 * recall[ILL].value] == pytest.approx(corner)
+
     def test_the_positive_class_names_the_figures(self):
         self.connect(self.two)
         assert self.widget.positive_box.currentText() == ILL
-        assert [text.split()[0] for text in self.column(4)] == ["Sensitivity", "Specificity"]
+        assert [text.split()[0] for text in self.column(3)] == ["Sensitivity", "Specificity"]
         self.widget.positive_box.setCurrentText("well")
-        assert [text.split()[0] for text in self.column(6)] == ["Negative", "Positive"]
+        assert [text.split()[0] for text in self.column(4)] == ["Negative", "Positive"]
         self.connect(self.four)
-        assert self.widget.positive_row.isHidden()
-        assert "Sensitivity" not in str([self.column(k) for k in range(7)])
+        assert "Sensitivity" not in str([self.column(k) for k in range(5)])
 
     def test_typed_shares_stay_while_they_fit(self):
         self.connect(self.four)
@@ -142,7 +178,7 @@ class TestSharesAndCosts(WidgetCase):
         self.connect(quick(class_weight="balanced")(patients()))
         self.enter(0, SHARE, "5")
         np.testing.assert_allclose(self.output.shares, [0.05, 0.95])
-        assert self.column(4) == ["not tested"] * 2
+        assert self.column(3) == ["not tested"] * 2
         assert self.widget.Information.untested.is_shown()
         assert self.widget.Information.weighted.is_shown()
 
@@ -151,10 +187,10 @@ class TestSharesAndCosts(WidgetCase):
         kept = test.actual != 3
         model.validation = Validation.of(test.classes, test.actual[kept], test.probabilities[kept])
         self.connect(model)
-        assert self.column(4)[3] == "not tested"
+        assert self.column(3)[3] == "not tested"
         assert "'d'" in str(self.widget.Warning.untested_classes)
         self.enter(2, SHARE, "0.01")
-        assert self.column(6)[2] == "never answered"
+        assert self.column(4)[2] == "never answered"
         assert "'c'" in str(self.widget.Warning.never_found)
 
     def test_26_classes_scroll(self):
@@ -198,10 +234,10 @@ class TestSharesAndCosts(WidgetCase):
         self.connect(self.two)
         self.enter(0, SHARE, "5")
         self.enter(0, COST, "20")
-        first, shown = self.output, [self.column(k) for k in (SHARE, COST, 4, 6)]
+        first, shown = self.output, [self.column(k) for k in (SHARE, COST, 3, 4)]
         self.widget = self.create_widget(OWSharesAndCosts)
         self.connect(first)
-        assert [self.column(k) for k in (SHARE, COST, 3, 5)] == shown
+        assert [self.column(k) for k in (SHARE, COST, 3, 4)] == shown
         assert self.output.name == first.name
 
     def test_a_panel_stays_a_panel(self):

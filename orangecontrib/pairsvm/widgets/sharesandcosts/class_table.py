@@ -12,15 +12,15 @@ from ..common.table import Cell, Column, Grid, TableView
 from .expectations import HEADINGS, Expectations, in_percent
 
 SHARE, COST = 1, 2
-HIGHEST_COST = 1e6
+HIGHEST_COST = 1e9
 WIDEST_COLUMN = 220
 COLUMN_PADDING, ROW_PADDING = 6, 16
 MEANINGS = (
     "",
     "How common the class will be: its prevalence. Those that you do not type divide the rest.",
     "How bad it is to give a row of this class another one. Only the ratios matter.",
-    *["Of the rows that have this class, the share that gets it."] * 2,
-    *["Of the rows that get this class, the share that has it."] * 2,
+    "Of the rows that have this class, the share that gets it.",
+    "Of the rows that get this class, the share that has it.",
 )
 
 
@@ -97,7 +97,7 @@ class ClassTable(TableView):
             self.setColumnWidth(
                 column, min(self.columnWidth(column) + COLUMN_PADDING, WIDEST_COLUMN)
             )
-        lines = 2 if expected.positive else 1
+        lines = 2 if expected.is_binary else 1
         self.verticalHeader().setDefaultSectionSize(
             lines * self.fontMetrics().height() + ROW_PADDING
         )

@@ -8,15 +8,14 @@ from ...core.validation.intervals import Figure
 from ...model import PerPairSFSModel
 from ...tables import flattery
 from ...tables.phrases import TO, quoted
+from .trade_off import TradeOff, rates
 
 HEADINGS = (
     "Class",
     "Share of\nnew rows",
     "Cost of\nmissing it",
-    "Recall\nbefore",
-    "Recall\nafter",
-    "Precision\nbefore",
-    "Precision\nafter",
+    "Recall",
+    "Precision",
 )
 OF_POSITIVE = "Sensitivity", "Positive predictive value"
 OF_NEGATIVE = "Specificity", "Negative predictive value"
@@ -26,7 +25,8 @@ def in_percent(share: float, digits: int = 3) -> float:
     """With `digits` of its distance from 0% or 100%: for a rare class, 99.9% is not 99%."""
     distance = 100 * min(share, 1 - share)
     decimals = digits - 1 - floor(log10(distance)) if distance > 0 else 0
-    return round(100 * float(share), min(max(decimals, 0), digits + 1))
+    percent = round(100 * float(share), 10)  # or rounding errors would decide a half
+    return round(percent, min(max(decimals, 0), digits + 1))
 
 
 def figure_text(figure: Figure) -> str:
@@ -38,7 +38,20 @@ def figure_text(figure: Figure) -> str:
 class Expectations:
     before: PerPairSFSModel
     after: PerPairSFSModel
-    positive: str = ""  # one of two classes
+    positive: str  # the class to find
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.after.classes) == 2
+
+    @property
+    def trade_off(self) -> TradeOff | None:
+        """None unless both the class and another were tested."""
+        tested = set(self.after.class_names) - set(self.untested)
+        if not self.tests or not {self.positive} < tested:
+            return None
+        before, after = self.tests
+        return TradeOff(before, after, self.after.ensemble.predictor.costs, self.positive)
 
     @property
     def tests(self) -> list[Validation]:
@@ -60,29 +73,25 @@ class Expectations:
     def cells(self, name: str) -> list[str]:
         """A class's figures, in the order of the headings."""
         if not self.tests or name in self.untested:
-            return ["not tested"] * 4
-        recalls = [figure_text(test.recall[name]) for test in self.tests]
-        precisions = [
-            "never answered" if isnan(figure.value) else figure_text(figure)
-            for figure in (test.precision[name] for test in self.tests)
+            return ["not tested"] * 2
+        recall, precision = self.tests[1].recall[name], self.tests[1].precision[name]
+        texts = [
+            figure_text(recall),
+            "never answered" if isnan(precision.value) else figure_text(precision),
         ]
-        if not self.positive:
-            return recalls + precisions
-        names = OF_POSITIVE if name == self.positive else OF_NEGATIVE
-        pairs = zip(names, (recalls, precisions), strict=True)
-        return [f"{title}\n{text}" for title, texts in pairs for text in texts]
+        if not self.is_binary:
+            return texts
+        titles = OF_POSITIVE if name == self.positive else OF_NEGATIVE
+        return [f"{title}\n{text}" for title, text in zip(titles, texts, strict=True)]
 
     @property
     def sentences(self) -> list[str]:
         if not self.tests:
             return []
-        before, after = (figure_text(test.accuracy) for test in self.tests)
         return [
+            *([self._in_rows()] if self.trade_off else []),
             *self._stricter(),
-            *([self._in_rows()] if self.positive and not self.untested else []),
-            f"Accuracy is {before} before, and {after} after.",
-            "Before is the incoming model, at the shares of its own test. After is "
-            "the outgoing model, at these shares. Ranges are 95% intervals.",
+            f"Accuracy is {figure_text(self.tests[1].accuracy)}. Ranges are 95% intervals.",
         ]
 
     def _stricter(self) -> list[str]:
@@ -90,18 +99,16 @@ class Expectations:
             return []
         return [
             f"These figures are those {flattery.condition(own)}; otherwise accuracy is "
-            f"{figure_text(own.accuracy)} after. {flattery.question(own)}"
+            f"{figure_text(own.accuracy)}. {flattery.question(own)}"
         ]
 
     def _in_rows(self) -> str:
         """Counts are easier to weigh than percentages of different wholes."""
-        names, recall = self.after.class_names, self.tests[1].recall
-        index = names.index(self.positive)
-        share = self.after.shares[index]
+        share = self.after.shares[self.after.class_names.index(self.positive)]
+        alarm_rate, recall = rates(self.tests[1], self.positive)
         rows = 10 ** min(max(3, ceil(log10(10 / share) - 1e-9)), 6)
         cases = round(rows * share)
-        found = round(cases * recall[self.positive].value)
-        alarms = round((rows - cases) * (1 - recall[names[1 - index]].value))
+        found, alarms = round(cases * recall), round((rows - cases) * alarm_rate)
         return (
             f"Of {rows:,} new rows, {cases:,} will be {quoted([self.positive])}. Expect about "
             f"{found:,} found and {cases - found:,} missed, and false alarms for {alarms:,} of "
