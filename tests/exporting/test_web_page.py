@@ -53,6 +53,13 @@ def paste(page, lines):
     text = lines if isinstance(lines, str) else "".join("\t".join(c) + "\r\n" for c in lines)
     page.execute_script("arguments[0].focus(); arguments[0].select()", find(page, "#paste"))
     page.execute_cdp_cmd("Input.insertText", {"text": text})
+    return answers_of(page)
+
+
+def answers_of(page):
+    page.execute_async_script(
+        "const look = () => (working.hidden ? arguments[0]() : setTimeout(look, 20)); look()"
+    )
     if not find(page, "#results").is_displayed():
         return None
     return [line.split("\t") for line in find(page, "#copy").get_property("value").split("\n")]
@@ -67,7 +74,7 @@ def cells_of(X):
 
 
 def probabilities(lines):
-    return np.array([[float(cell.replace(",", ".")) for cell in line[4:]] for line in lines])
+    return np.array([[float(cell.replace(",", ".")) for cell in line[4:-1]] for line in lines])
 
 
 def table_of(model, X):
@@ -99,7 +106,7 @@ def test_cells_are_read_as_people_have_them(page, model):
         ['"two\nlines,\t""quoted"""', "North ", "5,125", "4,5", "7"],
         ["", "", "", "", ""],
         ['5" pipe', "NA", "?", "n/a", "\N{MINUS SIGN}1,5E+00"],
-        ["short", "east", "6"],
+        ["gaps", "east", "6", "", ""],
     ])  # fmt: skip
     assert [bool(line[0]) for line in answers] == [False, True, True, False, True, True]
     X = [[7, 5.125, 4.5, 0], [-1.5, np.nan, np.nan, 1], [np.nan, 6, np.nan, np.nan]]
@@ -212,7 +219,7 @@ def test_the_form_shows_the_training_range(page, data):
 
 def test_names_stay_text(page, model, data):
     answers = paste(page, cells_of(data.X[:9]))
-    assert {len(line) for line in answers} == {4 + len(CLASSES)} and len(answers) == 10
+    assert {len(line) for line in answers} == {5 + len(CLASSES)} and len(answers) == 10
     assert not any(cell.startswith("=") for line in answers for cell in line)
     assert not page.find_elements("css selector", "img, b, i, u")
     assert model.name in page.title

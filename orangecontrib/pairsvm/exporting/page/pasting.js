@@ -1,84 +1,156 @@
 // The paste box, and the answers for its rows.
 
-const MOST_SHOWN_ROWS = 1000;
+/**
+ * @typedef {PastedLine & {cells: Cells[number], flags: string[], isDoubtful: boolean}} AnsweredLine
+ * `cells` are those to copy back
+ */
 
-/** @param {ReadRow[]} rows @param {ShownAnswer[]} answers */
-function batchNotes(rows, answers) {
-  const flagged = answers.filter(({ flags }) => flags.length).length;
-  let count = `Rows answered: ${rows.length}. With a flag: ${flagged}.`;
-  if (rows.length > MOST_SHOWN_ROWS) {
-    count += ` The table shows the first ${MOST_SHOWN_ROWS}; the box below it holds all.`;
+const ROWS_AT_ONCE = 200;
+const SLICE_MILLISECONDS = 30;
+
+/** @type {{lines: AnsweredLine[], cells: Cells, heading: number, mark: DecimalMark}} */
+let batch = { lines: [], cells: [], heading: 0, mark: "." };
+let nextSlice = 0;
+
+/** @param {string} id */
+function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/** @type {(line: PastedLine, warning: string) => AnsweredLine} */
+function answeredLine(line, warning) {
+  const { row, faults } = line;
+  if (!row) {
+    const cells = faults.length ? ["Not answered", "", faults.join(" ")] : [];
+    return { ...line, cells, flags: [], isDoubtful: faults.length > 0 };
   }
-  const warnings = pageModel.fields.flatMap(({ name, categories }) => {
-    const values = categories.length ? [...new Set(rows.map((row) => row[name]))] : [];
-    const strange = values.filter((own) => own !== null && !categories.includes(`${own}`));
-    if (!strange.length) return [];
-    return [
-      `In '${name}', the model does not know ${someNames(strange.map((own) => `'${own}'`))}, ` +
-        `and reads that as a missing value. Check the spelling: it knows ${someNames(categories)}.`,
-    ];
+  const [answer] = pageModel.predict([row]);
+  const { predicted, probabilities, plausible, flags } = answer;
+  const words = flags.map((flag) => FLAG_WORDS[flag][0]).join(", ");
+  const next = (flags.includes("unknown") && pageModel.nextToMeasure(row)?.feature) || "";
+  const chances = pageModel.classes.map((own) => probabilities[own]);
+  const cells = [verdictText(answer), predicted, words, next, ...chances, warning];
+  return { ...line, cells, flags, isDoubtful: flags.length > 0 || plausible.length > 1 };
+}
+
+/** @param {number} count how many rows to show at most */
+function showRows(count = ROWS_AT_ONCE) {
+  const { checked } = inputById("doubtful");
+  const wanted = batch.lines.filter((line) => (checked ? line.isDoubtful : line.cells.length));
+  const shown = wanted.slice(0, count).map(({ number, id, cells: [verdict, , flags, next] }) => {
+    const cells = [number, id, verdict, flags, next ?? ""];
+    return element("tr", "", ...cells.map((cell) => element("td", "", `${cell}`)));
   });
-  const { differs, features } = pageModel.checkBatch(rows);
-  if (differs) {
-    const where = features.length ? `, most in ${someNames(features)}` : "";
-    warnings.unshift(
-      `These rows differ from the training rows${where}. The answers may still be right, but ` +
-        "the promise does not hold. Check the units; if they are right, ask the model's author " +
-        "to train it again with about ten such rows and their true classes.",
-    );
-  }
-  return [element("p", "", count), ...warnings.map((text) => element("p", "warning", text))];
+  byId("rows").replaceChildren(...shown);
+  byId("more").hidden = shown.length === wanted.length;
+  byId("shown").textContent = `Shown: ${shown.length} of ${wanted.length}.`;
 }
 
 /**
- * Fills the table and the box to copy from, and gives the notes on the whole.
+ * Fills the notes, the table and the box to copy from. It yields the share that is done.
  * @param {string} text
  */
-function answerPasted(text) {
-  const { rows, heading, mark } = readPasted(text, pageModel.fields, LOCAL_MARK);
-  const filled = rows.filter((row) => row !== null);
-  const answers = pageModel.predict(filled);
+function* answerPasted(text) {
+  if (!text.trim()) return;
+  const { fields } = pageModel;
+  const { lines: read, heading, mark, note } = yield* readPasted(text, fields, LOCAL_MARK);
+  const rows = rowsOf(read);
+  if (!rows.length) throw new Error(faultsText(read));
+  checkTerms(fields, rows);
+  yield 0;
+  const warnings = batchWarnings(rows);
+  const warning = warnings.map(([fact]) => fact).join(" ");
   const headings = ["Verdict", "Predicted", "Flags", "Measure next"];
-  headings.push(...pageModel.classes.map((name) => `Probability of ${name}`));
-  /** @type {HTMLElement[]} */
-  const shown = [];
-  let answered = 0;
-  const lines = rows.map((row, line) => {
-    if (!row) return line === heading ? headings : headings.map(() => "");
-    const answer = answers[answered++];
-    const { predicted, probabilities } = answer;
-    const verdict = verdictText(answer);
-    const flags = answer.flags.map((flag) => FLAG_WORDS[flag][0]).join(", ");
-    const next = (answer.flags.includes("unknown") && pageModel.nextToMeasure(row)?.feature) || "";
-    if (shown.length < MOST_SHOWN_ROWS) {
-      const cells = [`${line + 1}`, verdict, percentText(probabilities[predicted]), flags, next];
-      shown.push(element("tr", "", ...cells.map((cell) => element("td", "", cell))));
-    }
-    return [verdict, predicted, flags, next, ...pageModel.classes.map((own) => probabilities[own])];
-  });
+  headings.push(...pageModel.classes.map((name) => `Probability of ${name}`), "Warning");
+  /** @type {AnsweredLine[]} */
+  const lines = [];
+  for (const line of read) yield lines.push(answeredLine(line, warning)) / read.length;
+  const cells = lines.map((line) => headings.map((_, at) => line.cells[at] ?? ""));
+  cells[heading] = headings;
+  batch = { lines, cells, heading, mark };
+  inputById("copy").value = cellsText(cells, mark);
+  yield 1;
   const raised = Object.keys(FLAG_WORDS).filter((flag) =>
-    answers.some(({ flags }) => flags.includes(flag)),
+    lines.some(({ flags }) => flags.includes(flag)),
   );
-  byId("rows").replaceChildren(...shown);
+  showRows();
   byId("legend").replaceChildren(...raised.map(flagNote));
-  /** @type {HTMLTextAreaElement} */ (byId("copy")).value = cellsText(lines, mark);
-  return batchNotes(filled, answers);
+  byId("messages").replaceChildren(...batchNotes(lines, note, warnings));
+  byId("results").hidden = false;
+}
+
+/** The browser gets its turn between slices. @param {Generator<number, void>} work */
+function workInSlices(work) {
+  const end = performance.now() + SLICE_MILLISECONDS;
+  try {
+    for (let step = work.next(); !step.done; step = work.next()) {
+      if (performance.now() < end) continue;
+      byId("progress").setAttribute("value", `${step.value}`);
+      byId("working").hidden = false;
+      nextSlice = setTimeout(workInSlices, 0, work);
+      return;
+    }
+  } catch (error) {
+    byId("messages").replaceChildren(faultNote(error));
+  }
+  byId("working").hidden = true;
+}
+
+/** Drops the work on any earlier text. @param {string} [text] to put in the box first */
+function startAnswering(text) {
+  if (text !== undefined) inputById("paste").value = text;
+  clearTimeout(nextSlice);
+  byId("results").hidden = true;
+  byId("messages").replaceChildren();
+  byId("copied").replaceChildren();
+  workInSlices(answerPasted(inputById("paste").value));
+}
+
+/** Excel saves text as UTF-16, as UTF-8 or in the Windows code page. @param {Uint8Array} bytes */
+function fileText(bytes) {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes.includes(0)) throw new Error("This is no CSV file. Save it as CSV, and open that.");
+  const text = new TextDecoder().decode(bytes);
+  return text.includes("\ufffd") ? new TextDecoder("windows-1252").decode(bytes) : text;
+}
+
+async function openCsv() {
+  const file = inputById("file").files?.[0];
+  if (!file) return;
+  startAnswering("");
+  try {
+    startAnswering(fileText(new Uint8Array(await file.arrayBuffer())));
+  } catch (error) {
+    byId("messages").replaceChildren(faultNote(error));
+  }
+  inputById("file").value = ""; // so that the same file can be opened again, once mended
+}
+
+function saveCsv() {
+  const { lines, cells, heading, mark } = batch;
+  const named = lines.map(({ number, id }, at) => [`${number}`, id, ...cells[at]]);
+  named[heading] = ["Row", "ID", ...cells[heading]];
+  const link = document.createElement("a");
+  const text = cellsCsv(named.slice(heading), mark);
+  link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+  link.download = "answers.csv";
+  link.click();
 }
 
 function setUpPasting() {
-  const paste = /** @type {HTMLTextAreaElement} */ (byId("paste"));
-  const copy = /** @type {HTMLTextAreaElement} */ (byId("copy"));
-  paste.addEventListener("input", () => {
-    byId("results").hidden = true;
-    byId("messages").replaceChildren();
-    byId("copied").replaceChildren();
-    if (!paste.value.trim()) return;
-    try {
-      byId("messages").append(...answerPasted(paste.value));
-      byId("results").hidden = false;
-    } catch (error) {
-      byId("messages").append(faultNote(error));
-    }
+  const copy = inputById("copy");
+  byId("paste").addEventListener("input", () => startAnswering());
+  byId("clear-rows").addEventListener("click", () => startAnswering(""));
+  byId("open").addEventListener("click", () => byId("file").click());
+  byId("file").addEventListener("change", openCsv);
+  byId("save").addEventListener("click", saveCsv);
+  byId("doubtful").addEventListener("change", () => showRows());
+  byId("more").addEventListener("click", () => showRows(2 * byId("rows").childElementCount));
+  copy.addEventListener("copy", (event) => {
+    if (copy.selectionStart || copy.selectionEnd !== copy.value.length) return;
+    event.clipboardData?.setData("text/plain", copy.value);
+    event.clipboardData?.setData("text/html", cellsHtml(batch.cells, batch.mark));
+    event.preventDefault();
   });
   byId("copy-all").addEventListener("click", () => {
     copy.select();
