@@ -207,7 +207,9 @@ class TestSharesAndCosts(WidgetCase):
         self.widget.report_html = ""
         self.widget.send_report()
         html = self.widget.report_html
-        assert all(text in html for text in ("&lt;b&gt;ill", "95%", "Sensitivity", "Accuracy"))
+        assert all(
+            text in html for text in ("&lt;b&gt;ill", "95%", "Sensitivity", "Accuracy", "<img")
+        )
         assert ILL not in html
         assert "&amp;" not in html
 

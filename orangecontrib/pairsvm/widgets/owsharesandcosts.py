@@ -4,7 +4,7 @@ from html import escape
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtWidgets import QHBoxLayout, QLabel
 from Orange.base import Model
 from Orange.widgets import gui
@@ -14,6 +14,7 @@ from Orange.widgets.widget import Input, Output, OWWidget
 from ..model import PerPairSFSModel
 from ..tables.phrases import quoted
 from .common.controls import NameBox, open_large
+from .common.images import Paper, picture_html
 from .common.plot import PlotView
 from .common.rich_text import columns_html, paragraphs
 from .common.style import Style
@@ -23,6 +24,7 @@ from .sharesandcosts.expectations import Expectations
 from .sharesandcosts.trade_off import TradeOff
 
 ADJUSTED = " (adjusted)"
+FIGURE = QRect(0, 0, 420, 340)
 
 
 def adjustable(model: Model) -> PerPairSFSModel:
@@ -258,3 +260,7 @@ class OWSharesAndCosts(OWWidget):
         )
         self.report_raw(columns_html(grid.columns, grid.rows, Style.on_paper(self.font())))
         self.report_raw(paragraphs(*self.summary.text().splitlines(), *messages))
+        if self.trade_off:
+            paper = Paper()
+            paper.add_plot(self.trade_off.plot(Style.on_paper(self.font())), FIGURE)
+            self.report_raw(picture_html(paper))
