@@ -85,9 +85,11 @@ def test_a_small_wide_class_keeps_its_promise_in_the_verdicts():
         model = learner.validated(sample(60, 60, 15))
         rows = rows_of(model, sample(0, 0, 100))
         verdicts = Verdicts(rows, HandOver(model, 0.9).promise)
-        found += ["c2" in text for text in verdicts.texts]
+        found += ["c2" in text for text in verdicts.classes]
         unusual += rows.unlike.tolist()
-        assert ["unusual" in text for text in verdicts.texts] == rows.unlike.tolist()
+        assert [
+            "unusual" in verdicts.text(row) for row in range(len(rows.data))
+        ] == rows.unlike.tolist()
         assert f"({rows.unlike.sum()} unusual)" in verdicts.summary
     assert np.mean(unusual) > 0.2
     assert np.mean(found) > 0.85

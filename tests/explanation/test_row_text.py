@@ -35,7 +35,7 @@ def test_the_sentence_is_in_the_users_units(steps):
         r"mainly because Na is 12\.1, where tableware is usually 14 to 15\.",
         row_text.reason(account),
     )
-    assert re.fullmatch(r"Container \((over )?9\d%\)", row_text.headline(account))
+    assert re.fullmatch(r"container \((over )?9\d%\)", row_text.headline(account))
 
 
 def test_a_category_is_compared_by_its_shares():
@@ -95,7 +95,12 @@ def test_each_number_stands_beside_its_class():
         accounts(model, new), model(new, model.Probs), model.plausible(new), strict=True
     ):
         if not {"unlike", "outside"} & set(account.flags) and len(plausible) < 5:
-            found = re.findall(r"(?:^|, | or )(\w[\w -]+) \((.*?)\)", row_text.headline(account))
+            told = [row_text.headline(account), *account.grounds[1:]]
+            found = [
+                re.match(r"(.*?) \((.*?)\)", t).groups()
+                for t in told
+                if "cannot be" in t or t == told[0]
+            ]
             expected = [(name, row_text.chance(chances[names.index(name)])) for name in plausible]
             assert [(name.lower(), share) for name, share in found] == expected
             several += len(plausible) > 1
@@ -108,7 +113,7 @@ def test_the_doubt_leads():
     strange = [a for a in accounts(model, table(X, y)[y == 3][:15]) if "unlike" in a.flags]
     assert len(strange) > 10
     for account in strange:
-        assert row_text.headline(account) == f"Class {account.predicted} (unusual)"
+        assert row_text.headline(account) == f"class {account.predicted} (unusual)"
         assert "unknown class" in story(account)
 
 
@@ -148,7 +153,7 @@ def test_a_weighted_class_shows_its_true_chance_and_why_it_was_named():
     account, odds = explained(model, data[row:]), logit(tilted[row]) + np.log(30 / 470)
     assert account.log_odds == pytest.approx(odds, abs=1e-3)
     assert account.flags == ("favoured",)
-    assert row_text.headline(account) == f"Transplant ({1 / (1 + np.exp(-odds)):.0%})"
+    assert row_text.headline(account) == f"transplant ({1 / (1 + np.exp(-odds)):.0%})"
     assert "but training gave transplant more weight" in story(account)
     assert "80%)" not in row_text.headline(account)
 

@@ -23,10 +23,10 @@ def rows_of(model, data):
 def accounts(model, data):
     rows = rows_of(model, data)
     verdicts = Verdicts(rows, HandOver(model, 0.9).promise)
-    return [account_of(rows, row, plausible) for row, plausible in enumerate(verdicts.plausible)]
+    return [account_of(rows, row, verdicts) for row in range(len(data))]
 
 
 def story(account):
-    """All its sentences, in the picture's order."""
+    """Its sentences in the picture's order, without the verdict's grounds."""
     lines = row_text.headline(account), *row_text.warnings(account), row_text.reason(account)
     return "\n".join([*lines, *row_text.notes(account)])

@@ -228,8 +228,8 @@ def test_the_tutorial_explains_rows_and_then_exports(tmp_path):
 
         told = [story(each).splitlines() for each in accounts(export.data, data)]
         assert re.match("Headlamp .*mainly because Ba is 0.76", told[39][1])
-        assert " or " in told[2][0]
-        assert " or " not in told[0][0]
+        assert "ruled out" in told[2][0]
+        assert "ruled out" not in told[0][0]
         assert_tutorial_says(
             f"The other {len(data)} stand in",
             "Click row 40. It is called headlamp, mainly because Ba is 0.76.",

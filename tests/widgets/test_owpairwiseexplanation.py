@@ -97,9 +97,10 @@ class TestExplanation(widget_case.WidgetCase):
             for place, (own, names) in enumerate(zip(explained, lists, strict=True)):
                 assert own["Plausible classes"] == "; ".join(names)
                 assert own["Verdict"] == shown[str(place + 1)]
-                if len(names) < 3:
-                    remark = " (unusual)" * (own["Unusual"] == "Yes")
-                    assert own["Verdict"] == " or ".join(names) + remark
+                assert own["Verdict"].value.startswith(f"{names[0]} (")
+                assert ("(unusual)" in own["Verdict"].value) == (own["Unusual"] == "Yes")
+                if len(names) == 2:
+                    assert own["Verdict"].value.endswith(f"; {names[1]} cannot be ruled out")
             prices.append(self.widget.form.price_label.text())
             several.append(sum(len(names) > 1 for names in lists))
             assert self.widget.row_list.selected == [row]
@@ -327,7 +328,9 @@ class TestExplanation(widget_case.WidgetCase):
         assert "usually" not in self.text()
         assert "For a promise, train it again" in self.widget.form.price_label.text()
         assert not self.widget.controls.coverage.isVisible()
-        assert set(self.listed("Verdict")) <= set(self.data.domain.class_var.values)
+        named = {verdict.rpartition(" (")[0] for verdict in self.listed("Verdict")}
+        assert named <= set(self.data.domain.class_var.values)
+        assert not any("ruled out" in verdict for verdict in self.listed("Verdict"))
 
     def test_a_wrapped_model_is_explained_as_it_answers(self):
         X, y = blobs(classes=2, shift=0.5)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..assessment.about import is_adjusted
-from .explained import FLAGS, ExplainedRows
+from .explained import FLAGS, ExplainedRows, Verdicts
 from .factors import Factor, factors_of
 from .next_step import NextStep, next_step
 from .readings import Reading
@@ -22,6 +22,8 @@ class Standing(NamedTuple):
 class Account:
     """One row, against one rival."""
 
+    verdict: str
+    grounds: list[str]
     standings: list[Standing]  # the predicted class, then the others, most likely first
     rival: str
     factors: list[Factor]  # strongest first
@@ -54,8 +56,8 @@ class Account:
         return self.base + self.from_features + self.adjustment
 
 
-def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str = "") -> Account:
-    """`plausible` is a mask of the row's classes. Without a `rival`, it is the runner-up."""
+def account_of(rows: ExplainedRows, row: int, verdicts: Verdicts, rival: str = "") -> Account:
+    """Without a `rival`, it is the runner-up."""
     answers, ensemble, names = rows.answers, rows.model.ensemble, rows.class_names
     own, first = np.array([row]), int(rows.predicted[row])
     rivals = answers.rivals(own, names.index(rival) if rival in names else None)
@@ -79,7 +81,10 @@ def account_of(rows: ExplainedRows, row: int, plausible: np.ndarray, rival: str 
     order = dict.fromkeys([first, int(rows.rivals[row]), *np.argsort(-chances).tolist()])
     decoder = "vote" if ensemble.options.decoding == "vote" else "other classes"
     cause = "missing values" if step else decoder
+    plausible = verdicts.plausible[row]
     return Account(
+        verdict=verdicts.text(row),
+        grounds=verdicts.grounds(row),
         standings=[Standing(names[k], float(chances[k]), bool(plausible[k])) for k in order],
         rival=names[second],
         factors=factors,

@@ -20,9 +20,10 @@ from ..predictor.answering import inputs_of
 from ..tables.columns import category_texts, dense, transformed
 from ..tables.labels import classes_in, prediction_column
 from ..tables.matching import as_in_training
-from ..tables.phrases import counted, listed
+from ..tables.phrases import counted
 from .factors import Factor, cancel_out, factors_of, main_reasons, players_of
 from .readings import Reading, gauges_of
+from .verdict import Case, verdict_grounds, verdict_text, wording_of
 
 # In the order of core's Flags.
 FLAGS = {
@@ -35,7 +36,6 @@ FLAGS = {
 CONTRAST = "how the values compare with one another"
 ROWS_BETWEEN_REPORTS = 64
 PREDICTED, FLAGGED = 0.1, 0.12  # shares of the whole work that are done by then
-UNUSUAL = " (unusual)"
 ESTIMATED, LEARNT_GAP = "estimated from the rest", "read as a gap in training"
 
 
@@ -182,14 +182,35 @@ class Verdicts:
         self._rows, self._promise, answers = rows, promise, rows.answers
         is_predicted = np.arange(len(rows.class_names)) == rows.predicted[:, None]
         self.plausible = answers.answered.plausible(promise.thresholds) if promise else is_predicted
+        as_known = answers.answered._replace(optimistic=answers.answered.probabilities)
+        self._reached = as_known.plausible(promise.thresholds) if promise else is_predicted
+        predictor = rows.model.ensemble.predictor
+        self._wording = wording_of(rows.class_names, predictor, promise)
+        # A wrapper names the class by a rule of its own.
+        self._costs = predictor.costs.tolist() if rows.given is rows.model else [1.0]
         order = np.argsort(-np.where(is_predicted, 2, answers.chances), axis=1, kind="stable")
         order[~np.take_along_axis(self.plausible, order, axis=1)] = -1
         # Few lists differ, so a large table costs few strings.
         kinds, kind_of = np.unique(order, axis=0, return_inverse=True)
         lists = [[rows.class_names[each] for each in kind if each >= 0] for kind in kinds]
         self.classes = np.array(["; ".join(names) for names in lists], object)[kind_of]
-        self.texts = np.array([listed(names, last="or") for names in lists], object)[kind_of]
-        self.texts[rows.unlike] += UNUSUAL
+
+    def text(self, row: int) -> str:
+        return verdict_text(self._case(row), self._wording, self._costs)
+
+    def grounds(self, row: int) -> list[str]:
+        return verdict_grounds(self._case(row), self._wording)
+
+    def _case(self, row: int) -> Case:
+        rows = self._rows
+        unlike, outside, *_ = rows.flags[row].tolist()
+        return Case(
+            int(rows.predicted[row]),
+            rows.answers.chances[row].tolist(),
+            self.plausible[row].tolist(),
+            self._reached[row].tolist(),
+            FLAGS["unlike"] if unlike else FLAGS["outside"] if outside else "",
+        )
 
     @property
     def score(self) -> str:

@@ -10,14 +10,15 @@ from .explained import FLAGS, AllReasons, ExplainedRows, Verdicts
 def explained_table(rows: ExplainedRows, verdicts: Verdicts, reasons: AllReasons) -> Table:
     """The data, with the answers as further meta attributes."""
     data, domain = rows.data, rows.data.domain
-    labels = ["Verdict", "Plausible classes", "Predicted", "Probability", "Rival", "Main reasons"]
-    labels += ["Flagged", *(label.capitalize() for label in FLAGS.values())]
-    verdict, plausible, predicted, probability, rival, main, *flags = get_unique_names(
+    labels = ["Verdict", "Grounds", "Plausible classes", "Predicted", "Probability", "Rival"]
+    labels += ["Main reasons", "Flagged", *(label.capitalize() for label in FLAGS.values())]
+    verdict, grounds, plausible, predicted, probability, rival, main, *flags = get_unique_names(
         domain, labels
     )
-    kinds, kind_of = np.unique(verdicts.texts, return_inverse=True)
+    indices = range(len(data))
     columns = {
-        DiscreteVariable(verdict, kinds.tolist()): kind_of,
+        StringVariable(verdict): np.array([verdicts.text(row) for row in indices], object),
+        StringVariable(grounds): np.array([" ".join(verdicts.grounds(r)) for r in indices], object),
         StringVariable(plausible): verdicts.classes,
         **_class_column(rows, predicted, rows.predicted),
         ContinuousVariable(probability, number_of_decimals=3): rows.chances,

@@ -4,13 +4,13 @@ from itertools import groupby
 
 from ..tables.phrases import called, listed, percent
 from .account import Account, Standing
-from .explained import CONTRAST, ESTIMATED, UNUSUAL
+from .explained import CONTRAST, ESTIMATED
 from .factors import Factor, main_reasons
 from .next_step import NextStep
 from .readings import MISSING, Reading
+from .verdict import chance
 
 MAINLY = 0.4  # of all that speaks for the class, what two reasons must hold to be the main ones
-SLIGHT = 0.1  # a chance so low that the reader wonders why its class is listed
 MOST_OUTSIDE = 3
 COMBINED = ", in combination with the other values"
 LIKELY = ", but its likely value points that way"
@@ -24,11 +24,6 @@ ADJUSTERS = {
 }
 
 
-def chance(share: float) -> str:
-    """A probability is never certain."""
-    return "over 99%" if share >= 0.995 else "under 1%" if share < 0.005 else percent(share)
-
-
 def _with_chance(standing: Standing) -> str:
     return f"{called(standing.name)} ({chance(standing.chance)})"
 
@@ -38,16 +33,7 @@ def _capitalised(text: str) -> str:
 
 
 def headline(account: Account) -> str:
-    """The verdict. A probability assumes a row like the training rows, so doubt of that leads."""
-    if account.blank:
-        return "Nothing is known of this row"
-    plausible = [each for each in account.standings if each.plausible]
-    names = listed([called(each.name) for each in plausible], last="or")
-    if "unlike" in account.flags:
-        return _capitalised(names) + UNUSUAL
-    if any(not reading.ignored for reading, _ in account.outside):
-        return f"Out of range, so in doubt: {names}"
-    return _capitalised(listed([_with_chance(each) for each in plausible], last="or"))
+    return "Nothing is known of this row" if account.blank else account.verdict
 
 
 def reason(account: Account) -> str:
@@ -210,9 +196,6 @@ def notes(account: Account) -> list[str]:
         if any(each.named != account.predicted for each in step.outcomes):
             name = account.readings[step.feature].name
             found[0] += f" To be sure, measure {name}. {_turn(step, account.predicted)}"
-    slight = [called(s.name) for s in account.others if s.plausible and s.chance < SLIGHT]
-    if slight:
-        found.append(f"To keep the promise, {listed(slight)} must be listed even when unlikely.")
     if account.is_contrast:
         found.append("A linear model sets the values off against each other, so they share a bar.")
     return found

@@ -11,6 +11,7 @@ from Orange.preprocess.transformation import Identity, Indicator, Indicator1, Lo
 from sklearn.decomposition import PCA
 
 from ..assessment.about import needed_variables
+from ..explanation.verdict import wording_of
 from ..model import PerPairSFSModel
 from ..predictor.portable import Alias, Field, Portable, Step, values_of
 from ..tables.columns import (
@@ -98,6 +99,7 @@ def _carried(model: PerPairSFSModel) -> tuple[Portable, dict[Variable, int]]:
             inputs[at] = recipe.index_of_rescaled(column)
     predictor, limits = unscaled(ensemble.predictor, ensemble.limits, *units.T)
     ranges = dict(_users_range(column, model.ranges[column.name], typed) for column in columns)
+    promise = None if model.validation is None else model.promise(COVERAGE)
     carried = Portable(
         name=model.name,
         target=model.domain.class_var.name,
@@ -107,7 +109,8 @@ def _carried(model: PerPairSFSModel) -> tuple[Portable, dict[Variable, int]]:
         inputs=inputs,
         predictor=predictor,
         limits=limits,
-        thresholds=None if model.validation is None else model.promise(COVERAGE).thresholds,
+        thresholds=None if promise is None else promise.thresholds,
+        wording=wording_of(model.class_names, predictor, promise),
     )
     return carried, recipe.indices
 

@@ -79,7 +79,7 @@ class Answered(NamedTuple):
     chances: np.ndarray  # the same, without the lean of class weights
     predicted: np.ndarray
     optimistic: np.ndarray  # what each probability could well be, were the gaps known
-    unsettled: np.ndarray  # the chance that knowing them would change the class
+    unsettled: np.ndarray  # the chance that knowing them would change the class, or its cost
 
     def plausible(self, thresholds: np.ndarray) -> np.ndarray:
         """Rows by classes: the predicted one, and those that reach their thresholds."""
@@ -106,16 +106,23 @@ def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answere
         each = chances_of(_completed_inputs(model, X[rows], drawn))
         each = each.reshape(draws, len(rows), classes).swapaxes(0, 1)
         chances[rows] = mean = np.einsum("rd,rdc->rc", drawn.weights, each) + drawn.undrawn
-        each, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
-        optimistic[rows] = np.maximum(each.max(axis=1), drawn.fitting)
-        agreeing = drawn.weights * ((each * model.costs).argmax(axis=2) == named[:, None])
-        unsettled[rows] = 1 - agreeing.sum(axis=1)
+        shown, named = _as_shares(each * model.lean), (mean * model.lean * model.costs).argmax(1)
+        optimistic[rows] = np.maximum(shown.max(axis=1), drawn.fitting)
+        agreeing = drawn.weights * ((shown * model.costs).argmax(axis=2) == named[:, None])
+        # The draws go by training's shares. A change counts if it is likely, or if it is costly.
+        stakes = np.transpose([share_factors_of(model), share_factors_of(model) * model.costs])
+        kept = np.einsum("rd,rdc->rc", agreeing, each) @ stakes / (mean @ stakes)
+        unsettled[rows] = 1 - kept.min(axis=1)
     blank = gaps.all(axis=1) & bool(X.size)  # the mean over all rows is known
     chances[blank], optimistic[blank], unsettled[blank] = model.spread.shares, 1, 1
     shown = _as_shares(chances * model.lean)
     chances = chances if model.share_factors is None else shown
     predicted = (shown * model.costs).argmax(axis=1)
     return Answered(shown, chances, predicted, np.maximum(optimistic, shown), unsettled)
+
+
+def share_factors_of(model: Predictor) -> np.ndarray:
+    return np.ones(len(model.costs)) if model.share_factors is None else model.share_factors
 
 
 def _as_shares(values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .answering import Answered, Sums, answer
+from .answering import Answered, Sums, answer, share_factors_of
 from .batches import HeldOutDistances
 from .description import Predictor
 from .gaps import completed, completions, open_gaps
@@ -121,7 +121,11 @@ def next_to_measure(model: Predictor, limits: Limits, row: np.ndarray, sums: Sum
             weights[order].sum(1),
         )
         rows[0, own] = drawn[order[0, 0], own]  # but for the lowest, so that both ends are tried
-        answers, shares = answer(model, rows, sums).probabilities, shares / shares.sum()
-        if (moved := shares @ np.square(answers - shares @ answers).sum(axis=1)) > most + 1e-9:
+        answers = answer(model, rows, sums).probabilities
+        # From training's shares to the model's, with each class counted by its cost.
+        stakes = answers @ model.costs
+        shares = shares * stakes / (answers @ (1 / share_factors_of(model)))
+        shares, weighed = shares / shares.sum(), answers * model.costs / stakes[:, None]
+        if (moved := shares @ np.square(weighed - shares @ weighed).sum(axis=1)) > most + 1e-9:
             best, most = Turn(int(feature), rows, answers), moved
     return best

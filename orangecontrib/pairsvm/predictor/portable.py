@@ -47,6 +47,15 @@ class Step(NamedTuple):
     unknown: float | None  # replaces a result of NaN
 
 
+class Wording(NamedTuple):
+    """The parts of a verdict that are the same for all rows. Most are by classes."""
+
+    labels: tuple[str, ...]
+    band_edges: tuple[float, ...]
+    records: tuple[tuple[str, ...], ...]  # by bands of chance too; empty without a test
+    unlisted: tuple[str, ...]  # why a class is left out though a less likely one is listed
+
+
 @dataclass(frozen=True)
 class Portable:
     name: str
@@ -58,6 +67,7 @@ class Portable:
     predictor: Predictor
     limits: Limits
     thresholds: np.ndarray | None  # for 90% coverage; without, only one class is plausible
+    wording: Wording
 
 
 def answer_rows(portable: Portable, rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:

@@ -219,7 +219,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         self.account = None
         if self.rows and self.verdicts and self.selected:
             row = self.selected[-1]
-            self.account = account_of(self.rows, row, self.verdicts.plausible[row], self.rival)
+            self.account = account_of(self.rows, row, self.verdicts, self.rival)
         self._show_account()
 
     def _show_account(self) -> None:

@@ -79,8 +79,20 @@ function answerOf(model, row) {
   const optimistic = whole.probabilities.map((own, at) =>
     Math.max(own, Number(drawn.fitting[at]), ...answers.map((one) => one.probabilities[at])),
   );
-  const agreeing = drawn.weights.filter((_, draw) => answers[draw].predicted === whole.predicted);
-  return { ...whole, optimistic, unsettled: 1 - sumOf(agreeing), drawn };
+  const agreeing = drawn.weights.map((weight, draw) =>
+    answers[draw].predicted === whole.predicted ? weight : 0,
+  );
+  // The draws go by training's shares. A change counts if it is likely, or if it is costly.
+  const [factors, agreed] = [shareFactorsOf(model), weightedSum(agreeing, each, mean.length)];
+  const kept = [factors, times(factors, model.costs)].map(
+    (stakes) => dot(agreed, stakes) / (dot(mean, stakes) + dot(drawn.undrawn, stakes)),
+  );
+  return { ...whole, optimistic, unsettled: 1 - Math.min(...kept), drawn };
+}
+
+/** @param {Predictor} model */
+function shareFactorsOf(model) {
+  return model.share_factors ?? model.costs.map(() => 1);
 }
 
 /**

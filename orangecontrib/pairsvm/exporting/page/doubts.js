@@ -116,10 +116,14 @@ function bestTurn(model, limits, row) {
     const own = gaps.map((gap, at) => gap && model.features[at] === feature);
     const { tried, shares } = likelyValues(row, own, drawn);
     const answers = tried.map((each) => answerOf(model, each));
-    const each = answers.map((one) => one.probabilities);
-    const mean = weightedSum(shares, each, model.costs.length);
-    const moves = each.map((probabilities) => squaredDistance(probabilities, mean));
-    const moved = dot(shares, moves);
+    // From training's shares to the model's, with each class counted by its cost.
+    const back = shareFactorsOf(model).map((factor) => 1 / factor);
+    const stakes = answers.map(({ probabilities: own }) => dot(own, model.costs) / dot(own, back));
+    const weights = asShares(times(shares, stakes));
+    const each = answers.map((one) => asShares(times(one.probabilities, model.costs)));
+    const mean = weightedSum(weights, each, model.costs.length);
+    const moves = each.map((weighed) => squaredDistance(weighed, mean));
+    const moved = dot(weights, moves);
     if (moved > most + 1e-9) [best, most] = [{ feature, answers }, moved];
   }
   return best;

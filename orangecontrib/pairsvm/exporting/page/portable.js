@@ -25,6 +25,8 @@
  * @property {Predictor} predictor
  * @property {Limits} limits
  * @property {number[] | null} thresholds
+ * @property {{labels: string[], band_edges: number[], records: string[][],
+ *   unlisted: string[]}} wording
  *
  * @typedef {Record<string, unknown>} NamedRow a number, a category or null, by column
  *
@@ -33,6 +35,7 @@
  * @property {Record<string, number>} probabilities
  * @property {string[]} plausible
  * @property {string[]} flags
+ * @property {Case} case
  */
 
 const GAP_TEXTS = ["", "?", ".", "~", "NA", "nan"];
@@ -123,12 +126,15 @@ function namedAnswer(portable, named) {
   const { classes, predictor, limits, thresholds } = portable;
   const row = predictorRow(portable, named);
   const answered = answerOf(predictor, row);
+  const plausible = plausibleClasses(answered, thresholds);
+  const reached = plausibleClasses({ ...answered, optimistic: answered.probabilities }, thresholds);
   return {
     predicted: classes[answered.predicted],
     // Unlike assignment, this also makes a key of "__proto__".
     probabilities: Object.fromEntries(classes.map((own, at) => [own, answered.probabilities[at]])),
-    plausible: plausibleClasses(answered, thresholds).map((at) => classes[at]),
+    plausible: plausible.map((at) => classes[at]),
     flags: flagsOf(predictor, limits, row, answered),
+    case: { predicted: answered.predicted, chances: answered.chances, plausible, reached },
   };
 }
 
@@ -154,6 +160,8 @@ function loadModel(plain) {
     target,
     classes,
     fields,
+    wording: portable.wording,
+    costs: predictor.costs,
 
     /** @param {NamedRow[]} rows */
     predict(rows) {

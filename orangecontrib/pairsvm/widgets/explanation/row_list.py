@@ -7,7 +7,7 @@ from AnyQt.QtCore import QSize, Qt
 from AnyQt.QtGui import QResizeEvent
 
 from ...explanation.explained import FLAGS, ExplainedRows, Verdicts
-from ...explanation.row_text import chance
+from ...explanation.verdict import chance
 from ..common.style import PAD, Style
 from ..common.table import Cell, Column, Grid, TableView
 
@@ -33,7 +33,7 @@ def columns_of(rows: ExplainedRows, verdicts: Verdicts, sought: str, look: Style
         *([of_texts("Actual", rows.actual)] if any(rows.actual) else []),
         Column(
             "Verdict",
-            lambda row: Cell(verdicts.texts[row], look.orange if rows.unlike[row] else None),
+            lambda row: Cell(verdicts.text(row), look.orange if rows.unlike[row] else None),
         ),
         Column(
             f"Probability of\n{sought}" if sought else "Probability",

@@ -14,7 +14,7 @@ from ...explanation import row_text
 from ...explanation.account import Account, Standing
 from ...explanation.factors import Factor
 from ...explanation.readings import Reading
-from ...explanation.row_text import chance
+from ...explanation.verdict import chance
 from ...tables.phrases import called, counted, percent
 from ..common.images import Paint, Painted
 from ..common.style import PAD, Style, faded
@@ -107,6 +107,8 @@ class RowPicture:
         self._paragraph(title, look.faint)
         doubted = account.blank or {"unlike", "outside"} & set(account.flags)
         self._paragraph(row_text.headline(account), look.orange if doubted else look.ink, True)
+        for sentence in account.grounds:
+            self._paragraph(sentence, look.ink)
         for warning in row_text.warnings(account):
             self._paragraph(warning, look.orange)
         self._paragraph(row_text.reason(account), look.ink)

@@ -1,0 +1,113 @@
+"""A verdict in words. The exported page's verdict.js says the same."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.validation.conformal import ConformalSets
+from ..core.validation.figures import Validation
+from ..predictor.description import Predictor
+from ..predictor.portable import Wording
+from ..tables.phrases import called, interval, listed, percent
+
+BAND_EDGES = (0.2, 0.5, 0.8, 0.95)  # between the chances that count as alike
+BANDS = ("under 20%", "20 to 50%", "50 to 80%", "80 to 95%", "over 95%")
+FEWEST_ANSWERS = 5
+LISTED = "in the test, some of its real cases scored this low"
+HIDDEN = "the missing values could speak for it"
+PASSED_OVER = "is not listed: in the test, few of its real cases scored this low"
+UNPROMISED = "is possible too: the test had too few of its cases to judge it"
+
+
+class Case(NamedTuple):
+    """One row. Lists are by classes."""
+
+    predicted: int
+    chances: list[float]
+    plausible: list[bool]
+    reached: list[bool]  # plausible even without what its missing values could be
+    doubt: str  # a flag under which no chance holds
+
+
+def chance(share: float) -> str:
+    """A probability is never certain."""
+    return "over 99%" if share >= 0.995 else "under 1%" if share < 0.005 else percent(share)
+
+
+def wording_of(names: Sequence[str], model: Predictor, promise: ConformalSets | None) -> Wording:
+    """All that a verdict takes from the test, so that a page needs no test rows."""
+    labels = tuple(map(called, names))
+    if promise is None:
+        return Wording(labels, BAND_EDGES, (), ())
+    test = promise.validation
+    chances = test.probabilities / (model.class_weights if model.share_factors is None else 1)
+    chances = chances / chances.sum(axis=1, keepdims=True)
+    bands = np.digitize(chances[np.arange(len(chances)), test.predicted], BAND_EDGES)
+    alike = [
+        replace(test, predicted=np.where(bands == b, test.predicted, -1)) for b in range(len(BANDS))
+    ]
+    records = (tuple(map(partial(_record, name), alike, BANDS)) for name in names)
+    unlisted = (UNPROMISED if name in promise.unpromised else PASSED_OVER for name in names)
+    return Wording(labels, BAND_EDGES, tuple(records), tuple(unlisted))
+
+
+def _record(name: str, alike: Validation, band: str) -> str:
+    such = f"the answer {called(name)} with a chance of {band}"
+    if len(np.unique(alike.units[alike.predicted == alike.classes.index(name)])) < FEWEST_ANSWERS:
+        return f"In the test, {such} was too rare to tell how often it is right."
+    right = alike.precision[name]
+    return (
+        f"In the test, {such} was right {percent(right.value)} of the time "
+        f"(for new cases, expect {interval(right)})."
+    )
+
+
+def verdict_text(case: Case, wording: Wording, costs: Sequence[float]) -> str:
+    """Short enough for a cell."""
+    others = [wording.labels[k] for k in _others(case) if case.plausible[k]]
+    rest = f"; {listed(others)} cannot be ruled out" if others else ""
+    return _answer(case, wording.labels, costs) + rest
+
+
+def verdict_grounds(case: Case, wording: Wording) -> list[str]:
+    """How often such an answer was right, then each class down to the last plausible one."""
+    if case.doubt or not wording.records:
+        return []
+    band = sum(case.chances[case.predicted] >= edge for edge in wording.band_edges)
+    sentences, others = [wording.records[case.predicted][band]], _others(case)
+    while others and not case.plausible[others[-1]]:
+        others.pop()
+    for k in others:
+        name = f"{wording.labels[k]} ({chance(case.chances[k])})"
+        if case.plausible[k]:
+            why = LISTED if case.reached[k] else HIDDEN
+            sentences.append(f"{name} cannot be ruled out: {why}.")
+        else:
+            sentences.append(f"{name} {wording.unlisted[k]}.")
+    return sentences
+
+
+def _others(case: Case) -> list[int]:
+    order = sorted(range(len(case.chances)), key=lambda k: -case.chances[k])
+    return [k for k in order if k != case.predicted]
+
+
+def _answer(case: Case, labels: Sequence[str], costs: Sequence[float]) -> str:
+    own = case.predicted
+    name, share = labels[own], chance(case.chances[own])
+    if min(costs) == max(costs):
+        return f"{name} ({case.doubt or share})"
+    if case.doubt:
+        return f"Treat as {name} ({case.doubt})"
+    likeliest = _others(case)[0]
+    if case.chances[likeliest] <= case.chances[own]:
+        return f"Treat as {name}: it is the likeliest class ({share})"
+    ratio = costs[own] / costs[likeliest]
+    times = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.3g}"
+    return (
+        f"Treat as {name}: its chance is {share}, but missing it costs {times} times as much as "
+        f"missing {labels[likeliest]} ({chance(case.chances[likeliest])})"
+    )
