@@ -198,7 +198,7 @@ def test_the_form_answers_as_one_types(page, model):
         )
         assert widths == pytest.approx(100 * np.sort(chances)[::-1], abs=0.01)
         verdict = find(page, ".verdict").get_property("textContent")
-        assert verdict.startswith(CLASSES[chances.argmax()])
+        assert verdict.removeprefix("class ").startswith(CLASSES[chances.argmax()])
 
     mass = find(page, "#field-0")
     mass.send_keys("5,5")
