@@ -1,11 +1,13 @@
 """Write a model as one file that needs no Orange: a web page, or a Python file."""
 
+from collections.abc import Mapping
 from os import PathLike
 
 from .core.workers import ProgressCallback
 from .exporting import hidden
 from .exporting.carrying import check_nothing_merged
 from .exporting.checking import checked_page, checked_python
+from .exporting.notes import Notes
 from .exporting.writing import write
 from .model import PerPairSFSModel
 
@@ -13,7 +15,16 @@ __all__ = ["export_page", "export_python"]
 
 
 def export_page(
-    model: PerPairSFSModel, path: str | PathLike[str], exact: bool = False
+    model: PerPairSFSModel,
+    path: str | PathLike[str],
+    exact: bool = False,
+    *,
+    title: str = "",
+    purpose: str = "",
+    contact: str = "",
+    meanings: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
+    descriptions: Mapping[str, str] | None = None,
 ) -> PerPairSFSModel:
     """Write the model as one web page, which works offline.
 
@@ -23,6 +34,12 @@ def export_page(
     path : str or path
     exact : bool, default=False
         Whether to write the model as it is, from which training rows can be read back.
+    title, purpose, contact : str, optional
+        Plain text for the top of the page. `purpose` says who and what it is for.
+    meanings : dict, optional
+        What each class means, by its name.
+    units, descriptions : dict, optional
+        By column name. A column that is left out takes them from its variable's `attributes`.
 
     Returns
     -------
@@ -34,7 +51,8 @@ def export_page(
     ValueError
         If the page would answer otherwise than that model. Nothing is written then.
     """
-    write(checked_page(exported := model_to_export(model, exact), exact), path)
+    notes = Notes(title, purpose, contact, meanings or {}, units or {}, descriptions or {})
+    write(checked_page(exported := model_to_export(model, exact), exact, notes), path)
     return exported
 
 

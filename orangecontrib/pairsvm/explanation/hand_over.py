@@ -1,9 +1,13 @@
 """What whoever is given a model must know: what it needs, how good it is, and what it promises."""
 
+from dataclasses import replace
+
 import numpy as np
 from Orange.base import Model
 
 from ..assessment.about import adjustment, is_adjusted, needed_variables
+from ..core.validation.figures import Validation
+from ..core.validation.intervals import Figure
 from ..model import unwrap
 from ..tables import flattery
 from ..tables.phrases import counted, listed, percent
@@ -133,7 +137,8 @@ class HandOver:
             return [["Class", "Share in training"], *map(list, zip(names, shares, strict=True))]
         tested = np.bincount(validation.actual, minlength=len(names))
         stricter = flattery.leading(validation)
-        return [["Class", "Test rows", "Recall", "Promised", "Listed needlessly"]] + [
+        found, kept = "Named as the answer", "Named or not ruled out, at least"
+        return [["Class", "Test rows", found, kept, "Listed needlessly"]] + [
             [
                 name,
                 f"{tested[k]:,}",
@@ -144,9 +149,31 @@ class HandOver:
             for k, name in enumerate(names)
         ]
 
+    def predictive_table(self) -> list[list[str]]:
+        """With its headings first. An adjusted model's test is weighted to its shares."""
+        assert self.validation is not None
+        usual, names = self.validation, self.model.class_names
+        shares = np.bincount(usual.actual, usual.weights, len(names)) / usual.weights.sum()
+        lines = [["Class", "Share", "If named, it is this class", "If not named, it is another"]]
+        for k, name in enumerate(names):
+            values = (_predictive_values(test, k) for test in (flattery.leading(usual), usual))
+            cells = [
+                flattery.both(usual, stricter, own) if np.isfinite(own.value) else "never happened"
+                for stricter, own in zip(*values, strict=True)
+            ]
+            lines.append([name, f"{100 * shares[k]:.3g}%", *cells])
+        return lines
+
     def column_table(self, most: int | None = None) -> list[list[str]]:
         """With its headings first."""
         gauges = {gauge.variable: gauge for gauge in gauges_of(self.model).values()}
         values = {v: gauges[v].training_values for v in self.needed[:most] if v in gauges}
         lines = ([v.name, values.get(v) or NOT_RECORDED] for v in self.needed[:most])
         return [["Column", "Values in training"], *lines]
+
+
+def _predictive_values(test: Validation, index: int) -> tuple[Figure, Figure]:
+    """The positive one, and the negative one: the precision of all other classes as one."""
+    actual, predicted = ((each != index).astype(np.int16) for each in (test.actual, test.predicted))
+    merged = replace(test, classes=("own", "rest"), actual=actual, predicted=predicted)
+    return test.precision[test.classes[index]], merged.precision["rest"]

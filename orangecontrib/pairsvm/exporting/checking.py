@@ -13,6 +13,7 @@ from ..predictor.portable import Portable, answer_rows
 from . import python_file, web_page
 from .carrying import check_steps
 from .contents import Contents, contents_of
+from .notes import Notes
 from .trial_rows import rows_for, trial_table
 
 TOLERANCE = 1e-3  # of a probability; Orange's side sums in single precision
@@ -28,18 +29,18 @@ def checked_python(model: PerPairSFSModel, exact: bool, contents: Contents | Non
     return text
 
 
-def checked_page(model: PerPairSFSModel, exact: bool) -> str:
+def checked_page(model: PerPairSFSModel, exact: bool, notes: Notes | None = None) -> str:
     """Orange runs no JavaScript, so the numbers in the page are answered by its script's twin."""
-    text = web_page.page_text(model, exact, contents := contents_of(model, exact))
+    text = web_page.page_text(model, exact, contents := contents_of(model, exact), notes)
     _check(model, contents, partial(answer_rows, from_json(Portable, _numbers_in(text))))
     return text
 
 
 def checked_page_and_python(
-    model: PerPairSFSModel, exact: bool, contents: Contents
+    model: PerPairSFSModel, exact: bool, contents: Contents, notes: Notes | None = None
 ) -> tuple[str, str]:
     """The Python file is the twin of the page's script, so one trial serves the same numbers."""
-    page = web_page.page_text(model, exact, contents)
+    page = web_page.page_text(model, exact, contents, notes)
     tried = contents._replace(numbers=_numbers_in(page))
     return page, checked_python(model, exact, tried)
 

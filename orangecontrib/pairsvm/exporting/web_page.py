@@ -1,6 +1,8 @@
 """A model as one web page, which works offline and may make no request."""
 
+import json
 from base64 import b64encode
+from datetime import date
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -10,6 +12,7 @@ from ..explanation.hand_over import TILTED, HandOver
 from ..model import PerPairSFSModel
 from .carrying import COVERAGE
 from .contents import Contents, contents_of
+from .notes import Notes
 
 SOURCES = files(__package__) / "page"
 LEANING = (
@@ -21,15 +24,30 @@ NO_PROMISE = (
     "one class. For a promise, ask its author for a tested model."
 )
 CLASS_NOTE = (
-    "Recall is the share of a class's test rows for which that class was predicted. "
+    "Named as the answer is the share of a class's test rows that got it as their answer: its "
+    "recall, or sensitivity. The promise also counts the rows for which it was not ruled out. "
     "Listed needlessly is the share of other classes' rows that had it among the plausible ones."
 )
+PREDICTIVE_NOTE = (
+    "These predictive values hold where the classes have the shares in the table. "
+    "Where a class is rarer, an answer that names it is right less often."
+)
+FINGERPRINT_DIGITS = 8
 
 
-def page_text(model: PerPairSFSModel, exact: bool, contents: Contents | None = None) -> str:
+def page_text(
+    model: PerPairSFSModel,
+    exact: bool,
+    contents: Contents | None = None,
+    notes: Notes | None = None,
+) -> str:
     """`model` is one that `hidden.as_exported` gave."""
     carried, numbers, held = contents or contents_of(model, exact)
-    sheet = HandOver(model, COVERAGE)
+    sheet, notes = HandOver(model, COVERAGE), (notes or Notes()).filled(model)
+    # As lists, since a name such as __proto__ is no safe key in JavaScript.
+    texts = {
+        key: list(getattr(notes, key).values()) for key in ("meanings", "units", "descriptions")
+    }
     style, script = _source("page.css") + _source("pasting.css"), _script()
     return Template(_source("page.html")).substitute(
         style=style,
@@ -38,7 +56,14 @@ def page_text(model: PerPairSFSModel, exact: bool, contents: Contents | None = N
         script_hash=_hash(script),
         model=numbers,
         name=escape(carried.name),
-        target=escape(carried.target),
+        title=escape(notes.title.strip() or f"Predicting {carried.target}"),
+        purpose=_paragraphs(notes.purpose.splitlines()),
+        contact=_paragraphs([f"Contact: {notes.contact}"] if notes.contact.strip() else []),
+        date=date.today().isoformat(),
+        fingerprint=sha256(numbers.encode()).hexdigest()[:FINGERPRINT_DIGITS],
+        notes=json.dumps(texts).replace("<", "\\u003c"),
+        meanings=_paragraphs([f"{name}: {text}" for name, text in notes.meanings.items() if text]),
+        predictive=_predictive(sheet),
         pasting=_source("pasting.html"),
         about=_paragraphs([LEANING if text == TILTED else text for text in sheet.about()]),
         promise=_paragraphs(sheet.promise_text() if sheet.promise else [NO_PROMISE]),
@@ -47,6 +72,15 @@ def page_text(model: PerPairSFSModel, exact: bool, contents: Contents | None = N
         column_count=f"{len(carried.fields):,}",
         columns=escape(", ".join(field.name for field in carried.fields)),
         holds=_paragraphs(held.splitlines()),
+    )
+
+
+def _predictive(sheet: HandOver) -> str:
+    if sheet.validation is None:
+        return ""
+    note, table = _paragraphs([PREDICTIVE_NOTE]), _table(sheet.predictive_table())
+    return (
+        f'<h3>How often an answer is right</h3>{note}<div class="scroll" tabindex="0">{table}</div>'
     )
 
 

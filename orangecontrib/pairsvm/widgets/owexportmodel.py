@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QLabel
+from AnyQt.QtWidgets import QLabel, QMessageBox
 from Orange.base import Model
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -16,17 +16,24 @@ from Orange.widgets.utils.save import owsavebase
 from Orange.widgets.widget import Input
 
 from ..export import model_to_export
+from ..exporting import web_page
+from ..exporting.carrying import COVERAGE
 from ..exporting.checking import checked_page_and_python
-from ..exporting.contents import contents_of
+from ..exporting.contents import Contents, contents_of
+from ..exporting.notes import Notes
 from ..exporting.writing import write
 from ..featuremap import model_text
 from ..featuremap.summary import Summary
 from ..model import PerPairSFSModel
+from ..tables import flattery
+from ..tables.phrases import percent
 from .common.background import NonBlockingMixin, progress_of
 from .common.rich_text import paragraphs
 from .common.text import text_message
+from .exportmodel.notes_dialog import NotesDialog
 
 PAGE, PYTHON = "Web page (*.html)", "Python file (*.py)"
+KINDS = {".html": PAGE, ".htm": PAGE, ".py": PYTHON}
 HIDE, EXACT = "Hide the training rows", "Export the exact model"
 
 
@@ -34,16 +41,37 @@ class Prepared(NamedTuple):
     model: PerPairSFSModel
     summary: str
     texts: dict[str, str]  # checked, by the kind of file
+    contents: Contents
+    notes: Notes  # those in the page's text
 
 
-def prepared(model: Model, exact: bool, state: TaskState) -> Prepared:
+def prepared(model: Model, exact: bool, notes: Notes, state: TaskState) -> Prepared:
     report = progress_of(state)
     exported = model_to_export(model, exact, report)
     report(1, "Checking the file's answers")
     contents = contents_of(exported, exact)
-    page, python = checked_page_and_python(exported, exact, contents)
+    page, python = checked_page_and_python(exported, exact, contents, notes)
     summary = f"{contents.held}\n\n{accuracy_of(exported)}"
-    return Prepared(exported, summary, {PAGE: page, PYTHON: python})
+    return Prepared(exported, summary, {PAGE: page, PYTHON: python}, contents, notes)
+
+
+def side_by_side(exact: PerPairSFSModel, hidden: PerPairSFSModel) -> str:
+    """What hiding the rows costs, as rich text; nothing unless both were tested."""
+    tests = [model.validation for model in (exact, hidden)]
+    if exact.is_hidden or not all(test and test.tested_rows for test in tests):
+        return ""
+    accuracies = [flattery.leading(test).accuracy.value for test in tests if test]
+    singles = [model.promise(COVERAGE).single_share for model in (exact, hidden)]
+    lines = [
+        ["", "Exact model", "Rows hidden"],
+        ["Accuracy", *map(percent, accuracies)],
+        ["Verdicts with a single class", *map(percent, singles)],
+    ]
+    rows = (
+        '<tr><td>{}</td><td align="right">{}</td><td align="right">{}</td></tr>'.format(*line)
+        for line in lines
+    )
+    return f'<table width="100%">{"".join(rows)}</table>'
 
 
 def accuracy_of(model: PerPairSFSModel) -> str:
@@ -98,12 +126,13 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
     settings_version = 1
     filters = (PAGE, PYTHON)
     exact = Setting(0, schema_only=True)  # a new widget must never start by giving rows away
+    notes = Setting({}, schema_only=True)  # the fields of Notes
 
     def __init__(self) -> None:
         NonBlockingMixin.__init__(self)
-        owsavebase.OWSaveBase.__init__(self, start_row=3)
+        owsavebase.OWSaveBase.__init__(self, start_row=5)
         self.exported: PerPairSFSModel | None = None
-        self._texts: dict[str, str] = {}
+        self._ready: Prepared | None = None
         self._save_when_ready = False
         if not stays_within(self.workflowEnv().get("basedir"), self.stored_path, self.stored_name):
             self._disable_auto_save_and_warn()
@@ -112,7 +141,12 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         self.summary = QLabel(wordWrap=True, textFormat=Qt.PlainText, alignment=Qt.AlignTop)
         self.summary.setFixedWidth(66 * self.fontMetrics().averageCharWidth())
         self.saved = QLabel(wordWrap=True, textFormat=Qt.PlainText)
-        for row, part in enumerate((choice, self.summary, self.saved)):
+        self.comparison = QLabel(textFormat=Qt.RichText)
+        self.describe = gui.button(
+            None, self, "Describe the page ...", self._describe, autoDefault=False
+        )
+        parts = (choice, self.summary, self.comparison, self.describe, self.saved)
+        for row, part in enumerate(parts):
             self.grid.addWidget(part, row, 0, 1, 2)
         self.grid.setVerticalSpacing(12)
         self.controls.auto_save.setText("Autosave when receiving a new model")
@@ -127,6 +161,18 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
 
     def _choose(self) -> None:
         self._prepare()
+        self._autosave()
+
+    def _describe(self) -> None:
+        assert self.exported is not None
+        dialog = NotesDialog(self, Notes(**self.notes), self.exported)
+        if dialog.exec():
+            self.notes = dialog.notes()._asdict()
+            self._show_saved("Not saved yet.")
+            self._autosave()
+        dialog.deleteLater()
+
+    def _autosave(self) -> None:
         # A look at the exact model must not put its rows in a file that others may already have.
         if self.auto_save and self.filename and not self.exact:
             self.save_file()
@@ -134,7 +180,10 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
     def _prepare(self) -> None:
         """A save that still waits was meant for another model or choice, and is dropped."""
         self.cancel()
-        self.exported, self._texts, self._save_when_ready = None, {}, False
+        self.exported, self._ready, self._save_when_ready = None, None, False
+        self.describe.setEnabled(False)
+        self.comparison.clear()
+        self.comparison.hide()
         self.Error.cannot_export.clear()
         self._show_saved("Not saved yet.")
         if self.data is None:
@@ -143,7 +192,7 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
             )
         else:
             self.summary.setText("Preparing the model and testing it...")
-            self.start(prepared, self.data, bool(self.exact))
+            self.start(prepared, self.data, bool(self.exact), Notes(**self.notes))
 
     def update_messages(self) -> None:
         super().update_messages()
@@ -157,7 +206,11 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         self.saved.setText(f"{text} {warning}" if warning.is_shown() else text)
 
     def on_done(self, result: Prepared) -> None:
-        self.exported, self._texts = result.model, result.texts
+        self.exported, self._ready = result.model, result
+        self.describe.setEnabled(True)
+        if not self.exact:
+            self.comparison.setText(side_by_side(self.data, result.model))
+        self.comparison.setVisible(bool(self.comparison.text()))
         self.summary.setText(result.summary)
         if self._save_when_ready:
             self.do_save()
@@ -168,6 +221,26 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         self.summary.setText(str(self.Error.cannot_export))
         self._show_saved("Nothing was saved.")
 
+    def get_save_filename(self) -> tuple[str, str]:
+        """On Linux, the dialog adds no ending to a typed name."""
+        name, kind = super().get_save_filename()
+        if not name or Path(name).suffix.lower() in KINDS:
+            return name, kind
+        path = Path(name + self._extension_from_filter(kind))
+        if path.exists():
+            question = "With its ending, that file exists already. Replace it?"
+            if QMessageBox.question(self, path.name, question) != QMessageBox.Yes:
+                return "", ""
+        return str(path), kind
+
+    def _text(self, kind: str) -> str:
+        """Other notes change no number, so the model is neither hidden nor checked again."""
+        ready, notes = self._ready, Notes(**self.notes)
+        assert ready is not None
+        if kind == PAGE and notes != ready.notes:
+            return web_page.page_text(ready.model, bool(self.exact), ready.contents, notes)
+        return ready.texts[kind]
+
     def do_save(self) -> None:
         self.Error.cannot_write.clear()
         self._save_when_ready = self.task is not None
@@ -177,9 +250,9 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
             return
         path = Path(self.filename)
         # On Linux, the dialog lets a typed ending differ from the chosen kind of file.
-        kind = {".html": PAGE, ".py": PYTHON}.get(path.suffix.lower(), self.filter)
+        kind = KINDS.get(path.suffix.lower(), self.filter)
         try:
-            write(self._texts[PYTHON if kind == PYTHON else PAGE], path)
+            write(self._text(PYTHON if kind == PYTHON else PAGE), path)
         except OSError as fault:
             self.Error.cannot_write(fault.strerror)
             self._show_saved("Nothing was saved.")
@@ -192,3 +265,4 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         if self.exported is not None:
             self.report_items([("Model", escape(self.exported.name))])
             self.report_raw(paragraphs(*self.summary.text().split("\n\n"), self.saved.text()))
+            self.report_raw(self.comparison.text())

@@ -2,6 +2,8 @@
 
 const pageModel = loadModel(JSON.parse(byId("model").textContent ?? ""));
 /** @typedef {ReturnType<typeof pageModel.predict>[number]} ShownAnswer */
+/** In the order of the classes and fields. @type {Record<string, string[]>} */
+const pageNotes = JSON.parse(byId("notes").textContent ?? "");
 
 const MOST_NAMED = 5;
 const LOCAL_MARK = (1.5).toLocaleString().includes(",") ? "," : ".";
