@@ -40,7 +40,8 @@ function batchWarnings(rows) {
     if (field.categories.length) return categoryWarnings(field, values.map(String));
     return scaleWarnings(field, values.map(Number));
   });
-  warnings.splice(MOST_NAMED);
+  const more = warnings.splice(MOST_NAMED).length;
+  if (more) warnings.push([`More columns with such faults: ${more}.`, "Mend these to see them."]);
   if (empty.length) {
     const advice = "If it was measured, copy it too: the answers are less sure without it.";
     warnings.push([`No row has a value for ${someNames(empty)}.`, advice]);
