@@ -30,7 +30,7 @@ def model():
 
 
 def test_under_costs_one_sentence_has_the_action_the_chance_and_the_cause():
-    case = Case(1, [0.84, 0.16, 0], [False, True, False], [False, True, False], "")
+    case = Case(1, [0.84, 0.16, 0], [True, True, False], [True, True, False], "")
     assert verdict_text(case, WORDING, [1, 50, 1]) == (
         "Treat as Impaired: its chance is 16%, but missing it costs 50 times as much as "
         "missing Control (84%)"
@@ -40,7 +40,7 @@ def test_under_costs_one_sentence_has_the_action_the_chance_and_the_cause():
 def test_a_likelier_class_that_is_not_listed_is_explained_in_its_place():
     case = Case(0, [0.977, 0.02, 0.003], [True, False, True], [True, False, True], "")
     assert verdict_text(case, WORDING, [1] * 3) == "Control (98%); Other cannot be ruled out"
-    assert [text.partition(":")[0] for text in verdict_grounds(case, WORDING)] == [
+    assert [text.partition(":")[0] for text in verdict_grounds(case, WORDING, [1] * 3)] == [
         "tested",
         "Impaired (2%) is not listed",
         "Other (under 1%) cannot be ruled out",

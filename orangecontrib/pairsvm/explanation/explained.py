@@ -199,7 +199,7 @@ class Verdicts:
         return verdict_text(self._case(row), self._wording, self._costs)
 
     def grounds(self, row: int) -> list[str]:
-        return verdict_grounds(self._case(row), self._wording)
+        return verdict_grounds(self._case(row), self._wording, self._costs)
 
     def _case(self, row: int) -> Case:
         rows = self._rows

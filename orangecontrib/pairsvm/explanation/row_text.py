@@ -179,6 +179,8 @@ def _favoured(account: Account) -> str:
         only = " only" * (second != account.predicted)
         cause = f"the model's threshold names {called(second)}{only} from {percent(least)} up"
     elif account.for_new_shares:
+        if not ({"unlike", "outside"} & set(account.flags) or account.blank):
+            return ""  # the verdict has said it
         cause = f"missing {name} was set to cost more"
     else:
         cause = f"training gave {name} more weight, so that fewer of its rows are missed"

@@ -18,6 +18,7 @@ BANDS = ("under 20%", "20 to 50%", "50 to 80%", "80 to 95%", "over 95%")
 FEWEST_ANSWERS = 5
 LISTED = "in the test, some of its real cases scored this low"
 HIDDEN = "the missing values could speak for it"
+LIKELIER = "it is likelier than the answer"
 PASSED_OVER = "is not listed: in the test, few of its real cases scored this low"
 UNPROMISED = "is possible too: the test had too few of its cases to judge it"
 
@@ -67,32 +68,42 @@ def _record(name: str, alike: Validation, band: str) -> str:
 
 def verdict_text(case: Case, wording: Wording, costs: Sequence[float]) -> str:
     """Short enough for a cell."""
-    others = [wording.labels[k] for k in _others(case) if case.plausible[k]]
+    others = [wording.labels[k] for k in _others(case, costs) if case.plausible[k]]
     rest = f"; {listed(others)} cannot be ruled out" if others else ""
     return _answer(case, wording.labels, costs) + rest
 
 
-def verdict_grounds(case: Case, wording: Wording) -> list[str]:
+def verdict_grounds(case: Case, wording: Wording, costs: Sequence[float]) -> list[str]:
     """How often such an answer was right, then each class down to the last plausible one."""
     if case.doubt or not wording.records:
         return []
     band = sum(case.chances[case.predicted] >= edge for edge in wording.band_edges)
-    sentences, others = [wording.records[case.predicted][band]], _others(case)
+    sentences, others = [wording.records[case.predicted][band]], _others(case, costs)
     while others and not case.plausible[others[-1]]:
         others.pop()
     for k in others:
         name = f"{wording.labels[k]} ({chance(case.chances[k])})"
         if case.plausible[k]:
             why = LISTED if case.reached[k] else HIDDEN
+            why = LIKELIER if case.chances[k] > case.chances[case.predicted] else why
             sentences.append(f"{name} cannot be ruled out: {why}.")
         else:
             sentences.append(f"{name} {wording.unlisted[k]}.")
     return sentences
 
 
-def _others(case: Case) -> list[int]:
+def _outweighed(case: Case, costs: Sequence[float]) -> int | None:
+    """The likeliest class, if the verdict says that costs named another."""
+    likeliest = case.chances.index(max(case.chances))
+    is_ahead = case.chances[likeliest] > case.chances[case.predicted]
+    return likeliest if is_ahead and min(costs) < max(costs) and not case.doubt else None
+
+
+def _others(case: Case, costs: Sequence[float]) -> list[int]:
+    """Those that the answer itself does not name, the likeliest first."""
+    named = case.predicted, _outweighed(case, costs)
     order = sorted(range(len(case.chances)), key=lambda k: -case.chances[k])
-    return [k for k in order if k != case.predicted]
+    return [k for k in order if k not in named]
 
 
 def _answer(case: Case, labels: Sequence[str], costs: Sequence[float]) -> str:
@@ -102,8 +113,7 @@ def _answer(case: Case, labels: Sequence[str], costs: Sequence[float]) -> str:
         return f"{name} ({case.doubt or share})"
     if case.doubt:
         return f"Treat as {name} ({case.doubt})"
-    likeliest = _others(case)[0]
-    if case.chances[likeliest] <= case.chances[own]:
+    if (likeliest := _outweighed(case, costs)) is None:
         return f"Treat as {name}: it is the likeliest class ({share})"
     ratio = costs[own] / costs[likeliest]
     times = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.3g}"

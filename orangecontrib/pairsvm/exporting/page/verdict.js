@@ -13,6 +13,7 @@ const MOST_LEFT_OUT = 40; // each costs one more answer, at every key
 const MOST_DECIDING = 3;
 const MOST_LISTED = 4;
 const LISTED = "in the test, some of its real cases scored this low";
+const LIKELIER = "it is likelier than the answer";
 const HIDDEN = "the missing values could speak for it";
 /** Each flag's name, and its cause and cure. @type {Record<string, string[]>} */
 const FLAG_WORDS = {
@@ -50,9 +51,18 @@ function doubtOf({ flags }) {
   return flag ? FLAG_WORDS[flag][0] : "";
 }
 
-/** @param {Case} own */
-function otherClasses({ chances, predicted }) {
-  return largestFirst(chances).filter((at) => at !== predicted);
+/** The likeliest class, if costs are said to name another. @param {ShownAnswer} answer */
+function outweighedClass(answer) {
+  const { predicted, chances } = answer.case;
+  const likeliest = argmax(chances);
+  const isAhead = chances[likeliest] > chances[predicted];
+  return isAhead && new Set(pageModel.costs).size > 1 && !doubtOf(answer) ? likeliest : null;
+}
+
+/** Those that the answer itself does not name, the likeliest first. @param {ShownAnswer} answer */
+function otherClasses(answer) {
+  const named = [answer.case.predicted, outweighedClass(answer)];
+  return largestFirst(answer.case.chances).filter((at) => !named.includes(at));
 }
 
 /** @param {ShownAnswer} answer */
@@ -62,8 +72,8 @@ function leadingWords(answer) {
   const doubt = doubtOf(answer);
   if (costs.every((cost) => cost === costs[0])) return `${name} (${doubt || share})`;
   if (doubt) return `Treat as ${name} (${doubt})`;
-  const [likeliest] = otherClasses(answer.case);
-  if (chances[likeliest] <= chances[predicted]) {
+  const likeliest = outweighedClass(answer);
+  if (likeliest === null) {
     return `Treat as ${name}: it is the likeliest class (${share})`;
   }
   const ratio = costs[predicted] / costs[likeliest];
@@ -77,7 +87,7 @@ function leadingWords(answer) {
 
 /** Short enough for a cell. @param {ShownAnswer} answer */
 function verdictText(answer) {
-  const others = otherClasses(answer.case).filter((at) => answer.case.plausible.includes(at));
+  const others = otherClasses(answer).filter((at) => answer.case.plausible.includes(at));
   const names = others.map((at) => pageModel.wording.labels[at]);
   if (!names.length) return leadingWords(answer);
   if (names.length > MOST_LISTED) names.push(`${names.splice(MOST_LISTED - 1).length} more`);
@@ -94,12 +104,13 @@ function verdictGrounds(answer) {
   const { predicted, chances, plausible, reached } = answer.case;
   if (doubtOf(answer) || !records.length) return [];
   const band = band_edges.filter((edge) => chances[predicted] >= edge).length;
-  const others = otherClasses(answer.case);
+  const others = otherClasses(answer);
   while (others.length && !plausible.includes(others[others.length - 1])) others.pop();
   const sentences = others.map((at) => {
     const name = `${labels[at]} (${percentText(chances[at])})`;
     if (!plausible.includes(at)) return `${name} ${unlisted[at]}.`;
-    return `${name} cannot be ruled out: ${reached.includes(at) ? LISTED : HIDDEN}.`;
+    const why = reached.includes(at) ? LISTED : HIDDEN;
+    return `${name} cannot be ruled out: ${chances[at] > chances[predicted] ? LIKELIER : why}.`;
   });
   return [records[predicted][band], ...sentences];
 }
