@@ -75,5 +75,5 @@ def test_shares_and_costs_are_stated():
     for text in " ".join(HandOver(model, 0.9).about()), methods(summary_of(model)):
         assert re.search(r"90% for 'c0', 10% for 'c1'.*1 for 'c0', 20 for 'c1'.*xpected", text)
     stories = "".join(map(story, accounts(model, data[60:])))
-    assert "missing class c1 was set to cost more" in stories
+    assert re.search(r"Treat as class c1: .* missing it costs \d+ times as much", stories)
     assert "common in training" not in stories
