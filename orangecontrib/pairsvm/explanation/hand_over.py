@@ -122,10 +122,10 @@ class HandOver:
             return [self._unpromised]
         return [
             f"On average, at least {percent(self.promise.coverage)} of each class's new rows have "
-            "their class among the plausible ones, if they are collected and measured as the "
+            "their class named or not ruled out, if they are collected and measured as the "
             f"training rows were. {self._unpromised} {self._condition}".strip(),
             f"The price: {self._single_share} a single "
-            'class. About 1 in 20 ordinary rows has "unusual" beside its classes, '
+            'class. About 1 in 20 ordinary rows has "unusual" beside its answer, '
             "and needs a second look.",
         ]
 

@@ -26,7 +26,7 @@ NO_PROMISE = (
 CLASS_NOTE = (
     "Named as the answer is the share of a class's test rows that got it as their answer: its "
     "recall, or sensitivity. The promise also counts the rows for which it was not ruled out. "
-    "Listed needlessly is the share of other classes' rows that had it among the plausible ones."
+    "Listed needlessly is the share of other classes' rows for which it was named or not ruled out."
 )
 PREDICTIVE_NOTE = (
     "These predictive values hold where the classes have the shares in the table. "
@@ -62,7 +62,9 @@ def page_text(
         date=date.today().isoformat(),
         fingerprint=sha256(numbers.encode()).hexdigest()[:FINGERPRINT_DIGITS],
         notes=json.dumps(texts).replace("<", "\\u003c"),
-        meanings=_paragraphs([f"{name}: {text}" for name, text in notes.meanings.items() if text]),
+        meanings=_paragraphs(
+            [f"Class '{name}': {text}" for name, text in notes.meanings.items() if text]
+        ),
         predictive=_predictive(sheet),
         pasting=_source("pasting.html"),
         about=_paragraphs([LEANING if text == TILTED else text for text in sheet.about()]),

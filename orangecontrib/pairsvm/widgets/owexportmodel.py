@@ -208,7 +208,7 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
     def on_done(self, result: Prepared) -> None:
         self.exported, self._ready = result.model, result
         self.describe.setEnabled(True)
-        if not self.exact:
+        if self.data is not None and not self.exact:
             self.comparison.setText(side_by_side(self.data, result.model))
         self.comparison.setVisible(bool(self.comparison.text()))
         self.summary.setText(result.summary)

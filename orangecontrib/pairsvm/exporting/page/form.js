@@ -59,10 +59,11 @@ function caseNotes(entries) {
   const [answer] = pageModel.predict([row]);
   const meaning = pageNotes.meanings[pageModel.classes.indexOf(answer.predicted)];
   const outside = entries.filter(({ isOutside }) => isOutside).map(({ name }) => name);
+  const warning = `${RANGE_WARNING}: ${someNames(outside)}.`;
   return [
     element("p", "verdict", verdictText(answer)),
     ...(meaning ? [element("p", "meaning", `${answer.predicted}: ${meaning}`)] : []),
-    ...(outside.length ? [element("p", "warning", `${RANGE_WARNING}: ${someNames(outside)}.`)] : []),
+    ...(outside.length ? [element("p", "warning", warning)] : []),
     ...answer.flags.map(flagNote),
     ...nextStepNotes(row, answer),
     ...chanceBars(answer),
