@@ -45,6 +45,7 @@ def shoot_canvas(scheme: Any, name: str) -> None:
 def shoot_page(model: Any, data: Any) -> None:
     """One case with two gaps, and a few pasted rows."""
     from orangecontrib.pairsvm.export import export_page
+    from tests.exporting.test_web_page import answers_of
     from tests.helpers.browser import open_browser
 
     columns = data.domain.attributes
@@ -59,6 +60,7 @@ def shoot_page(model: Any, data: Any) -> None:
                 field.send_keys(str(data[3][label.text]))
         browser.find_element("id", "paste").click()
         browser.execute_cdp_cmd("Input.insertText", {"text": "\n".join(map("\t".join, lines))})
+        answers_of(browser)
         screen = {"width": 1040, "height": 3000, "deviceScaleFactor": 1, "mobile": False}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         browser.execute_script("document.activeElement.blur(); paste.scrollTop = 0")
@@ -101,7 +103,7 @@ def spectra(workflow: Workflow) -> None:
 
 
 def screening(workflow: Workflow) -> None:
-    shoot(workflow["Shares and Costs"], "shares", 880, 260)
+    shoot(workflow["Shares and Costs"], "shares", 980, 440)
 
 
 def comparison(workflow: Workflow) -> None:

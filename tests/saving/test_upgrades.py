@@ -177,10 +177,14 @@ def test_a_model_of_format_3_opens_whole(name):
     assert json.loads(json.dumps(found)) == expected
 
 
+@pytest.mark.parametrize("number", [4, 5])
 @pytest.mark.parametrize("name", ["glass", "car"])
-def test_a_model_of_format_4_opens_whole(name):
+def test_a_model_of_format_4_or_5_opens_whole(name, number):
     """Glass's is adjusted to costs."""
-    (model, expected), rows = as_saved(4, name), rows_with_a_gap(name)
+    (model, expected), rows = as_saved(number, name), rows_with_a_gap(name)
+    if number == 5:
+        own = [each.value for each in model.validation.picks_separation.values()]
+        np.testing.assert_allclose(own, expected.pop("picks_separations"), atol=1e-3)
     np.testing.assert_allclose(model(rows, 1), expected.pop("probabilities"), atol=1e-3)
     np.testing.assert_allclose(model.validation.accuracy, expected.pop("accuracy"), atol=1e-3)
     found = {

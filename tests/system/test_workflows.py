@@ -329,6 +329,17 @@ def test_a_workflow_of_format_4_opens_whole(tmp_path):
         assert model.ensemble.predictor.costs[place] == 3
 
 
+def test_a_workflow_of_format_5_opens_whole(tmp_path):
+    with opened(saved("format5.ows", tmp_path)) as workflow:
+        assert workflow.errors() == []
+        params, shown = workflow[LEARNER].learner.params, workflow["Compare Learners"]
+        assert (params["leave_out"], params["trusted"]) == (("Fe",), ("Ba",))
+        assert (shown.score, shown.class_score, shown.clicked_learner) == ("auc", "f1", "mine")
+        export = workflow["Export Model"]
+        assert (export.notes["title"], export.notes["units"]) == ("Glass", {"Mg": "%"})
+        assert export.data.validation.recall["container"].value >= 0.9
+
+
 def test_the_learner_the_map_and_export_model_take_six_fits_together():
     with patch.object(classifier, "train", wraps=classifier.train) as train:
         learner, shown, export = OWPerPairSVM(), OWPairwiseFeatureMap(), OWExportModel()

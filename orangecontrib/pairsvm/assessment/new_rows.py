@@ -61,7 +61,7 @@ class NewRows:
         tested = (actual >= 0) & self._answers.unseen
         weights = weights_of(self._data)[tested]
         share = float(np.average(plausible[tested, actual[tested]], weights=weights))
-        return f"The true class was among the plausible ones for {percent(share)}."
+        return f"The true class was named or not ruled out for {percent(share)}."
 
 
 def _difference(model: PerPairSFSModel, moved: tuple[str, ...], some_learnt: bool) -> str:

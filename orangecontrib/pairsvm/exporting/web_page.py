@@ -16,8 +16,8 @@ from .notes import Notes
 
 SOURCES = files(__package__) / "page"
 LEANING = (
-    "Training gave some classes more weight, so the probabilities on this page lean towards "
-    "them and are not the true chances."
+    "Training gave some classes more weight, so the probabilities in the copied answers lean "
+    "towards them. Verdicts and bars give the true chances."
 )
 NO_PROMISE = (
     "This model was not tested on held-out rows, so it promises nothing, and each verdict names "

@@ -65,8 +65,8 @@ function caseNotes(entries) {
     ...(meaning ? [element("p", "meaning", `${answer.predicted}: ${meaning}`)] : []),
     ...(outside.length ? [element("p", "warning", warning)] : []),
     ...answer.flags.map(flagNote),
-    ...nextStepNotes(row, answer),
     ...chanceBars(answer),
+    ...nextStepNotes(row, answer),
   ];
 }
 
