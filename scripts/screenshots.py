@@ -4,6 +4,7 @@
 """
 
 import sys
+import time
 from base64 import b64decode
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,7 +64,8 @@ def shoot_page(model: Any, data: Any) -> None:
         answers_of(browser)
         screen = {"width": 1040, "height": 3000, "deviceScaleFactor": 1, "mobile": False}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-        browser.execute_script("document.activeElement.blur(); paste.scrollTop = 0")
+        browser.execute_script("document.activeElement.blur(); paste.scrollTop = 0; scroll(0, 0)")
+        time.sleep(0.5)  # for the new size to be drawn
         height = browser.find_element("id", "legend").location["y"]
         clip = {"x": 0, "y": 0, "width": screen["width"], "height": height, "scale": 1}
         picture = browser.execute_cdp_cmd("Page.captureScreenshot", {"clip": clip})

@@ -57,16 +57,19 @@ function caseNotes(entries) {
   }
   const row = Object.fromEntries(entries.map(({ name, value }) => [name, value]));
   const [answer] = pageModel.predict([row]);
+  const grounds = verdictGrounds(answer).map((text) => element("p", "grounds", text));
   const meaning = pageNotes.meanings[pageModel.classes.indexOf(answer.predicted)];
   const outside = entries.filter(({ isOutside }) => isOutside).map(({ name }) => name);
   const warning = `${RANGE_WARNING}: ${someNames(outside)}.`;
   return [
     element("p", "verdict", verdictText(answer)),
     ...(meaning ? [element("p", "meaning", `${answer.predicted}: ${meaning}`)] : []),
+    ...grounds.slice(0, 1),
     ...(outside.length ? [element("p", "warning", warning)] : []),
     ...answer.flags.map(flagNote),
-    ...chanceBars(answer),
     ...nextStepNotes(row, answer),
+    ...chanceBars(answer),
+    ...grounds.slice(1),
   ];
 }
 

@@ -135,8 +135,7 @@ function chanceBars(answer) {
     return element("div", plausible.includes(at) ? "chance plausible" : "chance", ...parts);
   });
   const rest = shown.length < chances.length ? "Every other class is under 1%." : "";
-  const grounds = verdictGrounds(answer).map((text) => element("p", "grounds", text));
-  return [...grounds, ...bars, element("p", "quiet", rest)];
+  return [...bars, element("p", "quiet", rest)];
 }
 
 /** @param {ReadRow} row @param {ShownAnswer} answer */

@@ -99,6 +99,7 @@ class Plot(pg.PlotItem):
     def resizeEvent(self, _event: Any) -> None:
         self._keys.setTextWidth(self.width())
         self.layout.setRowFixedHeight(0, self._keys.boundingRect().height() if self.keys else PAD)
+        self.layout.setGeometry(self.contentsRect())  # or it would wait for the next resize
 
 
 class _Path(pg.PlotCurveItem):
