@@ -164,7 +164,7 @@ class TestExplanation(widget_case.WidgetCase):
         assert f"On {len(new)} new rows" in label.text()
         assert f"right for {np.mean(self.model(new) == new.Y):.0%}" in label.text()
         assert f"expected {self.model.validation.accuracy.value:.0%}" in label.text()
-        assert f"plausible ones for {found:.0%}" in label.text()
+        assert f"not ruled out for {found:.0%}" in label.text()
 
     def test_a_row_with_a_gap_says_what_to_measure(self):
         iris = Table("iris")
