@@ -21,13 +21,14 @@ PREDICT = "pairsvm.predict(given)"
 PASTE = """const box = document.getElementById("paste");
 box.value = given;
 box.dispatchEvent(new Event("input"));
+while (!document.getElementById("working").hidden) await new Promise((go) => setTimeout(go, 5));
 if (!document.getElementById("results").offsetHeight) throw new Error("No answers.")"""
 
 
 def page_seconds(browser: Any, script: str, given: Any) -> float:
     """The median of three runs. Each is in a fresh page, as a reader's first paste is."""
-    timed = f"const [given] = arguments, start = performance.now(); {script};"
-    timed += "return performance.now() - start"
+    timed = f"return (async (given, start) => {{ {script}; return performance.now() - start }})"
+    timed += "(arguments[0], performance.now())"
     times = []
     for _ in range(3):
         browser.refresh()
