@@ -35,8 +35,7 @@ each_variant = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 
 @parametrize_with_checks([PerPairSFSClassifier(), PerPairSFSClassifier.paper()])
 def test_estimator_checks(estimator, check):
-    # The second is the same check in scikit-learn 1.5.
-    if "sample_weight_equivalence" in check.func.__name__ or check.keywords.get("kind") == "zeros":
+    if "sample_weight_equivalence" in check.func.__name__:
         # The stated limit: repeated rows fall into other inner folds than a weighted one.
         with pytest.raises(AssertionError, match="not equivalent"):
             check(estimator)
