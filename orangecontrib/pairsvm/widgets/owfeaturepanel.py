@@ -20,7 +20,6 @@ from ..panels.curve import Panel, PanelCurve, PanelLearner, PerPairSFSModel
 from ..panels.memory import Memory
 from ..panels.prices import MissingPriceError, read_price_list
 from ..panels.review import PanelReview, panels_table
-from ..tables.checks import MisreadError
 from ..tables.phrases import quoted
 from ..tables.warnings import header_doubts, suspicions
 from .common.background import BackgroundMixin, progress_of, publish
@@ -28,7 +27,7 @@ from .common.controls import open_large
 from .common.images import ExportMixin, Paper, picture_html
 from .common.rich_text import paragraphs
 from .common.style import Style
-from .common.text import text_message
+from .common.text import failure_text, text_message
 from .featurepanel.curve_plot import curve_plot
 from .featurepanel.price_list import Wishes, WishList, chooser_of
 from .featurepanel.result_view import LETTERS_ON_PAPER, ResultView, classes_html, features_html
@@ -263,10 +262,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
             self.Information.other_prices()
             self._clear(str(self.Information.other_prices))
             return
-        message = "There is not enough memory.\nUse fewer rows or features."
-        message = message if isinstance(ex, MemoryError) else str(ex)
-        if isinstance(ex, MisreadError):
-            message += "\nThat box is in Per-Pair SFS OVO SVM: connect it to Data and to Learner."
+        message = failure_text(ex)
         self.Error.no_panel(message)
         self._clear(message)
 

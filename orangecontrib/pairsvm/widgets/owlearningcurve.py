@@ -15,14 +15,13 @@ from Orange.widgets.widget import Input, MultiInput, Output, OWWidget
 from ..assessment import outlook
 from ..assessment.learning import LearningCurve, Study
 from ..learner import PerPairSFSLearner
-from ..tables.checks import MisreadError
 from ..tables.phrases import quoted
 from .common.background import BackgroundMixin, progress_of, publish
 from .common.controls import open_large
 from .common.images import ExportMixin, Paper, picture_html
 from .common.rich_text import paragraphs
 from .common.style import Style
-from .common.text import text_message
+from .common.text import failure_text, text_message
 from .learningcurve.view import CurvesView, curves_plot, figures_html
 
 FIGURE = QRect(0, 0, 620, 380)
@@ -146,9 +145,7 @@ class OWLearningCurve(BackgroundMixin, ExportMixin, OWWidget):
             self._show(found, "", "No learner could be tested. The warning below says why.")
 
     def on_exception(self, ex: Exception) -> None:
-        message = str(ex) or "There is not enough memory.\nUse fewer rows or features."
-        if isinstance(ex, MisreadError):
-            message += "\nThat box is in Per-Pair SFS OVO SVM: connect it to Data and to Learner."
+        message = failure_text(ex)
         self.Error.no_curve(message)
         self._clear(message)
 

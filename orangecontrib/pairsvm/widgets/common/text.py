@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from Orange.widgets.widget import Msg
 
+from ...tables.checks import MisreadError
+
 
 def tooltip(title: str, *lines: str) -> str:
     return "<br/>".join([f"<b>{escape(title)}</b>", *(escape(line) for line in lines if line)])
@@ -56,3 +58,11 @@ class _TextMessage(Msg):
 
     def __str__(self) -> str:  # for the widget
         return self.text
+
+
+def failure_text(fault: Exception) -> str:
+    """For a widget that trains the learner which is connected to it."""
+    if isinstance(fault, MemoryError):
+        return "There is not enough memory.\nUse fewer rows or features."
+    where = "\nThat box is in Per-Pair SFS OVO SVM: connect it to Data and to Learner."
+    return str(fault) + where * isinstance(fault, MisreadError)
