@@ -35,12 +35,18 @@ def model(data):
     return model
 
 
-@pytest.fixture(scope="module")
-def page(model, tmp_path_factory):
-    path = tmp_path_factory.mktemp("page") / "model.html"
+@contextmanager
+def opened_page(model, folder):
+    path = folder / "model.html"
     path.write_text(page_text(model, exact=True), encoding="utf-8")
     with open_browser() as driver:
         driver.get(path.as_uri())
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def page(model, tmp_path_factory):
+    with opened_page(model, tmp_path_factory.mktemp("page")) as driver:
         yield driver
 
 

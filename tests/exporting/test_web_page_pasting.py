@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
-from orangecontrib.pairsvm.exporting.web_page import page_text
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
-from tests.exporting.test_web_page import answers_of, find, other_page, paste
-from tests.helpers.browser import open_browser
+from tests.exporting.test_web_page import answers_of, find, opened_page, other_page, paste
 
 HEAD = ["Id", "Na", "Cells", "Note"]
 LOW, HIGH = ["10", "1400"], ["14", "3400"]
@@ -26,10 +24,7 @@ def two_classes(names):
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     model = PerPairSFSLearner(n_jobs=1, selection="none")(two_classes(HEAD[1:3]))
-    path = tmp_path_factory.mktemp("page") / "model.html"
-    path.write_text(page_text(model, exact=True), encoding="utf-8")
-    with open_browser() as driver:
-        driver.get(path.as_uri())
+    with opened_page(model, tmp_path_factory.mktemp("page")) as driver:
         yield driver
 
 
