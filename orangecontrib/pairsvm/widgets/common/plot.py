@@ -30,6 +30,7 @@ class Plot(pg.PlotItem):
         axes = {"bottom": _Axis("bottom", look, x_title), "left": _Axis("left", look, y_title)}
         self.look, self._keys = look, QGraphicsTextItem()
         self.keys: list[str] = []  # as HTML
+        self._html = ""
         super().__init__(axisItems=axes, enableMenu=False)
         self._keys.setParentItem(self)
         self._keys.setFont(look.font)
@@ -43,7 +44,9 @@ class Plot(pg.PlotItem):
             name = self.look.shortened(name, self.look.room_for_name(self.look.width("m" * 22)))
             seen = mix(self.look.base, colour, colour.alphaF()) if colour else self.look.ink
             self.keys.append(f"{coloured(glyph, seen)} {escape(name)}")
-            self._keys.setHtml(legend(self.keys))
+            # A key without a glyph is a title, which may wrap between its words.
+            self._html += f"{legend(self.keys[-1:]) if glyph else self.keys[-1]} "
+            self._keys.setHtml(self._html)
 
     def line(
         self,
