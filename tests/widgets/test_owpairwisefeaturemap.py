@@ -116,6 +116,10 @@ class TestMap(widget_case.WidgetCase):
         assert b"<image" not in svg
         return " ".join("".join(ElementTree.fromstring(svg).itertext()).split())
 
+    def reported_pictures(self):
+        sources = re.findall('xml;base64,(.*?)"', self.widget.report_html)
+        return [self.svg_words(b64decode(source)) for source in sources]
+
     def reopened(self):
         stored = literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
         return self.create_widget(OWPairwiseFeatureMap, stored_settings=stored)
@@ -737,6 +741,16 @@ class TestMap(widget_case.WidgetCase):
             self.widget.create_report_html()
         assert re.findall("data:image/(.*?);", self.widget.report_html) == ["png", "png"]
 
+    def test_a_report_draws_no_pair_that_it_has_no_room_for(self):
+        self.panel.view.selectAll()
+        with (
+            patch.object(on_paper, "PICTURE_SIZE", 100),
+            patch.object(on_paper, "curve_plot", wraps=on_paper.curve_plot) as drawing,
+        ):
+            self.widget.create_report_html()
+        assert drawing.call_count == 1
+        assert "And 14 more" in self.widget.report_html
+
     def test_renamed_columns_work_as_in_predictions(self):
         glass, detail = load("glass"), self.detail()
         lower = [variable.copy(name=variable.name.lower()) for variable in glass.domain.attributes]
@@ -869,9 +883,9 @@ class TestMap(widget_case.WidgetCase):
         self.widget.create_report_html()
         html = self.widget.report_html
         assert len(quote(html)) < 10**6  # of 2 MB, for all widgets' items
-        grid, panels = (self.svg_words(b64decode(s)) for s in re.findall('xml;base64,(.*?)"', html))
+        grid, *panels = self.reported_pictures()
         assert f"The first {grid.count(' vs ')} of 276 rows" in grid
-        assert f"And {276 - panels.count('Recall')} more" in html
+        assert f"And {276 - len(panels)} more" in html
         self.widget.controls.image_holds.setCurrentText("The map, all rows")
         assert self.svg_words().count(" vs ") == 276
 
@@ -899,8 +913,8 @@ class TestMap(widget_case.WidgetCase):
         self.click(3, 0, Qt.ControlModifier)
         self.widget.create_report_html()
         html = self.widget.report_html
-        grid, panels = (self.svg_words(b64decode(s)) for s in re.findall('xml;base64,(.*?)"', html))
-        assert (grid.count(" vs "), panels.count("Recall")) == (15, 2)
+        grid, *panels = self.reported_pictures()
+        assert (grid.count(" vs "), [panel.count("Recall") for panel in panels]) == (15, [1, 1])
         assert all(words in html for words in ("gamma = ", "5 folds", "Youngjoo Lee", "Caption"))
 
     def test_few_classes_leave_their_room_to_the_plots(self):

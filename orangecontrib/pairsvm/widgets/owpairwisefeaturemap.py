@@ -349,7 +349,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         holds = self.image_holds
         pairs = self.selected[-1:] if holds in ("both", "pair") else []
         most_rows = MOST_ROWS if holds == "all" else None
-        return picture_of(self.panel, holds != "pair" or not pairs, pairs, most_rows).scene
+        return picture_of(self.panel, holds != "pair" or not pairs, pairs, most_rows)[0]
 
     def send_report(self) -> None:
         if summary := self.summary:

@@ -7,17 +7,18 @@ These depend on neither.
 import re
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cache
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from AnyQt.QtCore import QBuffer, QEvent, QIODevice, QMarginsF, QRect, QRectF, QSizeF, Qt
 from AnyQt.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from AnyQt.QtSvg import QSvgGenerator
 from AnyQt.QtWidgets import QApplication, QGraphicsItem, QGraphicsScene, QGraphicsWidget
-from pyqtgraph import GraphicsView, ScatterPlotItem, ViewBox
+from pyqtgraph import AxisItem, GraphicsScene, GraphicsView
 
 Paint = Callable[[QPainter, QRect], None]
 MARGIN = 12
@@ -25,10 +26,12 @@ DENSITY = 3  # a PNG's pixels for each of the screen's: about 300 to the inch, a
 MOST_PIXELS = 40e6
 LONGEST_SIDE = 32_000  # Qt paints no larger image
 INCHES_PER_METRE = 39.37
-NAMESPACE = "http://www.w3.org/2000/svg"
-INHERITED = "fill", "stroke", "font"  # how the names of such attributes start
+# Qt's SVG has one group for its defaults, and in it one for each change of pen, brush or font.
+GROUP = re.compile(r"<g ([^>]*)>\s*(.*?)(?=</?g\b)", re.DOTALL)
+SHAPE = re.compile(r"<(\w+)([^>]*)(>[^<]*</text>|>)")
+INHERITED = re.compile(r'\s*(?:fill|stroke|font)[\w-]*="[^"]*"')
 INITIAL = {"fill-opacity": "1", "stroke-opacity": "1", "stroke-dasharray": "none"}
-NOT_IN_XML = rb"[\x00-\x08\x0b\x0c\x0e-\x1f]"
+NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
 
 class Painted(QGraphicsItem):
@@ -43,7 +46,7 @@ class Painted(QGraphicsItem):
         self._paint(painter, self._rect)
 
 
-class Paper(QGraphicsScene):
+class Paper(GraphicsScene):
     """A scene that can hold pyqtgraph's plots, which measure themselves by a view."""
 
     def __init__(self) -> None:
@@ -58,7 +61,11 @@ class Paper(QGraphicsScene):
         scratch = QImage(1, 1, QImage.Format_RGB32)
         for _ in range(3):
             QApplication.sendPostedEvents(None, QEvent.LayoutRequest)
-            _paint(self, scratch)
+            self.prepareForPaint()
+            with QPainter(scratch) as painter:
+                for item in self.items():
+                    if isinstance(item, AxisItem) and item.isVisible():
+                        item.paint(painter, None, None)
 
 
 def _frame(scene: QGraphicsScene) -> QRectF:
@@ -75,11 +82,6 @@ def _dots_per_inch() -> int:
 
 
 def _paint(scene: QGraphicsScene, device: QPaintDevice, scale: float = 1) -> None:
-    for item in scene.items():
-        if isinstance(item, ViewBox):
-            item.prepareForPaint()
-        elif isinstance(item, ScatterPlotItem):  # as vectors
-            item.setExportMode(True, {"resolutionScale": scale})
     frame = _frame(scene)
     with QPainter(device) as painter:
         page = QRectF(0, 0, scale * frame.width(), scale * frame.height())
@@ -124,46 +126,41 @@ def svg_of(scene: QGraphicsScene) -> bytes:
     return compacted(buffer.data().data())
 
 
-class Shape(NamedTuple):
-    element: Element  # with only its geometry
-    transform: str
-    look: dict[str, str]
-
-
 def compacted(svg: bytes) -> bytes:
     """The same picture, far smaller: Qt repeats its pen, brush and font around every shape."""
-    old = fromstring(re.sub(NOT_IN_XML, b"", svg))
-    shapes = [s for group in old.findall(f"{{{NAMESPACE}}}g") for s in _shapes(group, "", INITIAL)]
-    tally = Counter(item for shape in shapes for item in shape.look.items())
-    usual = dict(item for item, _ in reversed(tally.most_common()))
-    new = Element("svg", old.attrib, xmlns=NAMESPACE)
-    everything = SubElement(new, "g", usual)
-    for transform, placed in groupby(shapes, lambda shape: shape.transform):
-        place = SubElement(everything, "g", {"transform": transform} if transform else {})
-        for look, alike in groupby(placed, lambda shape: shape.look):
-            own = {name: value for name, value in look.items() if value != usual[name]}
-            group = SubElement(place, "g", own) if own else place
-            group.extend([shape.element for shape in alike])
-    return tostring(new, "utf-8", xml_declaration=True)
+    text, look_of = re.sub(NOT_IN_XML, "", svg.decode()), cache(_look)
+    (defaults, _), *groups = GROUP.findall(text)
+    shapes = []
+    for state, content in groups:
+        for tag, own, end in SHAPE.findall(content):
+            transform, look = look_of(tag, defaults, state, *INHERITED.findall(own))
+            shapes.append((transform, look, f"<{tag}{INHERITED.sub('', own).rstrip()}{end}"))
+    tally = Counter(item for _, look, _ in shapes for item in look.items())
+    usual, places = dict(item for item, _ in reversed(tally.most_common())), []
+    for transform, placed in groupby(shapes, itemgetter(0)):
+        runs = []
+        for look, alike in groupby(placed, itemgetter(1)):
+            unusual = {name: value for name, value in look.items() if value != usual[name]}
+            runs.append(_group(unusual, [shape for *_, shape in alike]))
+        places.append(_group({"transform": transform}, runs))
+    return f"{text.partition('<title>')[0]}{_group(usual, places)}</svg>".encode()
 
 
-def _shapes(element: Element, transform: str, look: dict[str, str]) -> Iterator[Shape]:
-    tag, own = element.tag.rpartition("}")[2], dict(element.attrib)
-    transform = f"{transform} {own.pop('transform', '')}".strip()
-    look = look | {name: own.pop(name) for name in element.attrib if name.startswith(INHERITED)}
-    if tag == "g":
-        for child in element:
-            yield from _shapes(child, transform, look)
-        return
+def _look(tag: str, *attributes: str) -> tuple[str, dict[str, str]]:
+    """The transform, and the rest that such a shape uses. Later attributes override earlier."""
+    look = INITIAL | dict(re.findall(r'([\w-]+)="([^"]*)"', " ".join(attributes)))
+    # Other programs do not know the system's font by Qt's name for it, and would use serifs.
+    look["font-family"] = f"'{look['font-family']}', sans-serif"
     unused = [f"{paint}-" for paint in ("fill", "stroke") if look[paint] == "none"]
-    unused += ["font"] * (tag != "text")
-    look = {name: value for name, value in look.items() if not name.startswith(tuple(unused))}
-    if "font-family" in look:
-        # Other programs do not know the system's font by Qt's name for it, and would use serifs.
-        look["font-family"] = f"'{look['font-family']}', sans-serif"
-    bare = Element(tag, own)
-    bare.text, bare.tail = element.text, "\n"
-    yield Shape(bare, transform, look)
+    unused += ["transform", "opacity", *["font"] * (tag != "text")]
+    used = {name: value for name, value in look.items() if not name.startswith(tuple(unused))}
+    return look["transform"], used
+
+
+def _group(attributes: dict[str, str], parts: list[str]) -> str:
+    written = "".join(f' {name}="{value}"' for name, value in attributes.items())
+    content = "\n".join(parts)
+    return f"<g{written}>{content}</g>" if attributes else content
 
 
 def pdf_of(scene: QGraphicsScene) -> bytes:

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from AnyQt.QtCore import Qt
-from AnyQt.QtGui import QColor, QFont, QPainter, QPalette, QPen
+from AnyQt.QtCore import QPointF, Qt
+from AnyQt.QtGui import QColor, QFont, QPainter, QPalette, QPen, QTransform
 from AnyQt.QtWidgets import QGraphicsTextItem
 from numpy.typing import ArrayLike
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
 from .style import PAD, Style, coloured, faded, legend, mix
 from .text import tooltip
@@ -80,9 +81,8 @@ class Plot(pg.PlotItem):
         tips: Sequence[str] | None = None,
     ) -> pg.ScatterPlotItem:
         """An opacity of 0 gives outlines. Each of `tips` comes from `tooltip`."""
-        item = pg.ScatterPlotItem(
-            x=x, y=y, symbol=symbol, size=size, brush=faded(colour, opacity), data=tips,
-            pen=QPen(colour, 1 / size),  # a symbol's pen grows with it
+        item = _Marks(
+            x=x, y=y, symbol=symbol, size=size, brush=faded(colour, opacity), pen=colour, data=tips,
             hoverable=tips is not None, tip=lambda x, y, data: f"<p>{data}</p>",
         )  # fmt: skip
         self.addItem(item)
@@ -118,6 +118,27 @@ class _Path(pg.PlotCurveItem):
         painter.setPen(self._pen)
         painter.setBrush(Qt.NoBrush if self._fill is None else self._fill)
         painter.drawPath(self.sceneTransform().map(self.getPath()))
+
+
+class _Marks(pg.ScatterPlotItem):
+    """Drawn in pixels, with one pen. pyqtgraph's are bitmaps, or slow and large in a file."""
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        symbol, size, to_scene = self.opts["symbol"], self.opts["size"], self.sceneTransform()
+        shape = QTransform.fromScale(size, size).map(Symbols[symbol])
+        in_sight = self.getViewBox().sceneBoundingRect().adjusted(-1, -1, 1, 1)
+        painter.setRenderHint(QPainter.Antialiasing)
+        painter.setTransform(to_scene.inverted()[0], True)
+        painter.setPen(QPen(self.opts["pen"].color(), 1))
+        painter.setBrush(self.opts["brush"])
+        points = np.column_stack(self.getData())
+        for x, y in points[np.isfinite(points).all(axis=1)].tolist():
+            if not in_sight.contains(centre := to_scene.map(QPointF(x, y))):
+                continue  # an SVG clips nothing
+            if symbol == "o":  # a path would take four curves
+                painter.drawEllipse(centre, size / 2, size / 2)
+            else:
+                painter.drawPath(shape.translated(centre))
 
 
 class _Axis(pg.AxisItem):

@@ -59,7 +59,7 @@ class Style:
         self.highlight = palette.color(QPalette.Active, QPalette.Highlight)
         self.faint, self.line = mix(self.base, self.ink, 0.66), mix(self.base, self.ink, 0.14)
         self.neutral = mix(self.base, self.ink, 0.07)
-        self.is_dark = dark = self.base.lightness() < 128
+        dark = self.base.lightness() < 128
         self.blue, self.orange = (BLUE_ON_DARK, ORANGE_ON_DARK) if dark else (BLUE, ORANGE)
         self.font, self.bold = QFont(font), QFont(font)
         self.bold.setBold(True)

@@ -3,9 +3,8 @@
 Orange's report window goes blank once all its items together exceed 2 MB, so each part has a limit.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from html import escape
-from typing import NamedTuple
 
 from AnyQt.QtCore import QRect, QSize
 
@@ -37,15 +36,10 @@ SMALL_PRINT = "<style>.pairs td, .pairs th {font-size: 80%}</style>"
 ALL_PAIRS = "The Pairs output has them all."
 
 
-class MapPicture(NamedTuple):
-    scene: Paper
-    caption: str
-
-
 def picture_of(
     area: MapArea, with_map: bool, pairs: Sequence[PairView], most_rows: int | None = None
-) -> MapPicture:
-    """The view that is on screen above the pairs' tables and plots, all of one width.
+) -> tuple[Paper, list[str]]:
+    """The view that is on screen above the pairs' tables and plots, and its parts' captions.
 
     By default it has as many rows as fit on a page.
     """
@@ -80,19 +74,14 @@ def picture_of(
             scene.add_plot(plot, band.adjusted(left, 0, 0, 0))
             caption.append(ROWS if isinstance(plot, Plot) else SPECTRUM)
         top += GAP + band.height() * bool(curve or plot)
-    return MapPicture(scene, " ".join([*dict.fromkeys(caption), model_text.of_scores(summary)]))
+    return scene, caption
 
 
 def report_of(area: MapArea, summary: Summary, selected: list[PairView]) -> dict[str, str]:
-    the_map, _ = _figure_html(lambda rows: picture_of(area, True, [], rows), REPORTED_ROWS)
     style = Style.on_paper(area.font())
-    found = {"Map": f"<p>{whole_html(summary, style)}</p>{the_map}"}
+    found = {"Map": f"<p>{whole_html(summary, style)}</p>{_map_html(area, summary)}"}
     if selected:
-        most = min(len(selected), REPORTED_PAIRS)
-        panels, shown = _figure_html(lambda count: picture_of(area, False, selected[:count]), most)
-        stories = ([f"{p.title}.", *pair_text.story(summary, p)] for p in selected[:shown])
-        words = paragraphs(*map(" ".join, stories))
-        found["Selected"] = words + panels + more(len(selected) - shown, ALL_PAIRS)
+        found["Selected"] = _selected_html(area, summary, selected)
     found["Methods"] = paragraphs(methods(summary), CITATION)
     pairs = summary.hardest_first
     table = columns_html(columns_of(MapStyle(style, summary)), pairs[:REPORTED_ROWS], style)
@@ -101,10 +90,32 @@ def report_of(area: MapArea, summary: Summary, selected: list[PairView]) -> dict
     return found
 
 
-def _figure_html(draw: Callable[[int], MapPicture], count: int) -> tuple[str, int]:
-    """A picture of `count` rows or pairs, or of as many as fit, with its caption."""
-    while len(html := picture_html((picture := draw(count)).scene)) > PICTURE_SIZE and count > 1:
-        count = max(1, min(count - 1, count * PICTURE_SIZE // len(html)))
-    if len(html) > PICTURE_SIZE:  # as with the curves of thousands of columns
-        html = picture_html(picture.scene, as_pixels=True)
-    return html + paragraphs(f"Caption: {picture.caption}"), count
+def _map_html(area: MapArea, summary: Summary) -> str:
+    """With as many rows as fit."""
+    scene, captions = picture_of(area, True, [], rows := REPORTED_ROWS)
+    while len(html := picture_html(scene)) > PICTURE_SIZE and rows > 1:
+        scene, captions = picture_of(area, True, [], rows := rows * PICTURE_SIZE // len(html) or 1)
+    return _within_size(html, scene) + _caption_html(summary, captions)
+
+
+def _selected_html(area: MapArea, summary: Summary, selected: list[PairView]) -> str:
+    """Each pair has its own picture, so that none is drawn in vain when the room runs out."""
+    stories, pictures, captions = [], "", []
+    for pair in selected[:REPORTED_PAIRS]:
+        scene, own_captions = picture_of(area, False, [pair])
+        pictures += (html := _within_size(picture_html(scene), scene))
+        captions += own_captions
+        stories.append(" ".join([f"{pair.title}.", *pair_text.story(summary, pair)]))
+        if len(pictures) + len(html) > PICTURE_SIZE:  # the next will be about as large
+            break
+    rest = more(len(selected) - len(stories), ALL_PAIRS)
+    return paragraphs(*stories) + pictures + _caption_html(summary, captions) + rest
+
+
+def _within_size(html: str, scene: Paper) -> str:
+    """Thousands of columns take less room as pixels."""
+    return html if len(html) <= PICTURE_SIZE else picture_html(scene, as_pixels=True)
+
+
+def _caption_html(summary: Summary, parts: list[str]) -> str:
+    return paragraphs(" ".join(["Caption:", *dict.fromkeys(parts), model_text.of_scores(summary)]))

@@ -63,7 +63,8 @@ def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
     plot.invertY()
     low = np.nanmin([*scores, whole, 0.9])
     left, right = low - 0.1 * (1 - low), 1 + 0.03 * (1 - low)  # room for a mark, not for a tick
-    plot.setRange(xRange=(left, right), yRange=(-0.6, len(steps) - 0.3), padding=0)
+    ends = -0.6, len(steps) - 0.3  # an SVG clips nothing
+    plot.setRange(xRange=(left, right), yRange=ends, padding=0)
     plot.line(scores, range(len(steps)), style.blue)
     for kind, (symbol, opacity) in STEP_MARKS.items():
         if own := [at for at, each in enumerate(kinds) if each == kind]:
@@ -72,7 +73,7 @@ def curve_plot(look: MapStyle, pair: PairView) -> Plot | None:
             plot.marks(reached, own, style.blue, name, symbol, opacity=opacity, tips=tips)
     plot.line([left, right], [stop - 0.5] * 2, style.orange, "stopped here", width=1)
     if np.isfinite(whole):
-        plot.line([whole] * 2, [-1, len(steps)], style.ink, "whole model", dashed=True)
+        plot.line([whole] * 2, ends, style.ink, "whole model", dashed=True)
     return plot
 
 
