@@ -32,7 +32,7 @@ class LabelledRows:
     def variable(self, feature: int) -> Variable:
         """A feature that holds one value or nothing has two categories."""
         variable, column = self.model.features[feature], self.X[:, feature]
-        if len(known := np.unique(column[~np.isnan(column)])) == 1 and np.isnan(column).any():
+        if (gaps := np.isnan(column)).any() and len(known := np.unique(column[~gaps])) == 1:
             return DiscreteVariable(variable.name, values=(variable.str_val(known[0]), BLANK))
         return variable
 

@@ -35,7 +35,7 @@ def pairs_table(summary: Summary) -> Table:
         "Picks alone 95% to": [pair.picks_auc.high for pair in pairs],
         "Separation in the picks' test": [pair.own_auc.value for pair in pairs],
         "Accuracy": [each.accuracy.value for each in figures],
-        "Balanced accuracy": [np.mean([r.value for r in each.recall]) for each in figures],
+        "Balanced accuracy": [sum(r.value for r in each.recall) / 2 for each in figures],
         "F1": [each.f1 for each in figures],
     }
     for side, letter in enumerate("AB"):

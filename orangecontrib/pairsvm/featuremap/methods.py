@@ -108,7 +108,7 @@ def _selection(summary: Summary) -> str:
     options = summary.model.ensemble.options
     if not summary.searched:
         return "No features were selected."
-    weighted = summary.recipe.tunes
+    weighted = options.recipe.tunes
     text = (
         f"{'For all problems together' if options.selection == 'shared' else 'For each problem'}, "
         + "features were ranked by the gradient of the SVM's decision function, and " * weighted
@@ -139,7 +139,7 @@ def _machines(ensemble: Ensemble) -> str:
     if ensemble.linear and not any(ensemble.predictor.svms):
         search = f"Selection used an SVM with {_config(ensemble.search_config)}."
         return "" if options.selection == "none" else search
-    if ensemble.options.recipe.tunes and all(pair.uses_picks_alone for pair in ensemble.pairs):
+    if options.recipe.tunes and all(pair.uses_picks_alone for pair in ensemble.pairs):
         configs = (ensemble.search_config,)
     how = (
         "as tuned on the training rows"
@@ -154,7 +154,7 @@ def _machines(ensemble: Ensemble) -> str:
     if any(
         each.relative and each.kernel != "linear" for each in (*configs, ensemble.search_config)
     ):
-        spread = "summed spread" if ensemble.options.recipe.tunes else "number"
+        spread = "summed spread" if options.recipe.tunes else "number"
         text += f" Each gamma was divided by the {spread} of the scaled columns in use."
     return text
 

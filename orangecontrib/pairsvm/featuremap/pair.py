@@ -22,10 +22,11 @@ class PairView:
         self,
         index: int,
         model: PerPairSFSModel,
+        class_names: Sequence[str],
         validation: Validation | None,
         own: Validation | None,
     ) -> None:
-        record, class_names = model.ensemble.pairs[index], model.class_names
+        record = model.ensemble.pairs[index]
         self.index, self.record = index, record
         self.sides, self.rows = record.sides, record.rows
         self.picks, self.subset = record.picks, record.subset
@@ -43,7 +44,7 @@ class PairView:
         self.figures, self.from_others = (
             _in_test(validation, self.sides) if validation else (_in_training(record), np.zeros(2))
         )
-        self.auc, counts = self.figures.auc, self.figures.counts
+        self.auc = self.figures.auc
         # The picks alone, and the whole model on the same held-out rows.
         self.picks_auc = self.own_auc = UNKNOWN
         if own and own.tested_rows:
@@ -57,9 +58,10 @@ class PairView:
             self.stricter_auc = flattery.leading(validation).between(*self.sides).auc
             figure = decimal_figure(self.stricter_auc) or "unknown"
             self.stricter = f"{figure} {flattery.condition(validation)}; otherwise "
-        self.mixed_up, self.elsewhere = int(counts[0, 1] + counts[1, 0]), int(counts[:, 2].sum())
+        first, second = self.figures.counts.tolist()
+        self.mixed_up, self.elsewhere = int(first[1] + second[0]), int(first[2] + second[2])
         # Of a side's rows, how many went to the other side; the mean of the two.
-        self.mixed_share = np.mean(counts[[0, 1], [1, 0]] / counts.sum(axis=1).clip(1))
+        self.mixed_share = (first[1] / max(sum(first), 1) + second[0] / max(sum(second), 1)) / 2
         self.too_small = min(self.figures.units) < FEWEST_ROWS_TO_VALIDATE
         self.may_be_chance = not self.too_small and self.auc.low <= CHANCE
         self.is_doubtful = self.too_small or self.may_be_chance

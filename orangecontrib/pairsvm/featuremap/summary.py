@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 from Orange.data import Variable
@@ -69,11 +70,11 @@ class Summary:
             self.axis.label(feature) if self.axis and feature in self.axis else variable.name
             for feature, variable in enumerate(model.features)
         ]
-        self.recipe, self.criterion, self.fixed = options.recipe, options.criterion, options.fixed
+        self.criterion, self.fixed = options.criterion, options.fixed
         self.searched = options.selection != "none"
         self.linear_share = ensemble.linear.share if ensemble.linear else 0
         self.pairs = [
-            PairView(index, model, self.validation, self.own_validation)
+            PairView(index, model, self.class_names, self.validation, self.own_validation)
             for index in range(len(ensemble.pairs))
         ]
         self.hardest_first = sorted(self.pairs, key=_ease)
@@ -204,11 +205,5 @@ class Summary:
 
 def _ease(pair: PairView) -> tuple[bool, float, float, bool, float]:
     """Pairs that cannot be judged go last: their scores would put them first, by accident."""
-    auc = np.nan_to_num(pair.auc.value)
-    return (
-        pair.too_small,
-        auc,
-        -pair.mixed_share,
-        not pair.picks,
-        sum(pair.record.gains.values()),
-    )
+    auc, gain = 0 if isnan(pair.auc.value) else pair.auc.value, sum(pair.record.gains.values())
+    return pair.too_small, auc, -pair.mixed_share, not pair.picks, gain

@@ -49,16 +49,14 @@ class FeaturesGrid(MapGrid):
         self.value_width = letters * style.width("m")
         least = [self._least_width(column) for column in range(len(self.features))]
         em, spare = style.width("m"), room.width() - width_of(self.heads)
-        hides = any(map(self._others, self.rows))
-        if not narrowing.details and sum(least) > spare - OTHERS_WIDTH * em * hides:
+        if not narrowing.details and sum(least) > spare - OTHERS_WIDTH * em * self._hides:
             # Scrolled out of sight, features would leave their rows empty. The last column
             # names them instead.
             fitting = int(np.searchsorted(np.cumsum(least), spare - OTHERS_WIDTH * em))
             least = least[: max(fitting, FEWEST_COLUMNS)]
             self._show(self.features[: len(least)])
-            hides = any(map(self._others, self.rows))
         names = [style.width(name) + 2 * PAD for name in summary.names(self.features)]
-        widths = _widened(least, names, spare - OTHERS_WIDTH * em * hides, 7 * em)
+        widths = _widened(least, names, spare - OTHERS_WIDTH * em * self._hides, 7 * em)
         lines = list(map(self._lines, summary.names(self.features), widths))
         self.columns = list(map(self._column, range(len(widths)), widths, lines))
         upright = [name for name, own in zip(names, lines, strict=True) if not own]
@@ -67,7 +65,7 @@ class FeaturesGrid(MapGrid):
         level = max([2 + self.look.has_two_tests, *map(len, lines)]) * style.line_height + PAD
         self.header_height = max(level, min(max(upright, default=0), most))
         self.legend += self.look.lead_legend() + self._legend()
-        if hides:
+        if self._hides:
             self.columns.append(self._others_column(spare - sum(widths)))
 
     def _column(self, index: int, width: int, lines: list[str]) -> Column:
@@ -108,6 +106,7 @@ class FeaturesGrid(MapGrid):
 
     def _show(self, features: list[int]) -> None:
         self.features, self._shown = features, set(features)
+        self._hides = not all(self._shown.issuperset(pair.subset) for pair in self.pairs)
         self._cells = np.ix_([pair.index for pair in self.pairs], features)
         self.picked_by = (self.summary.order[self._cells] > 0).sum(axis=0)
         self.used_by = self.summary.used[self._cells].sum(axis=0)

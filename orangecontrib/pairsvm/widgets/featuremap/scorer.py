@@ -5,14 +5,10 @@ from contextlib import suppress
 from AnyQt.QtCore import QObject, Signal
 from Orange.base import Model
 from Orange.evaluation import Results
-from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
+from Orange.widgets.utils.concurrent import ConcurrentMixin
 
 from ...featuremap.scoring import Scoring
 from ..common.background import abandon
-
-
-def _work_ahead(scoring: Scoring, _state: TaskState) -> None:
-    scoring.work_ahead()
 
 
 class Scorer(QObject, ConcurrentMixin):
@@ -25,7 +21,7 @@ class Scorer(QObject, ConcurrentMixin):
         self.scoring = None
         with suppress(ValueError):  # the map names the cause
             self.scoring = Scoring(model, results)
-            self.start(_work_ahead, self.scoring)
+            self.start(lambda scoring, _state: scoring.work_ahead(), self.scoring)
 
     def on_done(self, _result: object) -> None:
         self.ready.emit()
