@@ -55,6 +55,29 @@ def test_quotation_marks_move_no_answer(page, notes, at):
     assert predicted(page, [HEAD, *rows]) == ["low", "'1-2", "low"]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'Zoë\t10.4567\t1,400\ttwo lines\n"\t14\t3,400.40\t"\n"\t10\t1.40E+03\t5" pipe\n',
+        'a b\t10\t1400\tsay "hi" then\n007\t14\t3400\t"quoted"\n'
+        "'=1+1\t10.3333333333333\t1400\t'tis\n",
+        "de\t10,5\t1.400\t\nfr\t14,5\t3\xa0400\t\nde\t10,5\t1.400\t\n",
+        '"open\t10\t1400\t\nshut"\t14\t3400\t\n"open\t10\t1400\tshut"\n',
+    ],
+)
+def test_cells_as_libreoffice_copies_them(page, rows):
+    """Calc 7.4 gives the shown values, adds no quotes, and makes spaces of breaks and tabs."""
+    answers = paste(page, "\t".join(HEAD) + "\n" + rows)[1:]
+    assert [line[1] for line in answers] == ["low", "'1-2", "low"]
+    assert not any("missing" in line[2] for line in answers)
+
+
+def test_libreoffices_errors_and_accounting_formats_are_named(page):
+    text = "Id\tNa\tCells\nerr\t#DIV/0!\t#N/A\nneg\t(10)\t$1,400\nch\t14\t3'400\n"
+    assert predicted(page, text) == ["", "", "'1-2"]
+    assert all(cell in said(page) for cell in ("#DIV/0!", "(10)", "$1,400"))
+
+
 def test_unreadable_rows_are_named_and_the_others_answered(page):
     rows = [["<0.01", "1400"], LOW, ["<0.01", "1400"], ["10.5", "1.400"], ["10"], HIGH]
     lines = [HEAD[:3], *(["a", *row] for row in rows)]

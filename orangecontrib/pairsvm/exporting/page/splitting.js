@@ -16,15 +16,16 @@ function withoutUnit(heading) {
 /**
  * Whether two quotation marks belong to different cells, as ditto and inch marks do.
  * Excel leaves those bare, yet puts the same marks around a cell with a line break.
+ * LibreOffice adds none.
  * @type {(whole: string, start: number, inside: string) => boolean}
  */
 function areStrayQuotes(whole, start, inside) {
   if (/^[\t\n]/.test(inside) && /\t|\n$/.test(inside)) return true;
-  if (!inside.includes("\t") || !inside.includes("\n")) return false;
+  if (!inside.includes("\t")) return false;
   /** @param {number} at */
   const widthAt = (at) =>
     whole.slice(whole.lastIndexOf("\n", at) + 1, whole.indexOf("\n", at)).split("\t").length;
-  return widthAt(start) === widthAt(start + inside.length + 1);
+  return widthAt(start) === widthAt(inside.includes("\n") ? start + inside.length + 1 : 0);
 }
 
 /**
