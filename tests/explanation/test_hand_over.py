@@ -26,7 +26,6 @@ def test_the_price_holds_on_new_rows():
     for place, (name, _, _, promised, needless) in enumerate(sheet.class_table()[1:]):
         listed = np.array([name in each for each in lists])
         assert abs(listed[place != new.Y].mean() - int(needless[:-1]) / 100) < 0.05
-        assert f"'{name}' for {needless}" in sheet.price
         assert promised == "90%"
 
 
@@ -85,7 +84,7 @@ def test_a_small_wide_class_keeps_its_promise_in_the_verdicts():
         model = learner.validated(sample(60, 60, 15))
         rows = rows_of(model, sample(0, 0, 100))
         verdicts = Verdicts(rows, HandOver(model, 0.9).promise)
-        found += ["c2" in text for text in verdicts.classes]
+        found += ["c2" in verdicts.classes(row) for row in range(len(rows.data))]
         unusual += rows.unlike.tolist()
         assert [
             "unusual" in verdicts.text(row) for row in range(len(rows.data))

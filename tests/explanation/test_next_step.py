@@ -28,9 +28,11 @@ def test_the_turn_is_what_measuring_would_give(steps, wrap):
     data = sodium()
     model = wrap(with_all(data, preprocessors=steps))
     (account,) = accounts(model, with_values(data[:1], 0, np.nan))
-    assert re.search(r"measure Na next.* container at 1[12].*tableware at 1[34]", story(account))
+    assert re.search(
+        r"measure Na next.* “container” at 1[12].*“tableware” at 1[34]", story(account)
+    )
     assert account.adjusted_by == "missing values"
-    for value, named, _ in account.next_step.outcomes:
+    for value, named in account.next_step.outcomes:
         measured = with_values(data[:1], 0, float(value))
         assert data.domain.class_var.values[int(model(measured)[0])] == named
 
@@ -46,7 +48,7 @@ def test_a_missing_category_is_tried_by_name():
     titanic = Table("titanic")
     adult = titanic[np.flatnonzero((titanic.X == [1, 0, 0]).all(axis=1))[:1]]
     (account,) = accounts(with_all(titanic[::5]), with_values(adult, 2, np.nan))
-    assert re.search("measure sex.*yes with 'female'; class no with 'male'", story(account))
+    assert re.search("measure sex.*“yes” with 'female'; “no” with 'male'", story(account))
 
 
 def test_a_spectrum_differs_in_a_band():
@@ -75,5 +77,5 @@ def test_shares_and_costs_are_stated():
     for text in " ".join(HandOver(model, 0.9).about()), methods(summary_of(model)):
         assert re.search(r"90% for 'c0', 10% for 'c1'.*1 for 'c0', 20 for 'c1'.*xpected", text)
     stories = "".join(map(story, accounts(model, data[60:])))
-    assert re.search(r"Treat as class c1: .* missing it costs \d+ times as much", stories)
+    assert re.search(r"Treat as “c1”: .* missing it costs \d+ times as much", stories)
     assert "common in training" not in stories

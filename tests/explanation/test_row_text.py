@@ -9,6 +9,7 @@ from Orange.preprocess import Impute, Normalize
 from scipy.special import logit
 
 from orangecontrib.pairsvm.explanation import row_text
+from orangecontrib.pairsvm.explanation.verdict import chance
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.data import blobs, fitted, load, table
 from tests.helpers.rows import accounts, rows_of, story, validated_glass
@@ -31,11 +32,11 @@ def test_the_sentence_is_in_the_users_units(steps):
     data = two_classes()
     account = explained(with_all(data, preprocessors=steps), with_values(data, 0, 12.1))
     assert re.fullmatch(
-        r"Container rather than tableware, "
-        r"mainly because Na is 12\.1, where tableware is usually 14 to 15\.",
+        r"“container” rather than “tableware”, "
+        r"mainly because Na is 12\.1, where “tableware” is usually 14 to 15\.",
         row_text.reason(account),
     )
-    assert re.fullmatch(r"container \((over )?9\d%\)", row_text.headline(account))
+    assert re.fullmatch(r"“container” \((over )?9\d%\)", row_text.headline(account))
 
 
 def test_a_category_is_compared_by_its_shares():
@@ -43,7 +44,7 @@ def test_a_category_is_compared_by_its_shares():
     woman = titanic[np.flatnonzero((titanic.X == [1, 0, 0]).all(axis=1))[:1]]
     yes, no = (np.mean(titanic.X[side == titanic.Y, 2] == 0) for side in (1, 0))
     sentence = row_text.reason(explained(with_all(titanic), woman))
-    assert f"sex is female, as in {yes:.0%} of class yes and {no:.0%} of class no" in sentence
+    assert f"sex is female, as in {yes:.0%} of “yes” and {no:.0%} of “no”" in sentence
 
 
 def test_warnings_name_the_values():
@@ -95,14 +96,11 @@ def test_each_number_stands_beside_its_class():
         accounts(model, new), model(new, model.Probs), model.plausible(new), strict=True
     ):
         if not {"unlike", "outside"} & set(account.flags) and len(plausible) < 5:
-            told = [row_text.headline(account), *account.grounds[1:]]
-            found = [
-                re.match(r"(.*?) \((.*?)\)", t).groups()
-                for t in told
-                if "cannot be" in t or t == told[0]
-            ]
-            expected = [(name, row_text.chance(chances[names.index(name)])) for name in plausible]
-            assert [(name.lower(), share) for name, share in found] == expected
+            told = " ".join([row_text.headline(account), *account.grounds[1:]])
+            found = dict(re.findall(r"“([^”]*)” \((.*?)\)", told))
+            assert found == {name: chance(chances[names.index(name)]) for name in found}
+            unlisted = " ".join(t for t in account.grounds if t.startswith(("Not listed", "Poss")))
+            assert {name for name in found if f"“{name}”" not in unlisted} == set(plausible)
             several += len(plausible) > 1
     assert several > 3
 
@@ -113,7 +111,7 @@ def test_the_doubt_leads():
     strange = [a for a in accounts(model, table(X, y)[y == 3][:15]) if "unlike" in a.flags]
     assert len(strange) > 10
     for account in strange:
-        assert row_text.headline(account) == f"class {account.predicted} (unusual)"
+        assert row_text.headline(account) == f"“{account.predicted}” (unusual)"
         assert "unknown class" in story(account)
 
 
@@ -153,12 +151,14 @@ def test_a_weighted_class_shows_its_true_chance_and_why_it_was_named():
     account, odds = explained(model, data[row:]), logit(tilted[row]) + np.log(30 / 470)
     assert account.log_odds == pytest.approx(odds, abs=1e-3)
     assert account.flags == ("favoured",)
-    assert row_text.headline(account) == f"transplant ({1 / (1 + np.exp(-odds)):.0%})"
-    assert "but training gave transplant more weight" in story(account)
+    assert row_text.headline(account) == f"“transplant” ({1 / (1 + np.exp(-odds)):.0%})"
+    assert "but training gave “transplant” more weight" in story(account)
     assert "80%)" not in row_text.headline(account)
 
 
-@pytest.mark.parametrize(("threshold", "words"), [(0.05, "c1 from 5%"), (0.9, "c1 only from 90%")])
+@pytest.mark.parametrize(
+    ("threshold", "words"), [(0.05, "“c1” from 5%"), (0.9, "“c1” only from 90%")]
+)
 def test_a_threshold_tells_one_story(threshold, words):
     data = table(*blobs(classes=2, shift=0.7))
     model = with_all(data)
@@ -168,7 +168,7 @@ def test_a_threshold_tells_one_story(threshold, words):
     for account, chances in zip(accounts(wrapped, named), model(named, model.Probs), strict=True):
         assert account.log_odds == pytest.approx(logit(chances.min()), abs=1e-3)
         assert "close" not in account.flags
-        assert f"threshold names class {words} up" in story(account)
+        assert f"threshold names {words} up" in story(account)
 
 
 def test_bars_add_up_to_a_calibrated_models_probability():

@@ -9,6 +9,7 @@ from orangecontrib.pairsvm.core.validation.conformal import ConformalSets
 from orangecontrib.pairsvm.core.validation.figures import Validation
 from orangecontrib.pairsvm.explanation.verdict import (
     BAND_EDGES,
+    LISTED,
     Case,
     verdict_grounds,
     verdict_text,
@@ -19,7 +20,7 @@ from orangecontrib.pairsvm.predictor.portable import Wording
 from tests.helpers.data import table
 
 NAMES = ("Control", "Impaired", "Other")
-WORDING = Wording(NAMES, (), (("tested",),) * 3, ("is not listed: why",) * 3)
+WORDING = Wording(NAMES, (), (("tested",),) * 3, ("Unlisted",) * 3)
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +41,17 @@ def test_under_costs_one_sentence_has_the_action_the_chance_and_the_cause():
 def test_a_likelier_class_that_is_not_listed_is_explained_in_its_place():
     case = Case(0, [0.977, 0.02, 0.003], [True, False, True], [True, False, True], "")
     assert verdict_text(case, WORDING, [1] * 3) == "Control (98%); Other cannot be ruled out"
-    assert [text.partition(":")[0] for text in verdict_grounds(case, WORDING, [1] * 3)] == [
+    assert verdict_grounds(case, WORDING, [1] * 3) == [
         "tested",
-        "Impaired (2%) is not listed",
-        "Other (under 1%) cannot be ruled out",
+        "Unlisted: Impaired (2%).",
+        f"{LISTED}: Other (under 1%).",
+    ]
+
+
+def test_a_reason_is_given_once_for_all_its_classes():
+    case = Case(0, [0.6, 0.1, 0.3], [True] * 3, [True] * 3, "")
+    assert verdict_grounds(case, WORDING, [1] * 3)[1:] == [
+        f"{LISTED}: Other (30%), Impaired (10%)."
     ]
 
 

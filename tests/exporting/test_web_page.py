@@ -202,9 +202,9 @@ def test_the_form_answers_as_one_types(page, model):
         widths = page.execute_script(
             "return [...document.querySelectorAll('.bar')].map(b => parseFloat(b.style.width))"
         )
-        assert widths == pytest.approx(100 * np.sort(chances)[::-1], abs=0.01)
+        assert widths == pytest.approx(100 * np.sort(chances[chances >= 0.005])[::-1], abs=0.01)
         verdict = find(page, ".verdict").get_property("textContent")
-        assert verdict.removeprefix("class ").startswith(CLASSES[chances.argmax()])
+        assert verdict.startswith(f"“{CLASSES[chances.argmax()]}”")
 
     mass = find(page, "#field-0")
     mass.send_keys("5,5")

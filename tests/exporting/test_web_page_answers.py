@@ -147,17 +147,9 @@ def test_next_to_measure(browser, show):
     found = ask(browser, "rows.map((row) => pairsvm.nextToMeasure(row))", rows_of(data))
     ensemble = model.ensemble
     rows = ensemble.narrowed(model.data_to_model_domain(data).X)
-    for own, turn in zip(found, map(ensemble.next_to_measure, rows), strict=True):
-        if turn is None:
-            assert own is None
-            continue
-        assert own["feature"] == model.features[turn.feature].name
-        assert own["outcomes"] == [
-            {"predicted": CLASSES[each.argmax()], "probability": pytest.approx(max(each), abs=1e-4)}
-            for each in turn.probabilities
-        ]
-    assert None in found
-    assert {"constructor", "__proto__"} <= {own["feature"] for own in found if own}
+    turns = map(ensemble.next_to_measure, rows)
+    assert found == [turn and model.features[turn.feature].name for turn in turns]
+    assert {None, "constructor", "__proto__"} <= set(found)
 
 
 def test_check_batch(browser, show):

@@ -95,6 +95,12 @@ def test_a_slipped_decimal_point_is_marked_at_its_field(find):
         assert ("range: Na" in find("#answer").text) == is_marked
 
 
+def test_a_case_that_gets_no_chance_has_none_below_its_verdict(find):
+    find("#field-0").send_keys("14.0")
+    text = find("#answer").text
+    assert "range: Na" in text and "%" not in text and "out of range:" not in text
+
+
 def test_on_a_phone_the_answer_stays_in_sight(opened, find):
     phone = {"width": 360, "height": 400, "deviceScaleFactor": 1, "mobile": True}
     opened[0].execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
@@ -116,3 +122,18 @@ def test_the_print_of_a_folded_form_shows_the_case(opened, find):
     opened[0].execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
     facts = ["Sample 17", "Printed", "Na (mmol/l) 141", find("#fingerprint").text]
     assert [fact for fact in facts if fact not in text] == [] and bar != "0px"
+
+
+def test_without_scripts_it_says_what_to_do(opened, find):
+    assert "web browser" not in find("header").text
+    opened[0].execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
+    opened[0].refresh()
+    opened[0].execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
+    assert "Open this file in a web browser" in find("noscript p").get_property("textContent")
+
+
+def test_one_click_after_typing_unfolds_the_grounds(find):
+    find("#field-0").send_keys("140")
+    assert "Not ruled out" not in find("#answer").text
+    find("#answer summary").click()
+    assert "Not ruled out" in find("#answer").text

@@ -1,5 +1,6 @@
 """The page's verdicts, in Chromium, against Pairwise Explanation's."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -7,7 +8,6 @@ import pytest
 
 from orangecontrib.pairsvm.explanation.explained import Verdicts
 from orangecontrib.pairsvm.explanation.row_outputs import explained_table
-from orangecontrib.pairsvm.explanation.verdict import chance
 from orangecontrib.pairsvm.exporting.web_page import page_text
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 from tests.helpers.browser import open_browser
@@ -74,11 +74,11 @@ def test_the_page_has_the_words_of_the_widgets_output(browser, tmp_path, kind):
 def test_the_first_deciding_value_is_the_one_whose_loss_lowers_the_chance_most(browser, tmp_path):
     model, data, named = validated_glass(), new_rows(), 0
     for row, (*_, text) in enumerate(typed(browser, model, tmp_path / "model.html")):
-        if "would fall" in text:
+        if "most by" in text:
             without = data[[row] * data.X.shape[1]].copy()
             with without.unlocked():
                 np.fill_diagonal(without.X, np.nan)
             left = model(without, model.Probs)[:, int(model(data[row]))]
-            assert f"to {chance(left.min())} without {data.domain[int(left.argmin())].name}" in text
+            assert re.search(r"by (\w+)", text)[1] == data.domain[int(left.argmin())].name
             named += 1
     assert named > 10

@@ -227,7 +227,7 @@ def test_the_tutorial_explains_rows_and_then_exports(tmp_path):
         assert "headlamp" in (tmp_path / "glass.html").read_text(encoding="utf-8")
 
         told = [story(each).splitlines() for each in accounts(export.data, data)]
-        assert re.match("Headlamp .*mainly because Ba is 0.76", told[39][1])
+        assert re.match("“headlamp” .*mainly because Ba is 0.76", told[39][1])
         assert "ruled out" in told[2][0]
         assert "ruled out" not in told[0][0]
         assert_tutorial_says(
@@ -235,7 +235,7 @@ def test_the_tutorial_explains_rows_and_then_exports(tmp_path):
             "Click row 40. It is called headlamp, mainly because Ba is 0.76.",
             "Click row 3. Its verdict names more than one kind",
             told[16][1],
-            f"row 1 is called {told[0][0].partition(' (')[0].lower()} with confidence, "
+            f"row 1 is called {told[0][0].partition(' (')[0].strip('“”')} with confidence, "
             f"and is {data[0].get_class()}.",
         )
 

@@ -97,10 +97,10 @@ class TestExplanation(widget_case.WidgetCase):
             for place, (own, names) in enumerate(zip(explained, lists, strict=True)):
                 assert own["Plausible classes"] == "; ".join(names)
                 assert own["Verdict"] == shown[str(place + 1)]
-                assert own["Verdict"].value.startswith(f"{names[0]} (")
+                assert own["Verdict"].value.startswith(f"“{names[0]}” (")
                 assert ("(unusual)" in own["Verdict"].value) == (own["Unusual"] == "Yes")
                 if len(names) == 2:
-                    assert own["Verdict"].value.endswith(f"; {names[1]} cannot be ruled out")
+                    assert own["Verdict"].value.endswith(f"; “{names[1]}” cannot be ruled out")
             prices.append(self.widget.form.price_label.text())
             several.append(sum(len(names) > 1 for names in lists))
             assert self.widget.row_list.selected == [row]
@@ -130,13 +130,25 @@ class TestExplanation(widget_case.WidgetCase):
         chances = self.model(self.data, 1)[:, self.data.domain.class_var.to_val("vehicle float")]
         expected = [str(row + 1) for row in np.argsort(-chances)]
         assert self.listed("Row") == expected
-        assert self.listed("Probability of\nvehicle float")[0] == f"{chances.max():.0%}"
+        assert self.listed("Chance of\nvehicle float")[0] == f"{chances.max():.0%}"
         saved = self.widget.settingsHandler.pack_data(self.widget)
         self.widget = self.create_widget(OWPairwiseExplanation, stored_settings=saved)
         self.connect(self.model, self.data)
         assert self.listed("Row") == expected
         self.connect(fitted("iris"), load("iris")[:3])
-        assert self.listed("Probability")
+        assert self.widget.row_list.grid.columns[-2].title == "Verdict"
+
+    def test_the_list_gives_no_chance_that_the_verdict_withholds(self):
+        self.connect(self.model, Table.concatenate([self.data, with_values(self.data[:9], 2, 5.1)]))
+        row = self.click_row(5)
+        self.widget.form.sought_box.setCurrentText("headlamp")
+        assert self.widget.row_list.selected == [row]
+        verdicts = self.listed("Verdict")
+        assert any("(out of range)" in verdict for verdict in verdicts)
+        assert ["%" in v for v in verdicts] == list(map(bool, self.listed("Chance of\nheadlamp")))
+        self.widget.form.sought_box.setCurrentIndex(0)
+        has_chance = ["%" in verdict for verdict in self.listed("Verdict")]
+        assert has_chance == sorted(has_chance)
 
     def test_flags_are_never_cut_short(self):
         spoilt = with_values(with_values(self.data, 1, 40), [2, 3, 6], np.nan)
@@ -170,7 +182,7 @@ class TestExplanation(widget_case.WidgetCase):
         iris = Table("iris")
         self.connect(with_all(iris[::2]), with_values(iris[133:134], [2, 3], np.nan))
         assert "measure petal" in self.text()
-        assert "The answer would be Iris-versicolor at" in self.text()
+        assert "The answer would be “Iris-versicolor” at" in self.text()
 
     def test_a_batch_that_differs_is_said_to_at_the_top(self):
         label = self.widget.form.batch_label
@@ -204,7 +216,7 @@ class TestExplanation(widget_case.WidgetCase):
         for text in (self.text(), self.widget.report_html):
             assert "at least 80% of each class" in text
             assert f"{sodium.min():g} to {sodium.max():g}" in text
-            assert "Recall" in text
+            assert text.count("Named as the answer") == 2
 
     @patch("Orange.widgets.utils.sql.SqlTable", Table)
     def test_a_large_sql_table_is_refused_as_in_oranges_widgets(self):
@@ -217,7 +229,7 @@ class TestExplanation(widget_case.WidgetCase):
     def test_doubtful_rows_come_first_and_the_first_is_explained(self):
         self.connect(self.model, without(self.data))
         doubts = zip(self.listed("Flags"), self.listed("Verdict"), strict=True)
-        flagged = [bool(flags) or "unusual" in verdict for flags, verdict in doubts]
+        flagged = [bool(flags) or "%" not in verdict for flags, verdict in doubts]
         assert flagged == sorted(flagged, reverse=True) != sorted(flagged)
         assert f"Row {self.listed('Row')[0]}\n" in self.text()
         assert len(self.result(self.widget.Outputs.selected_data)) == 1
@@ -240,7 +252,7 @@ class TestExplanation(widget_case.WidgetCase):
         assert len(standings) == 5
         self.click_class(standings[-1])
         (record,) = self.model.explain(self.data[rows[1]], standings[-1])
-        assert f"rather than {standings[-1]}" in self.text()
+        assert f"rather than “{standings[-1]}”" in self.text()
         assert self.widget.account.from_features == pytest.approx(
             sum(record.contributions.values())
         )
@@ -328,7 +340,7 @@ class TestExplanation(widget_case.WidgetCase):
         assert "usually" not in self.text()
         assert "For a promise, train it again" in self.widget.form.price_label.text()
         assert not self.widget.controls.coverage.isVisible()
-        named = {verdict.rpartition(" (")[0] for verdict in self.listed("Verdict")}
+        named = {verdict.rpartition(" (")[0].strip("“”") for verdict in self.listed("Verdict")}
         assert named <= set(self.data.domain.class_var.values)
         assert not any("ruled out" in verdict for verdict in self.listed("Verdict"))
 
@@ -375,7 +387,7 @@ class TestExplanation(widget_case.WidgetCase):
         X, y = blobs()
         data = table(X, y, ["<b>x", "a&b", "유리", "d"], ["<i>one", "two & a half", "three"])
         self.connect(with_all(data), data.transform(Domain(data.domain.attributes))[y == 0])
-        assert "<i>one rather than" in self.text()
+        assert "“<i>one” rather than" in self.text()
         for writer in self.widget.graph_writers:
             writer.write(str(self.folder / f"image{writer.EXTENSIONS[0]}"), self.widget.scene)
         assert QImage(str(self.folder / "image.png")).width() > 700

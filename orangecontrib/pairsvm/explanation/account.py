@@ -38,6 +38,7 @@ class Account:
     is_contrast: bool  # whether only how the values compare tells much; then it has no factors
     learnt: bool  # whether it is a training row
     flags: tuple[str, ...]
+    doubt: str  # the flag that the verdict names in place of a chance
     outside: list[tuple[Reading, str]]  # each with its training range
     next_step: NextStep | None  # for a row with gaps
     blank: bool
@@ -99,6 +100,7 @@ def account_of(rows: ExplainedRows, row: int, verdicts: Verdicts, rival: str = "
         is_contrast=is_contrast,
         learnt=bool(rows.learnt[row]),
         flags=tuple(kind for kind, on in zip(FLAGS, rows.flags[row], strict=True) if on),
+        doubt=rows.doubts[row],
         outside=[(readings[each], rows.gauges[each].training_range) for each in outside],
         next_step=step,
         blank=bool(answers.blank(own)[0]),

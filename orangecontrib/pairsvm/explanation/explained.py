@@ -86,10 +86,12 @@ class ExplainedRows:
             report(PREDICTED + (FLAGGED - PREDICTED) * rows[0] / len(data), "Checking rows")
             found = answers.flags(rows)
             self.flags[rows] = np.transpose([f.reshape(len(rows), -1).any(axis=1) for f in found])
-        self.unlike = self.flags[:, 0]
+        self.unlike, outside = self.flags.T[:2]
+        # Under these flags no chance holds, and the verdict names the flag in its place.
+        self.doubts = np.select([self.unlike, outside], [FLAGS["unlike"], FLAGS["outside"]], "")
         self.new = NewRows(answers)
         self.learnt = self.new.learnt
-        self.doubtful_first = np.lexsort((self.chances, -self.flags.sum(axis=1), ~self.unlike))
+        self.doubtful_first = np.lexsort((self.chances, -self.flags.sum(axis=1), self.doubts == ""))
 
         self._index = {feature: index for index, feature in enumerate(self.gauges)}
         variables = [gauge.variable for gauge in self.gauges.values()]
@@ -99,9 +101,9 @@ class ExplainedRows:
         self._values = values.tocsr() if issparse(values) else values
 
     def flag_labels(self, row: int) -> list[str]:
-        """But for "unusual", which the row's verdict says."""
-        labels = zip(FLAGS.items(), self.flags[row], strict=True)
-        return [label for (kind, label), on in labels if on and kind != "unlike"]
+        """But for the one that the row's verdict says."""
+        labels = zip(FLAGS.values(), self.flags[row], strict=True)
+        return [label for label, on in labels if on and label != self.doubts[row]]
 
     def title(self, row: int) -> str:
         label = "" if self.label is None else self.data.get_column(self.label)[row]
@@ -188,12 +190,12 @@ class Verdicts:
         self._wording = wording_of(rows.class_names, predictor, promise)
         # A wrapper names the class by a rule of its own.
         self._costs = predictor.costs.tolist() if rows.given is rows.model else [1.0]
-        order = np.argsort(-np.where(is_predicted, 2, answers.chances), axis=1, kind="stable")
-        order[~np.take_along_axis(self.plausible, order, axis=1)] = -1
-        # Few lists differ, so a large table costs few strings.
-        kinds, kind_of = np.unique(order, axis=0, return_inverse=True)
-        lists = [[rows.class_names[each] for each in kind if each >= 0] for kind in kinds]
-        self.classes = np.array(["; ".join(names) for names in lists], object)[kind_of]
+
+    def classes(self, row: int) -> str:
+        """The predicted one, then the other plausible ones, the likeliest first."""
+        rows, chances = self._rows, self._rows.answers.chances[row]
+        order = dict.fromkeys([rows.predicted[row], *(-chances).argsort(kind="stable")])
+        return "; ".join(rows.class_names[k] for k in order if self.plausible[row, k])
 
     def text(self, row: int) -> str:
         return verdict_text(self._case(row), self._wording, self._costs)
@@ -203,13 +205,12 @@ class Verdicts:
 
     def _case(self, row: int) -> Case:
         rows = self._rows
-        unlike, outside, *_ = rows.flags[row].tolist()
         return Case(
             int(rows.predicted[row]),
             rows.answers.chances[row].tolist(),
             self.plausible[row].tolist(),
             self._reached[row].tolist(),
-            FLAGS["unlike"] if unlike else FLAGS["outside"] if outside else "",
+            str(rows.doubts[row]),
         )
 
     @property

@@ -13,7 +13,6 @@ from ..tables import flattery
 from ..tables.phrases import counted, listed, percent
 from .readings import gauges_of
 
-MOST_CLASSES = 6  # in the line on the price
 UNTESTED = (
     "This model was not tested on held-out rows, so it promises nothing, and each verdict names "
     "one class. For a promise, train it again in the Per-Pair SFS OVO SVM widget."
@@ -46,14 +45,8 @@ class HandOver:
         if self.promise is None:
             own = self.model.validation
             return WRAPPED if self._is_wrapped else (own and own.fault) or UNTESTED
-        shares = self.needless_listings
-        sentences = [f"{self._single_share.capitalize()} one class."]
-        if shares[MOST_CLASSES:]:
-            shares = [*shares[: MOST_CLASSES - 1], "the others no more often"]
-        if shares:
-            shares[0] += " of other rows"
-            sentences.append(f"Listed needlessly: {', '.join(shares)}.")
-        return " ".join(filter(None, [self._condition, *sentences, self._unpromised]))
+        single = f"{self._single_share.capitalize()} one class."
+        return " ".join(filter(None, [self._condition, single, self._unpromised]))
 
     @property
     def _condition(self) -> str:
@@ -66,16 +59,8 @@ class HandOver:
         assert self.promise is not None
         share = percent(self.promise.single_share)
         if is_adjusted(self.model):
-            return f"at the shares that were set, expect {share} of rows to get"
+            return f"at the model's shares, expect {share} of rows to get"
         return f"in testing, {share} of rows got"
-
-    @property
-    def needless_listings(self) -> list[str]:
-        """For each class, the share of other classes' rows that list it; the largest first."""
-        shares = np.nan_to_num(self.promise.needless_shares) if self.promise else np.zeros(0)
-        order = np.argsort(-shares, kind="stable")
-        names = self.model.class_names
-        return [f"'{names[k]}' for {percent(shares[k])}" for k in order if shares[k]]
 
     @property
     def _unpromised(self) -> str:

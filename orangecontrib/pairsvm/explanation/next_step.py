@@ -11,7 +11,6 @@ from .explained import ExplainedRows
 class Outcome(NamedTuple):
     value: str  # in the user's terms; empty where the model cannot tell it
     named: str
-    chance: float  # of the class that the row has now
 
 
 class NextStep(NamedTuple):
@@ -29,10 +28,6 @@ def next_step(rows: ExplainedRows, row: int) -> NextStep | None:
     wide[:, columns] = turn.rows
     texts, wide = gauge.trials(wide)
     trials = Table.from_numpy(model.domain, wide[:, ensemble.read_columns], np.zeros(len(wide)))
-    answers = model.answers(trials, rows.given)
-    named, chances = answers.predicted, answers.chances[:, rows.predicted[row]]
-    outcomes = [
-        Outcome(text, rows.class_names[index], float(chance))
-        for text, index, chance in zip(texts, named, chances, strict=True)
-    ]
+    named = model.answers(trials, rows.given).predicted
+    outcomes = [Outcome(text, rows.class_names[k]) for text, k in zip(texts, named, strict=True)]
     return NextStep(turn.feature, gauge.variable.is_discrete, outcomes)

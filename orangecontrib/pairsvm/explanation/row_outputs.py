@@ -17,20 +17,20 @@ def explained_table(rows: ExplainedRows, verdicts: Verdicts, reasons: AllReasons
     )
     indices = range(len(data))
     columns = {
-        StringVariable(verdict): np.array([verdicts.text(row) for row in indices], object),
-        StringVariable(grounds): np.array([" ".join(verdicts.grounds(r)) for r in indices], object),
-        StringVariable(plausible): verdicts.classes,
+        StringVariable(verdict): [verdicts.text(row) for row in indices],
+        StringVariable(grounds): [" ".join(verdicts.grounds(row)) for row in indices],
+        StringVariable(plausible): [verdicts.classes(row) for row in indices],
         **_class_column(rows, predicted, rows.predicted),
         ContinuousVariable(probability, number_of_decimals=3): rows.chances,
         **_class_column(rows, rival, rows.rivals),
-        StringVariable(main): np.array(reasons.texts, object),
+        StringVariable(main): reasons.texts,
     }
     for name, flagged in zip(flags, [rows.flags.any(axis=1), *rows.flags.T], strict=True):
         columns[DiscreteVariable(name, ("No", "Yes"))] = flagged
     table = data.transform(Domain(domain.attributes, domain.class_vars, [*domain.metas, *columns]))
     with table.unlocked(table.metas):
         for variable, column in columns.items():
-            table.set_column(variable, column if variable.is_string else column.astype(float))
+            table.set_column(variable, np.array(column, object if variable.is_string else float))
     return table
 
 

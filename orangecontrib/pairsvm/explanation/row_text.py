@@ -2,13 +2,13 @@
 
 from itertools import groupby
 
-from ..tables.phrases import called, listed, percent
-from .account import Account, Standing
+from ..tables.phrases import listed, percent
+from .account import Account
 from .explained import CONTRAST, ESTIMATED
 from .factors import Factor, main_reasons
 from .next_step import NextStep
 from .readings import MISSING, Reading
-from .verdict import chance
+from .verdict import in_quotes
 
 MAINLY = 0.4  # of all that speaks for the class, what two reasons must hold to be the main ones
 MOST_OUTSIDE = 3
@@ -24,31 +24,23 @@ ADJUSTERS = {
 }
 
 
-def _with_chance(standing: Standing) -> str:
-    return f"{called(standing.name)} ({chance(standing.chance)})"
-
-
-def _capitalised(text: str) -> str:
-    return text[0].upper() + text[1:] if text.split()[0].islower() else text  # but not "pH"
-
-
 def headline(account: Account) -> str:
     return "Nothing is known of this row" if account.blank else account.verdict
 
 
 def reason(account: Account) -> str:
-    name, rival = called(account.predicted), called(account.rival)
+    name, rival = in_quotes(account.predicted), in_quotes(account.rival)
     best = main_reasons(account.factors)[:2]
     if account.log_odds < -1e-9:  # class weights, costs or a threshold named the less likely class
         if account.blank or not best:
             return f"No single value speaks for {name} rather than {rival}."
         return f"What speaks most for {name} is that {''.join(_fact(account, best[0]))}."
-    return f"{_capitalised(name)} rather than {rival}, {_why(account, best)}."
+    return f"{name} rather than {rival}, {_why(account, best)}."
 
 
 def _why(account: Account, best: list[Factor]) -> str:
-    rival = called(account.rival)
-    where = "among the new rows" if account.for_new_shares else "in training"
+    rival = in_quotes(account.rival)
+    where = "at the model's shares" if account.for_new_shares else "in training"
     if account.blank:
         return f"only by how common the classes are {where}"
     if account.base + account.from_features < 0:
@@ -95,7 +87,7 @@ def _fact(account: Account, factor: Factor) -> tuple[str, str]:
 
 def _remark(account: Account, reading: Reading) -> str:
     """It claims a contrast between the classes only where their training rows show one."""
-    name, rival = called(account.predicted), called(account.rival)
+    name, rival = in_quotes(account.predicted), in_quotes(account.rival)
     if reading.stand_in == ESTIMATED:
         return LIKELY
     if reading.ignored:
@@ -146,13 +138,9 @@ def _turn(step: NextStep, predicted: str) -> str:
     outcomes, at = step.outcomes, "with" if step.is_category else "at"
     names = list(dict.fromkeys(each.named for each in outcomes))
     if names == [predicted]:
-        low, high = (pick(outcomes, key=lambda each: each.chance) for pick in (min, max))
-        ends = [chance(o.chance) + f" {at} {o.value}" * bool(o.value) for o in (low, high)]
-        if chance(low.chance) == chance(high.chance):
-            return "It may take several measurements to change the class."
-        return f"Alone, it would leave {called(predicted)} ahead: from {ends[0]} to {ends[1]}."
+        return "It may take several measurements to change the class."
     if not outcomes[0].value:
-        return f"The answer would be {listed([called(name) for name in names], last='or')}."
+        return f"The answer would be {listed([in_quotes(name) for name in names], last='or')}."
     if step.is_category:
         outcomes = sorted(outcomes, key=lambda each: names.index(each.named))
     parts = []
@@ -160,7 +148,7 @@ def _turn(step: NextStep, predicted: str) -> str:
         values = [each.value for each in run]
         span = " to ".join(dict.fromkeys([values[0], values[-1]]))
         parts.append(
-            f"{called(name)} {at} {listed(values, last='or') if step.is_category else span}"
+            f"{in_quotes(name)} {at} {listed(values, last='or') if step.is_category else span}"
         )
     return f"The answer would be {'; '.join(parts)}."
 
@@ -168,26 +156,27 @@ def _turn(step: NextStep, predicted: str) -> str:
 def _close(account: Account) -> str:
     own, runner_up = account.standings[:2]
     if own.chance >= 2 * runner_up.chance and own.chance < 0.5:
-        return f"Close call: together, the other classes are more likely than {called(own.name)}."
-    return "" if runner_up.plausible else f"Close call: it could well be {_with_chance(runner_up)}."
+        return (
+            f"Close call: together, the other classes are more likely than {in_quotes(own.name)}."
+        )
+    return (
+        "" if runner_up.plausible else f"Close call: it could well be {in_quotes(runner_up.name)}."
+    )
 
 
 def _favoured(account: Account) -> str:
-    likelier, name = account.others[0], called(account.predicted)
+    likelier, name = account.others[0], in_quotes(account.predicted)
     if account.threshold:
         second, least = account.threshold
         only = " only" * (second != account.predicted)
-        cause = f"the model's threshold names {called(second)}{only} from {percent(least)} up"
+        cause = f"the model's threshold names {in_quotes(second)}{only} from {percent(least)} up"
     elif account.for_new_shares:
-        if not ({"unlike", "outside"} & set(account.flags) or account.blank):
+        if not (account.doubt or account.blank):
             return ""  # the verdict has said it
         cause = f"missing {name} was set to cost more"
     else:
         cause = f"training gave {name} more weight, so that fewer of its rows are missed"
-    return (
-        f"Against the odds: {called(likelier.name)} is more likely ({chance(likelier.chance)}), "
-        f"but {cause}."
-    )
+    return f"Against the odds: {in_quotes(likelier.name)} is more likely, but {cause}."
 
 
 def notes(account: Account) -> list[str]:
@@ -205,7 +194,7 @@ def notes(account: Account) -> list[str]:
 
 def details(account: Account, reading: Reading) -> list[str]:
     """What the two classes' training rows were like in this feature."""
-    names = called(account.predicted), called(account.rival)
+    names = in_quotes(account.predicted), in_quotes(account.rival)
     lines = [f"Usual in {name}: {u.text}." for name, u in zip(names, reading.usual, strict=False)]
     shares = zip(names, reading.shares, strict=False)
     return lines + [f"{percent(share)} of {name} have the same value." for name, share in shares]

@@ -11,16 +11,16 @@ from ..core.validation.conformal import ConformalSets
 from ..core.validation.figures import Validation
 from ..predictor.description import Predictor
 from ..predictor.portable import Wording
-from ..tables.phrases import called, interval, listed, percent
+from ..tables.phrases import interval, listed, percent
 
 BAND_EDGES = (0.2, 0.5, 0.8, 0.95)  # between the chances that count as alike
 BANDS = ("under 20%", "20 to 50%", "50 to 80%", "80 to 95%", "over 95%")
 FEWEST_ANSWERS = 5
-LISTED = "in the test, some of its real cases scored this low"
-HIDDEN = "the missing values could speak for it"
-LIKELIER = "it is likelier than the answer"
-PASSED_OVER = "is not listed: in the test, few of its real cases scored this low"
-UNPROMISED = "is possible too: the test had too few of its cases to judge it"
+LISTED = "Not ruled out, as some real cases scored no higher in the test"
+HIDDEN = "Not ruled out while values are missing"
+LIKELIER = "Likelier than the answer"
+PASSED_OVER = "Not listed, as few real cases scored this low in the test"
+UNPROMISED = "Possible too, as the test had too few cases to judge by"
 
 
 class Case(NamedTuple):
@@ -38,9 +38,14 @@ def chance(share: float) -> str:
     return "over 99%" if share >= 0.995 else "under 1%" if share < 0.005 else percent(share)
 
 
+def in_quotes(name: str) -> str:
+    """So that "1" or "no" reads as a class. A spreadsheet would act on a straight mark."""
+    return f"“{name}”"
+
+
 def wording_of(names: Sequence[str], model: Predictor, promise: ConformalSets | None) -> Wording:
     """All that a verdict takes from the test, so that a page needs no test rows."""
-    labels = tuple(map(called, names))
+    labels = tuple(map(in_quotes, names))
     if promise is None:
         return Wording(labels, BAND_EDGES, (), ())
     test = promise.validation
@@ -56,7 +61,7 @@ def wording_of(names: Sequence[str], model: Predictor, promise: ConformalSets | 
 
 
 def _record(name: str, alike: Validation, band: str) -> str:
-    such = f"the answer {called(name)} with a chance of {band}"
+    such = f"the answer {in_quotes(name)} with a chance of {band}"
     if len(np.unique(alike.units[alike.predicted == alike.classes.index(name)])) < FEWEST_ANSWERS:
         return f"In the test, {such} was too rare to tell how often it is right."
     right = alike.precision[name]
@@ -74,22 +79,21 @@ def verdict_text(case: Case, wording: Wording, costs: Sequence[float]) -> str:
 
 
 def verdict_grounds(case: Case, wording: Wording, costs: Sequence[float]) -> list[str]:
-    """How often such an answer was right, then each class down to the last plausible one."""
+    """How often such an answer was right, then the classes down to the last plausible one."""
     if case.doubt or not wording.records:
         return []
     band = sum(case.chances[case.predicted] >= edge for edge in wording.band_edges)
-    sentences, others = [wording.records[case.predicted][band]], _others(case, costs)
+    others = _others(case, costs)
     while others and not case.plausible[others[-1]]:
         others.pop()
+    by_reason: dict[str, list[str]] = {}
     for k in others:
-        name = f"{wording.labels[k]} ({chance(case.chances[k])})"
-        if case.plausible[k]:
-            why = LISTED if case.reached[k] else HIDDEN
-            why = LIKELIER if case.chances[k] > case.chances[case.predicted] else why
-            sentences.append(f"{name} cannot be ruled out: {why}.")
-        else:
-            sentences.append(f"{name} {wording.unlisted[k]}.")
-    return sentences
+        why = LISTED if case.reached[k] else HIDDEN
+        why = LIKELIER if case.chances[k] > case.chances[case.predicted] else why
+        names = by_reason.setdefault(why if case.plausible[k] else wording.unlisted[k], [])
+        names.append(f"{wording.labels[k]} ({chance(case.chances[k])})")
+    sentences = (f"{why}: {', '.join(names)}." for why, names in by_reason.items())
+    return [wording.records[case.predicted][band], *sentences]
 
 
 def _outweighed(case: Case, costs: Sequence[float]) -> int | None:

@@ -27,7 +27,7 @@ from .common.table import Column
 from .common.text import text_message
 from .explanation import row_report
 from .explanation.row_form import ExplanationForm
-from .explanation.row_list import DOUBTFUL_FIRST, LIKELY_FIRST, columns_of
+from .explanation.row_list import columns_of
 from .explanation.row_picture import RowPicture
 
 PICTURE_WIDTH = 720
@@ -95,7 +95,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         self.selected: list[int] = []
         self.account: Account | None = None
 
-        self.form = ExplanationForm(self, self._on_coverage, self._on_sought, self._show_account)
+        self.form = ExplanationForm(self, self._on_coverage, self._list_rows, self._show_account)
         self.row_list, self.view = self.form.row_list, self.form.view
         self.row_list.items_selected.connect(self._on_selection)
         self.view.rival_chosen.connect(self._on_rival)
@@ -152,9 +152,8 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         self.rows, self.selected = rows, []
         self.form.sought_box.offer(rows.class_names if rows else [])
         self._judge()
-        self.row_list.show_columns(self._columns(), len(rows.data) if rows else 0)
+        self._list_rows()
         if rows is not None:
-            self._on_sought()
             if self.selection_of != rows.fingerprint:
                 self.selection, self.selection_of, self.rival = [], None, ""
             chosen = self.selection_of is not None
@@ -191,10 +190,10 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         if self.reasons is not None:
             self.commit.deferred()
 
-    def _on_sought(self) -> None:
-        self.row_list.change_columns(self._columns())
-        sought = self.form.sought_box.currentData()
-        self.row_list.sort_by(*LIKELY_FIRST if sought else DOUBTFUL_FIRST)
+    def _list_rows(self) -> None:
+        count, sought = len(self.rows.data) if self.rows else 0, self.form.sought_box.currentData()
+        self.row_list.show_columns(self._columns(), count, bool(sought))
+        self.row_list.select(self.selected, scrolls=False)
 
     def _remember(self, selected: list[int], rival: str) -> None:
         assert self.rows is not None

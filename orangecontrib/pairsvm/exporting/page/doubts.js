@@ -96,21 +96,21 @@ function likelyValues(row, own, { rows, weights }) {
 }
 
 /**
- * The missing feature whose likely values move the probabilities most; null without gaps.
+ * The missing feature whose likely values move the probabilities most; -1 without gaps.
  * @param {Predictor} model
  * @param {Limits} limits
  * @param {number[]} row
  */
 function bestTurn(model, limits, row) {
   const gaps = openGaps(model, row);
-  if (!gaps.includes(true)) return null;
+  if (!gaps.includes(true)) return -1;
   const drawn = completions(model, row);
   const heavy = new Array(largestOf(model.features) + 1).fill(0);
   for (const at of indicesOf(gaps)) {
     heavy[model.features[at]] += sumOf(limits.weights.map((pair) => pair[at])) + 1e-9;
   }
   const missing = largestFirst(heavy).filter((feature) => heavy[feature] > 0);
-  let best = null;
+  let best = -1;
   let most = -1;
   for (const feature of missing.slice(0, FEATURES_TRIED)) {
     const own = gaps.map((gap, at) => gap && model.features[at] === feature);
@@ -124,7 +124,7 @@ function bestTurn(model, limits, row) {
     const mean = weightedSum(weights, each, model.costs.length);
     const moves = each.map((weighed) => squaredDistance(weighed, mean));
     const moved = dot(weights, moves);
-    if (moved > most + 1e-9) [best, most] = [{ feature, answers }, moved];
+    if (moved > most + 1e-9) [best, most] = [feature, moved];
   }
   return best;
 }

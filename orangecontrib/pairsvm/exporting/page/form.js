@@ -60,16 +60,14 @@ function caseNotes(entries) {
   const grounds = verdictGrounds(answer).map((text) => element("p", "grounds", text));
   const meaning = pageNotes.meanings[pageModel.classes.indexOf(answer.predicted)];
   const outside = entries.filter(({ isOutside }) => isOutside).map(({ name }) => name);
-  const warning = `${RANGE_WARNING}: ${someNames(outside)}.`;
+  const why = element("summary", "", "Why not ruled out?");
   return [
-    element("p", "verdict", verdictText(answer)),
+    verdictNote(answer),
     ...(meaning ? [element("p", "meaning", `${answer.predicted}: ${meaning}`)] : []),
     ...grounds.slice(0, 1),
-    ...(outside.length ? [element("p", "warning", warning)] : []),
-    ...answer.flags.map(flagNote),
-    ...nextStepNotes(row, answer),
-    ...chanceBars(answer),
-    ...grounds.slice(1),
+    ...caseWarnings(row, answer, outside),
+    ...(doubtOf(answer) ? [] : [...decidingNotes(row, answer), ...chanceBars(answer)]),
+    ...(grounds.length > 1 ? [element("details", "", why, ...grounds.slice(1))] : []),
   ];
 }
 
@@ -97,7 +95,6 @@ function setUpForm() {
   };
   byId("fold").toggleAttribute("open", fields.length <= MOST_OPEN_FIELDS);
   byId("form").addEventListener("input", show);
-  byId("form").addEventListener("change", show);
   byId("form").addEventListener("submit", (event) => event.preventDefault());
   byId("form").addEventListener("reset", () => setTimeout(show)); // it fires before the clearing
   window.addEventListener("beforeprint", () =>

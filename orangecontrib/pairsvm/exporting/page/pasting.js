@@ -27,7 +27,7 @@ function answeredLine(line, warning) {
   const [answer] = pageModel.predict([row]);
   const { predicted, probabilities, plausible, flags } = answer;
   const words = flags.map((flag) => FLAG_WORDS[flag][0]).join(", ");
-  const next = (flags.includes("unknown") && pageModel.nextToMeasure(row)?.feature) || "";
+  const next = (flags.includes("unknown") && pageModel.nextToMeasure(row)) || "";
   const chances = pageModel.classes.map((own) => probabilities[own]);
   const cells = [verdictText(answer), predicted, words, next, ...chances, warning];
   return { ...line, cells, flags, isDoubtful: flags.length > 0 || plausible.length > 1 };
@@ -74,7 +74,7 @@ function* answerPasted(text) {
     lines.some(({ flags }) => flags.includes(flag)),
   );
   showRows();
-  byId("legend").replaceChildren(...raised.map(flagNote));
+  byId("legend").replaceChildren(...raised.map((flag) => flagNote(flag)));
   byId("messages").replaceChildren(...batchNotes(lines, note, warnings));
   byId("results").hidden = false;
 }

@@ -169,19 +169,9 @@ function loadModel(plain) {
       return rows.map((row) => namedAnswer(portable, row));
     },
 
-    /**
-     * The outcomes go by the feature's rising value; each has its own class's probability.
-     * @param {NamedRow} row
-     */
+    /** @param {NamedRow} row */
     nextToMeasure(row) {
-      const turn = bestTurn(predictor, limits, predictorRow(portable, row));
-      const feature = turn && fieldOf.get(turn.feature);
-      if (!feature) return null;
-      const outcomes = turn.answers.map(({ predicted, probabilities }) => ({
-        predicted: classes[predicted],
-        probability: probabilities[predicted],
-      }));
-      return { feature, outcomes };
+      return fieldOf.get(bestTurn(predictor, limits, predictorRow(portable, row))) ?? null;
     },
 
     /** @param {NamedRow[]} rows */

@@ -8,13 +8,14 @@
  * @property {number[]} reached plausible even without what the missing values could be
  */
 
-const FEWEST_BARS = 8;
 const MOST_LEFT_OUT = 40; // each costs one more answer, at every key
 const MOST_DECIDING = 3;
 const MOST_LISTED = 4;
-const LISTED = "in the test, some of its real cases scored this low";
-const LIKELIER = "it is likelier than the answer";
-const HIDDEN = "the missing values could speak for it";
+const LEAST_FALL = 0.1; // in log odds, which also move for a chance near 0 or 1
+const LEAST_DECIDING = 0.25; // of the largest fall
+const LISTED = "Not ruled out, as some real cases scored no higher in the test";
+const HIDDEN = "Not ruled out while values are missing";
+const LIKELIER = "Likelier than the answer";
 /** Each flag's name, and its cause and cure. @type {Record<string, string[]>} */
 const FLAG_WORDS = {
   unlike: [
@@ -25,7 +26,7 @@ const FLAG_WORDS = {
     "out of range",
     "A value lies well past the training range. Check the units, and codes such as -999.",
   ],
-  unknown: ["missing values", "Knowing them could change the class. Measure what is named."],
+  unknown: ["missing values", "Knowing them could change the class."],
   close: ["close call", "The first class has no clear lead. Treat the others as possible."],
   favoured: [
     "against the odds",
@@ -96,7 +97,7 @@ function verdictText(answer) {
 }
 
 /**
- * How often such an answer was right, then each class down to the last plausible one.
+ * How often such an answer was right, then the classes down to the last plausible one.
  * @param {ShownAnswer} answer
  */
 function verdictGrounds(answer) {
@@ -106,27 +107,55 @@ function verdictGrounds(answer) {
   const band = band_edges.filter((edge) => chances[predicted] >= edge).length;
   const others = otherClasses(answer);
   while (others.length && !plausible.includes(others[others.length - 1])) others.pop();
-  const sentences = others.map((at) => {
+  /** @type {Map<string, string[]>} */
+  const byReason = new Map();
+  for (const at of others) {
+    let why = reached.includes(at) ? LISTED : HIDDEN;
+    if (chances[at] > chances[predicted]) why = LIKELIER;
+    if (!plausible.includes(at)) why = unlisted[at];
     const name = `${labels[at]} (${percentText(chances[at])})`;
-    if (!plausible.includes(at)) return `${name} ${unlisted[at]}.`;
-    const why = reached.includes(at) ? LISTED : HIDDEN;
-    return `${name} cannot be ruled out: ${chances[at] > chances[predicted] ? LIKELIER : why}.`;
-  });
+    byReason.set(why, [...(byReason.get(why) ?? []), name]);
+  }
+  const sentences = [...byReason].map(([why, names]) => `${why}: ${names.join(", ")}.`);
   return [records[predicted][band], ...sentences];
 }
 
-/** @param {string} flag */
-function flagNote(flag) {
-  const [name, advice] = FLAG_WORDS[flag];
-  return element("p", "warning", element("strong", "", `${name}: `), advice);
+/** The class stands out from the rest of the sentence. @param {ShownAnswer} answer */
+function verdictNote(answer) {
+  const [text, label] = [verdictText(answer), pageModel.wording.labels[answer.case.predicted]];
+  const end = text.indexOf(label) + label.length;
+  return element("p", "verdict", element("strong", "", text.slice(0, end)), text.slice(end));
+}
+
+/** @param {string} flag @param {string} advice */
+function flagNote(flag, advice = FLAG_WORDS[flag][1]) {
+  return element("p", "warning", element("strong", "", `${FLAG_WORDS[flag][0]}: `), advice);
+}
+
+/**
+ * One for each flag that adds to the verdict.
+ * @param {ReadRow} row @param {ShownAnswer} answer
+ * @param {string[]} outside the fields whose values lie outside their shown ranges
+ */
+function caseWarnings(row, answer, outside) {
+  /** @type {Record<string, boolean>} */
+  const isSaid = {
+    outside: outside.length > 0,
+    close: answer.case.plausible.includes(otherClasses(answer)[0]),
+    favoured: outweighedClass(answer) !== null,
+  };
+  const notes = answer.flags
+    .filter((flag) => !isSaid[flag])
+    .map((flag) => flagNote(flag, flag === "unknown" ? measureAdvice(row) : undefined));
+  const range = element("p", "warning", `${RANGE_WARNING}: ${someNames(outside)}.`);
+  return outside.length ? [range, ...notes] : notes;
 }
 
 /** @param {ShownAnswer} answer */
 function chanceBars(answer) {
   const { chances, plausible } = answer.case;
-  const shown = largestFirst(chances).filter(
-    (at, rank) => rank < FEWEST_BARS || chances[at] >= 0.01 || plausible.includes(at),
-  );
+  const order = largestFirst(chances);
+  const shown = order.filter((at) => chances[at] >= 0.005 || plausible.includes(at));
   const bars = shown.map((at) => {
     const bar = element("span", "bar");
     bar.style.width = `${100 * chances[at]}%`;
@@ -138,11 +167,6 @@ function chanceBars(answer) {
   return [...bars, element("p", "quiet", rest)];
 }
 
-/** @param {ReadRow} row @param {ShownAnswer} answer */
-function nextStepNotes(row, answer) {
-  return [...measureNotes(row, answer), ...decidingNotes(row, answer)];
-}
-
 /**
  * The values without which, one at a time, the named class's chance would fall the most.
  * @param {ReadRow} row @param {ShownAnswer} answer
@@ -150,26 +174,21 @@ function nextStepNotes(row, answer) {
 function decidingNotes(row, answer) {
   const { predicted, chances } = answer.case;
   const known = Object.keys(row).filter((name) => !isGap(row[name]));
-  if (doubtOf(answer) || known.length > MOST_LEFT_OUT) return [];
+  if (known.length > MOST_LEFT_OUT) return [];
   const without = pageModel.predict(known.map((name) => ({ ...row, [name]: null })));
-  const left = without.map((own) => own.case.chances[predicted]);
-  const parts = largestFirst(left.map((chance) => -chance))
-    .filter((at) => left[at] < chances[predicted] - 0.01)
+  /** @param {number[]} own */
+  const logOdds = (own) => Math.log((own[predicted] + 1e-9) / (1 - own[predicted] + 1e-9));
+  const falls = without.map((own) => logOdds(chances) - logOdds(own.case.chances));
+  const names = largestFirst(falls)
+    .filter((at) => falls[at] > Math.max(LEAST_FALL, LEAST_DECIDING * largestOf(falls)))
     .slice(0, MOST_DECIDING)
-    .map((at) => `${percentText(left[at])} without ${known[at]}`);
-  const name = pageModel.wording.labels[predicted];
-  const text = parts.length
-    ? `What speaks most for ${name}: its chance would fall to ${parts.join(", ")}.`
-    : `No single value decides: leaving out any one would hardly lower the chance of ${name}.`;
+    .map((at) => known[at]);
+  const text = names.length ? `Decided most by ${names.join(", ")}.` : "No single value decides.";
   return [element("p", "deciding", text)];
 }
 
-/** @param {ReadRow} row @param {ShownAnswer} answer */
-function measureNotes(row, answer) {
-  const next = answer.flags.includes("unknown") ? pageModel.nextToMeasure(row) : null;
-  if (!next) return [];
-  const classes = [...new Set(next.outcomes.map(({ predicted }) => predicted))];
-  const range = classes.length > 1 ? ` Its value could point to ${classes.join(" or ")}.` : "";
-  const advice = element("strong", "", `Measure next: ${next.feature}.`);
-  return [element("p", "", advice, range)];
+/** @param {ReadRow} row */
+function measureAdvice(row) {
+  const next = pageModel.nextToMeasure(row);
+  return next ? `They could change the answer. Measure next: ${next}.` : undefined;
 }

@@ -12,7 +12,6 @@ from Orange.widgets import gui
 from ...explanation.hand_over import HandOver
 from ..common.controls import NameBox, splitter
 from ..common.style import Style, changes_look, coloured
-from ..common.text import tooltip
 from .row_list import RowList
 from .row_picture import RIVAL
 
@@ -128,6 +127,3 @@ class ExplanationForm:
     def show_coverage(self, hand_over: HandOver | None) -> None:
         self._coverage_box.setVisible(hand_over is None or hand_over.promise is not None)
         self.price_label.setText(hand_over.price if hand_over else "")
-        details = hand_over.needless_listings if hand_over else []
-        title = "Of the other classes' rows, the share that lists each class"
-        self.price_label.setToolTip(tooltip(title, *details) if details else "")

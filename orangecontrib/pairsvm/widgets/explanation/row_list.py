@@ -13,39 +13,33 @@ from ..common.table import Cell, Column, Grid, TableView
 
 NARROWEST, NARROWEST_LIST = 8, 29  # in the widest of letters
 ROWS_MEASURED = 200
-DOUBTFUL_FIRST, LIKELY_FIRST = (-1, Qt.AscendingOrder), (-2, Qt.DescendingOrder)  # by which column
 
 
 def columns_of(rows: ExplainedRows, verdicts: Verdicts, sought: str, look: Style) -> list[Column]:
-    """The probabilities are those of the `sought` class, or else of each row's predicted one."""
-    chances = rows.answers.chances[:, rows.class_names.index(sought)] if sought else rows.chances
+    """The verdict has its own class's chance, so only a `sought` class gets a column."""
+    columns = [Column("Row", lambda row: str(row + 1), int)]
+    if rows.label is not None:
+        names = rows.data.get_column(rows.label)
+        columns.append(Column(rows.label.name, lambda row: str(names[row])))
+    if any(rows.actual):
+        columns.append(Column("Actual", rows.actual.item))
 
-    def of_texts(title: str, texts: np.ndarray) -> Column:
-        return Column(title, lambda row: str(texts[row]))
+    def verdict(row: int) -> Cell:
+        return Cell(verdicts.text(row), look.orange if rows.doubts[row] else None)
 
-    return [
-        Column("Row", lambda row: str(row + 1), int),
-        *(
-            []
-            if rows.label is None
-            else [of_texts(rows.label.name, rows.data.get_column(rows.label))]
-        ),
-        *([of_texts("Actual", rows.actual)] if any(rows.actual) else []),
-        Column(
-            "Verdict",
-            lambda row: Cell(verdicts.text(row), look.orange if rows.unlike[row] else None),
-        ),
-        Column(
-            f"Probability of\n{sought}" if sought else "Probability",
-            lambda row: chance(chances[row]) if sought or not rows.unlike[row] else "",
-            chances.item,
-        ),
-        Column(
-            "Flags",
-            lambda row: Cell("\n".join(rows.flag_labels(row)), look.orange),
-            np.argsort(rows.doubtful_first).item,
-        ),
-    ]
+    def flags(row: int) -> Cell:
+        return Cell("\n".join(rows.flag_labels(row)), look.orange)
+
+    columns.append(Column("Verdict", verdict))
+    if sought:
+        chances = rows.answers.chances[:, rows.class_names.index(sought)]
+        title = f"Chance of\n{sought}"
+        columns.append(
+            Column(
+                title, lambda row: "" if rows.doubts[row] else chance(chances[row]), chances.item
+            )
+        )
+    return [*columns, Column("Flags", flags, np.argsort(rows.doubtful_first).item)]
 
 
 class RowList(TableView):
@@ -64,22 +58,20 @@ class RowList(TableView):
     def minimumSizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("m" * NARROWEST_LIST), 100)
 
-    def show_columns(self, columns: list[Column], count: int) -> None:
-        """Of other rows than before."""
-        self.selected = []
+    def show_columns(self, columns: list[Column], count: int, is_sought: bool) -> None:
+        """Sorted by the sought class's chance, or else by doubt."""
+        self.selected, self._last = [], 2 if is_sought else 1  # columns after the verdict
         self.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
         self.show_grid(Grid(range(count), columns, row_height=Style.of(self).row_height))
         self.setVisible(bool(count))
+        order = Qt.DescendingOrder if is_sought else Qt.AscendingOrder
+        self.sortByColumn(max(len(columns) - self._last, -1), order)
+        self._fit_columns()
+        self.scrollToTop()
 
     def change_columns(self, columns: Sequence[Column]) -> None:
         super().change_columns(columns)
         self._fit_columns()
-
-    def sort_by(self, from_end: int, direction: Qt.SortOrder) -> None:
-        self.horizontalHeader().setSortIndicator(-1, direction)  # or the same column would not sort
-        self.sortByColumn(len(self.grid.columns) + from_end, direction)
-        self._fit_columns()
-        self.scrollToTop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -97,7 +89,7 @@ class RowList(TableView):
         texts = np.array([max(look.width(each.text(row)) for row in sample) for each in columns])
         widths = np.maximum(titles, texts) + 3 * PAD
         if np.minimum(widths, NARROWEST * letter).sum() > room:
-            widths[1:-2] = 0  # the row's name and its actual class
+            widths[1 : -self._last] = 0  # the row's name and its actual class
         most = widths.max()
         while most > letter and np.minimum(widths, most).sum() > room:
             most -= PAD

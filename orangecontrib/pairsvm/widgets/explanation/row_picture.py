@@ -14,8 +14,8 @@ from ...explanation import row_text
 from ...explanation.account import Account, Standing
 from ...explanation.factors import Factor
 from ...explanation.readings import Reading
-from ...explanation.verdict import chance
-from ...tables.phrases import called, counted, percent
+from ...explanation.verdict import chance, in_quotes
+from ...tables.phrases import counted, percent
 from ..common.images import Paint, Painted
 from ..common.style import PAD, Style, faded
 from ..common.text import tooltip
@@ -82,7 +82,6 @@ class RowPicture:
     ) -> None:
         self.account, self.target, self.look, self.width = account, target, look, width
         self.names = account.predicted, account.rival
-        self.called = [called(name) for name in self.names]
         own, other = (look.class_colour(target, name) for name in self.names)
         self.colours = own, look.apart_from(own, other)
         most += len(account.factors) + account.lumped == most + 1  # one feature is no sum
@@ -105,7 +104,7 @@ class RowPicture:
     def draw(self, title: str) -> QGraphicsScene:
         account, look = self.account, self.look
         self._paragraph(title, look.faint)
-        doubted = account.blank or {"unlike", "outside"} & set(account.flags)
+        doubted = account.blank or account.doubt
         self._paragraph(row_text.headline(account), look.orange if doubted else look.ink, True)
         for sentence in account.grounds:
             self._paragraph(sentence, look.ink)
@@ -129,11 +128,11 @@ class RowPicture:
             self._line(partial(self._factor, factor), tip, 2 * self.look.line_height + 4)
         for label, value, meaning in self.sums:
             self._line(partial(self._bar, label, value), tooltip(label, meaning))
-        self._line(self._total, tooltip("In all", "The log odds of the two probabilities below."))
+        self._line(self._total, tooltip("In all", "The log odds of the two chances below."))
 
     def _draw_classes(self) -> None:
-        proviso = ", if it is of a known one" * ("unlike" in self.account.flags)
-        self._paragraph(f"Probability of each class{proviso}", self.look.faint)
+        proviso = ", if the row can be trusted" * bool(self.account.doubt)
+        self._paragraph(f"Chance of each class{proviso}", self.look.faint)
         for standing in self.account.standings:
             item = self._line(partial(self._standing, standing), tooltip(standing.name))
             if standing.name != self.account.predicted:
@@ -147,7 +146,7 @@ class RowPicture:
         return (factor.band, value) if factor.band else (value, reading.stand_in)
 
     def _effect(self, value: float) -> str:
-        return f"It adds {abs(value):.2f} to the log odds of {self.called[value < 0]}."
+        return f"It adds {abs(value):.2f} to the log odds of {in_quotes(self.names[value < 0])}."
 
     def _paragraph(self, text: str, ink: QColor, bold: bool = False) -> None:
         item = self.scene.addText(text, self.look.bold if bold else self.look.font)
@@ -214,7 +213,7 @@ class RowPicture:
     def _total(self, painter: QPainter, rect: QRect) -> None:
         self._rule(painter, rect)
         total = self.account.log_odds
-        text = f"In all {_signed(total)}, for {self.called[total < 0]}"
+        text = f"In all {_signed(total)}, for {in_quotes(self.names[total < 0])}"
         self.look.text(painter, rect.adjusted(PAD, 0, 0, 0), text, align=Qt.AlignLeft)
 
     def _standing(self, standing: Standing, painter: QPainter, rect: QRect) -> None:

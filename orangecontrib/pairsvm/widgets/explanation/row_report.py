@@ -9,15 +9,12 @@ from itertools import chain
 from AnyQt.QtWidgets import QGraphicsScene
 
 from ...explanation.hand_over import HandOver
+from ...exporting.web_page import CLASS_NOTE
 from ..common.rich_text import more, paragraphs, table_html
 from ..common.style import Style
 
 MOST_ROWS, MOST_COLUMNS, COLUMNS_ON_SCREEN = 50, 5000, 300
 ABREAST, LONG_TABLE = 3, 30  # a long list of columns is set in several, side by side
-CLASS_NOTE = (
-    "Recall is the share of a class's rows that were predicted as it. Listed needlessly is the "
-    "share of the other classes' rows for which it was plausible."
-)
 
 
 def sheet_html(sheet: HandOver, look: Style) -> str:
