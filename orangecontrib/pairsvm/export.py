@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from os import PathLike
 
-from .core.workers import ProgressCallback
-from .exporting import hidden
-from .exporting.carrying import check_nothing_merged
 from .exporting.checking import checked_page, checked_python
+from .exporting.hidden import as_exported
 from .exporting.notes import Notes
 from .exporting.writing import write
 from .model import PerPairSFSModel
@@ -52,7 +50,7 @@ def export_page(
         If the page would answer otherwise than that model. Nothing is written then.
     """
     notes = Notes(title, purpose, contact, meanings or {}, units or {}, descriptions or {})
-    write(checked_page(exported := model_to_export(model, exact), exact, notes), path)
+    write(checked_page(exported := as_exported(model, exact), exact, notes), path)
     return exported
 
 
@@ -71,13 +69,5 @@ def export_python(
     PerPairSFSModel
         The one whose answers the file gives.
     """
-    write(checked_python(exported := model_to_export(model, exact), exact), path)
+    write(checked_python(exported := as_exported(model, exact), exact), path)
     return exported
-
-
-def model_to_export(
-    model: PerPairSFSModel, exact: bool, callback: ProgressCallback | None = None
-) -> PerPairSFSModel:
-    if not exact:
-        check_nothing_merged(model)
-    return hidden.as_exported(model, exact, callback)

@@ -136,6 +136,12 @@ def test_each_kernel_is_followed(kernel, error):
     assert rows_read_back(exported, data) == 0
 
 
+def test_the_hidden_folds_answer_as_whole_hidden_models_do():
+    model, exported = models()
+    whole = validate(model, change=hidden.without_rows)
+    assert np.array_equal(whole.probabilities, exported.validation.probabilities)
+
+
 def test_a_mean_is_of_three_subjects_and_is_no_row():
     subjects = np.arange(4).repeat(5)
     groups = grouped(Rows.of(np.arange(20.0)[:, None], np.zeros(20, int), np.ones(20), subjects), 1)

@@ -68,6 +68,25 @@ class TestExport(widget_case.WidgetCase):
         with patch.object(self.widget, "get_save_filename", return_value=(str(path), kind)):
             self.widget.save_file_as()
 
+    def test_other_shares_and_costs_hide_nothing_again(self):
+        data = load("iris")[50::2]
+        model = PerPairSFSLearner(n_jobs=1)(data)  # untested, so its copies share no folds
+        first = model.class_names[0]
+        edits = [model.adjusted({first: 0.2}), model.adjusted(costs={first: 9}), model]
+        found = []
+        with patch.object(hidden, "hidden", wraps=hidden.hidden) as hide:
+            for each in edits:
+                self.connect(each)
+                found.append(self.widget.exported)
+                assert hide.call_count == 6
+            self.connect(PerPairSFSLearner(n_jobs=1)(data[1:]))
+            assert hide.call_count == 12
+        for each, reused in zip(edits, found, strict=True):
+            each.held_out = None
+            assert python_file.python_text(reused, False) == python_file.python_text(
+                hidden.as_exported(each), False
+            )
+
     def test_both_files_hold_the_model_without_its_rows(self):
         self.connect(trained())
         exported = self.widget.exported

@@ -1,17 +1,19 @@
 """A model as it is exported: without its training rows, and validated as such."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.data.rows import Rows
 from ..core.hiding.whole import exposed_classes, hidden
-from ..core.workers import ProgressCallback, progress_between
+from ..core.workers import ProgressCallback, Workers, progress_between
 from ..learner import validate
 from ..model import PerPairSFSModel
 from ..tables.columns import rescaling
 from ..tables.phrases import quoted
 from ..tables.prepare import training_rows
 from .axes import axes_expose_a_row
-from .carrying import portable
+from .carrying import check_nothing_merged, portable
 from .rare_categories import can_forget, common_categories, forget_rare_categories
 
 CANNOT_HIDE = (
@@ -26,9 +28,17 @@ HIDING, HIDING_SHARE = "Hiding the training rows", 0.1
 
 
 def as_exported(
-    model: PerPairSFSModel, exact: bool = False, callback: ProgressCallback | None = None
+    model: PerPairSFSModel,
+    exact: bool = False,
+    callback: ProgressCallback | None = None,
+    earlier: PerPairSFSModel | None = None,
 ) -> PerPairSFSModel:
-    """Without its training rows, and with a validation of fitting and then hiding them."""
+    """Without its training rows, and with a validation of fitting and then hiding them.
+
+    An `earlier` result for the same fit saves that work, whatever its shares and costs.
+    """
+    if not exact:
+        check_nothing_merged(model)
     portable(model)  # refuses what no file could hold, before the long wait for validation
     if exact:
         return model
@@ -36,9 +46,19 @@ def as_exported(
         raise ValueError(CANNOT_HIDE)
     if model.is_hidden and model.validation:
         return model
-    _check_steps(model)
-    exported = without_rows(model, progress_between(callback, 0, HIDING_SHARE))
-    exported.validation = validate(model, progress_between(callback, HIDING_SHARE, 1), without_rows)
+    own = model.ensemble.predictor
+    # Neither hiding nor adjusting copies the slopes, so they tell the fit.
+    if earlier and earlier.is_hidden and earlier.ensemble.predictor.slopes is own.slopes:
+        predictor = replace(
+            earlier.ensemble.predictor, share_factors=own.share_factors, costs=own.costs
+        )
+        exported = earlier.with_ensemble(replace(earlier.ensemble, predictor=predictor))
+        exported.name, model.held_out = model.name, model.held_out or earlier.held_out
+    else:
+        _check_steps(model)
+        exported = without_rows(model, progress_between(callback, 0, HIDING_SHARE))
+    exported.validation = validate(model, progress_between(callback, HIDING_SHARE, 1), _for_a_test)
+    exported.held_out = model.held_out
     return exported
 
 
@@ -47,13 +67,19 @@ def without_rows(
 ) -> PerPairSFSModel:
     """It has no validation: the exact model's figures are not its own."""
     units = np.array([rescaling(column) for column in model.all_columns.attributes]).reshape(-1, 2)
-    changed = model.with_ensemble(model.ensemble)
+    changed, workers = model.with_ensemble(model.ensemble), Workers(-1, callback)
     forget_rare_categories(changed)
-    own = hidden(model.ensemble, _rows(changed), units, lambda: callback and callback(1, HIDING))
-    changed = changed.with_ensemble(own)
+    with workers.reporting():
+        workers.stage(HIDING, 1)
+        changed = changed.with_ensemble(hidden(model.ensemble, _rows(changed), units, workers))
     changed.is_hidden = True
     changed.validation = None
     return changed
+
+
+def _for_a_test(model: PerPairSFSModel, callback: ProgressCallback | None) -> PerPairSFSModel:
+    """A fold's test reads only probabilities, and does not ask which rows are unusual."""
+    return without_rows(model.with_ensemble(replace(model.ensemble, novelty=None)), callback)
 
 
 def holds(model: PerPairSFSModel, exact: bool) -> str:

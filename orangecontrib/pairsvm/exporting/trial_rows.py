@@ -21,8 +21,9 @@ from ..tables.columns import (
 )
 from .carrying import typed_variables
 
-MOST_OWN_ROWS, FEWEST_MADE_ROWS = 500, 40
-MOST_OWN_VALUES = 10_000  # a wide table's rows take long, and each tries more of the file
+MOST_OWN_ROWS, FEWEST_MADE_ROWS = 200, 40
+GAPPED_ROWS = 8  # each is answered for many completions
+MOST_OWN_VALUES = 3000  # a wide table's rows take long, and each tries more of the file
 
 
 def trial_table(model: PerPairSFSModel) -> Table:
@@ -37,11 +38,11 @@ def trial_table(model: PerPairSFSModel) -> Table:
     for at, variable in enumerate(variables):
         X[:, at] = known[variable] if variable in known else _any_values(variable, size, random)
 
-    varied, gapped = X[random.integers(size, size=(2, count))]
+    varied, gapped = random.choice(X, count), random.choice(X, GAPPED_ROWS)
     for at, variable in enumerate(variables):
         if variable.is_discrete:
             varied[:, at] = _any_values(variable, count, random)
-        gapped[at % count, at] = np.nan
+        gapped[at % GAPPED_ROWS, at] = np.nan
     return Table.from_numpy(Domain(variables), np.vstack([X, varied, gapped]))
 
 

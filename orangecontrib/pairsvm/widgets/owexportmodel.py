@@ -15,8 +15,7 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.save import owsavebase
 from Orange.widgets.widget import Input
 
-from ..export import model_to_export
-from ..exporting import web_page
+from ..exporting import hidden, web_page
 from ..exporting.carrying import COVERAGE
 from ..exporting.checking import checked_page_and_python
 from ..exporting.contents import Contents, contents_of
@@ -45,9 +44,11 @@ class Prepared(NamedTuple):
     notes: Notes  # those in the page's text
 
 
-def prepared(model: Model, exact: bool, notes: Notes, state: TaskState) -> Prepared:
+def prepared(
+    model: Model, exact: bool, notes: Notes, earlier: PerPairSFSModel | None, state: TaskState
+) -> Prepared:
     report = progress_of(state)
-    exported = model_to_export(model, exact, report)
+    exported = hidden.as_exported(model, exact, report, earlier)
     report(1, "Checking the file's answers")
     contents = contents_of(exported, exact)
     page, python = checked_page_and_python(exported, exact, contents, notes)
@@ -55,13 +56,13 @@ def prepared(model: Model, exact: bool, notes: Notes, state: TaskState) -> Prepa
     return Prepared(exported, summary, {PAGE: page, PYTHON: python}, contents, notes)
 
 
-def side_by_side(exact: PerPairSFSModel, hidden: PerPairSFSModel) -> str:
+def side_by_side(exact: PerPairSFSModel, exported: PerPairSFSModel) -> str:
     """What hiding the rows costs, as rich text; nothing unless both were tested."""
-    tests = [model.validation for model in (exact, hidden)]
+    tests = [model.validation for model in (exact, exported)]
     if exact.is_hidden or not all(test and test.tested_rows for test in tests):
         return ""
     accuracies = [flattery.leading(test).accuracy.value for test in tests if test]
-    singles = [model.promise(COVERAGE).single_share for model in (exact, hidden)]
+    singles = [model.promise(COVERAGE).single_share for model in (exact, exported)]
     lines = [
         ["", "Exact model", "Rows hidden"],
         ["Accuracy", *map(percent, accuracies)],
@@ -133,6 +134,7 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         owsavebase.OWSaveBase.__init__(self, start_row=5)
         self.exported: PerPairSFSModel | None = None
         self._ready: Prepared | None = None
+        self._last_hidden: PerPairSFSModel | None = None
         self._save_when_ready = False
         if not stays_within(self.workflowEnv().get("basedir"), self.stored_path, self.stored_name):
             self._disable_auto_save_and_warn()
@@ -187,12 +189,15 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         self.Error.cannot_export.clear()
         self._show_saved("Not saved yet.")
         if self.data is None:
+            self._last_hidden = None
             self.summary.setText(
                 "Connect a Model from Per-Pair SFS OVO SVM, Feature Panel or Shares and Costs."
             )
         else:
             self.summary.setText("Preparing the model and testing it...")
-            self.start(prepared, self.data, bool(self.exact), Notes(**self.notes))
+            self.start(
+                prepared, self.data, bool(self.exact), Notes(**self.notes), self._last_hidden
+            )
 
     def update_messages(self) -> None:
         super().update_messages()
@@ -209,6 +214,7 @@ class OWExportModel(NonBlockingMixin, owsavebase.OWSaveBase):
         self.exported, self._ready = result.model, result
         self.describe.setEnabled(True)
         if self.data is not None and not self.exact:
+            self._last_hidden = result.model
             self.comparison.setText(side_by_side(self.data, result.model))
         self.comparison.setVisible(bool(self.comparison.text()))
         self.summary.setText(result.summary)

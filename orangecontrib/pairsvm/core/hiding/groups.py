@@ -23,6 +23,12 @@ def grouped(rows: Rows, weights: np.ndarray) -> list[np.ndarray]:
     return found
 
 
+def means_of(X: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    sizes = np.array([len(group) for group in groups])
+    sums = np.add.reduceat(X[np.concatenate(groups)], sizes.cumsum() - sizes)
+    return sums / sizes[:, None].astype(X.dtype)
+
+
 def are_enough(subjects: np.ndarray) -> bool:
     """Whether rows of these subjects hide each other."""
     return len(np.unique(subjects)) >= FEWEST
@@ -48,23 +54,38 @@ def _parts(points: np.ndarray, subjects: np.ndarray, rows: np.ndarray) -> Iterat
 
 def _groups(points: np.ndarray, subjects: np.ndarray) -> list[np.ndarray]:
     """The farthest row and its nearest of other subjects make a group, again and again."""
-    left, groups = np.arange(len(points)), []
-    while are_enough(subjects[left]):
-        own = points[left]
-        farthest = own[np.square(own - own.mean(axis=0)).sum(axis=1).argmax()]
-        order = left[np.square(own - farthest).sum(axis=1).argsort(kind="stable")]
-        chosen = np.sort(np.unique(subjects[order], return_index=True)[1])[:FEWEST]
-        groups.append(order[chosen])
-        left = np.delete(order, chosen)
+    squares, total = np.square(points).sum(axis=1) / 2, points.sum(axis=0)
+    is_left, groups = np.ones(len(points), bool), []
+    while count := len(points) - FEWEST * len(groups):
+        # Half a squared distance, without the term that all rows share.
+        farthest = np.where(is_left, squares - points @ (total / count), -np.inf).argmax()
+        distances = np.where(is_left, squares - points @ points[farthest], np.inf)
+        if not (group := _nearest(distances, subjects)):
+            break
+        groups.append(group)
+        is_left[group] = False
+        total -= points[group].sum(axis=0)
+    left = np.flatnonzero(is_left)
     if not groups:
         return [left]
     joins = cdist(points[left], points[groups].mean(axis=1)).argmin(axis=1)
-    return [np.r_[group, left[joins == index]] for index, group in enumerate(groups)]
+    return [np.concatenate([group, left[joins == index]]) for index, group in enumerate(groups)]
+
+
+def _nearest(distances: np.ndarray, subjects: np.ndarray) -> list[int]:
+    """Enough rows, each of another subject; or none."""
+    found = []
+    for _ in range(FEWEST):
+        found.append(int(distances.argmin()))
+        if distances[found[-1]] == np.inf:
+            return []
+        distances[subjects == subjects[found[-1]]] = np.inf
+    return found
 
 
 def _unlike_any_row(X: np.ndarray, groups: list[np.ndarray]) -> list[np.ndarray]:
     """The mean of 1, 2 and 3 is a row again, so such a group joins its nearest."""
-    means, index = [X[group].mean(axis=0) for group in groups], 0
+    means, index = list(means_of(X, groups)), 0
     while index < len(groups) > 1:
         alike = X[np.abs(X[:, 0] - means[index][0]) < SAME]
         if not (np.abs(alike - means[index]) < SAME).all(axis=1).any():

@@ -1,6 +1,5 @@
 """An ensemble whose every direction comes from groups' means, and whose summaries are coarse."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -16,15 +15,13 @@ from ..data.together import kinds, row_kinds
 from ..ensemble import Ensemble, Pair
 from ..spread import fit_spread, prepare
 from ..workers import Workers, one_blas_thread
-from .groups import are_enough, grouped, shared_highest
-from .imitating import FEWEST_PROBES, MOST_MEANS, MOST_PROBED_ROWS, imitated, unscaled
+from .groups import are_enough, grouped, means_of, shared_highest
+from .imitating import imitated, unscaled
 from .rounding import Ruler, coarse
 
 
-def hidden(
-    ensemble: Ensemble, given: Rows, units: np.ndarray, check: Callable[[], object]
-) -> Ensemble:
-    """The ensemble that was fitted on `given`, with means of them. `check` cancels by raising.
+def hidden(ensemble: Ensemble, given: Rows, units: np.ndarray, workers: Workers) -> Ensemble:
+    """The ensemble that was fitted on `given`, with means of them.
 
     `units` has each column's offset and factor: it is (the user's value - offset) * factor.
     """
@@ -41,11 +38,11 @@ def hidden(
         groups, group_of = grouped(tame.take(first), _column_weights(exact)), np.zeros_like(first)
         for index, group in enumerate(groups):
             group_of[group] = index
-        means = np.array([tame.X[first[group]].mean(axis=0) for group in groups])
+        means = means_of(tame.X[first], groups)
         classes = tame.classes[[first[group[0]] for group in groups]]
 
         rows = replace(filled, X=scaling.apply(filled.X)).take(first)
-        model = imitated(exact, model, rows, means, check)
+        model = imitated(exact, model, rows, means, workers)
         spread, held_out = _spread(model, cut, means, group_of[kind])
         novelty = ensemble.novelty and _novelty(ensemble, model, rows, means, classes)
     lowest, highest = profiles.lowest.copy(), profiles.highest.copy()
@@ -137,7 +134,7 @@ def _novelty(
     order = np.lexsort((random.random(len(rows.X)), rows.classes))
     steps = np.diff(rows.X[order], axis=0)[np.diff(rows.classes[order]) == 0]
     steps = steps if len(steps) else 0 * rows.X
-    count = MOST_PROBED_ROWS if rows.X.shape[1] < MOST_MEANS else FEWEST_PROBES
+    count = 1500 if rows.X.shape[1] < 500 else 400  # enough for a quantile, and quick
     probes = random.choice(rows.X, count) + random.random((count, 1)) * random.choice(steps, count)
     scaled = exact.predictor.scaling.apply(unscaled(model.scaling, probes), clips=False)
     before, after = np.sort(exact.novelty.both_scores(scaled)), np.sort(outline.both_scores(probes))
