@@ -10,6 +10,7 @@ from .description import Predictor
 from .gaps import Completions, chunks, completed, completions, open_gaps
 
 CHUNK_VALUES = 2**20  # answering holds about this many numbers in any one array
+ENOUGH_GAPPED = 128  # rows in a chunk, to pay for setting up each SVM
 
 
 def kernel_sums(
@@ -101,7 +102,9 @@ def answer(model: Predictor, X: np.ndarray, sums: Sums = kernel_sums) -> Answere
     for rows in chunks(np.flatnonzero(counts == 0), size):
         chances[rows] = chances_of(inputs_of(model, X[rows]))
     by_count = np.argsort(counts, kind="stable")  # equally many gaps are solved together
-    for rows in chunks(by_count[counts[by_count] > 0], 1 + size // draws):
+    # Completions pass through many arrays: small ones stay in the cache, and are not mapped anew.
+    size = 1 + int(np.clip(ENOUGH_GAPPED, size // draws // 4, size // draws))
+    for rows in chunks(by_count[counts[by_count] > 0], size):
         drawn = completions(model, X[rows])
         each = chances_of(_completed_inputs(model, X[rows], drawn))
         each = each.reshape(draws, len(rows), classes).swapaxes(0, 1)
