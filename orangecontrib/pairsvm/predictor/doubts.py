@@ -8,7 +8,7 @@ import numpy as np
 from .answering import Answered, Sums, answer, share_factors_of
 from .batches import HeldOutDistances
 from .description import Predictor
-from .gaps import completed, completions, open_gaps
+from .gaps import chunks, completed, completions, open_gaps
 from .novelty import Novelty
 
 RELIED_WEIGHT = 0.1  # features matter if they hold this much of a pair's weight together
@@ -64,12 +64,11 @@ def flags_of(model: Predictor, limits: Limits, X: np.ndarray, answered: Answered
 
 def expected_rows(model: Predictor, X: np.ndarray) -> np.ndarray:
     """With each open gap as the mean of its completions."""
-    X = X.astype(float)
-    for row in np.array_split(np.flatnonzero(open_gaps(model, X).any(axis=1)), 1 + X.size // 2**14):
-        if len(row):
-            gaps, values, weights, *_ = completions(model, X[row])
-            rows, columns = np.nonzero(gaps)
-            X[row[rows], columns] = np.average(values, axis=0, weights=weights[rows].T)
+    X, size = X.astype(float), 1 + 2**14 // max(X.shape[1], 1)
+    for row in chunks(np.flatnonzero(open_gaps(model, X).any(axis=1)), size):
+        gaps, values, weights, *_ = completions(model, X[row])
+        rows, columns = np.nonzero(gaps)
+        X[row[rows], columns] = np.average(values, axis=0, weights=weights[rows].T)
     return X
 
 
@@ -83,10 +82,9 @@ def novelty_scores(model: Predictor, limits: Limits, X: np.ndarray) -> np.ndarra
 
 def _outside(model: Predictor, limits: Limits, X: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Values past the training range, and codes, that matter to a row's two likeliest classes."""
+    low, high = limits.lowest, limits.highest
     with np.errstate(all="ignore"):
-        beyond = np.maximum(limits.lowest - X, X - limits.highest) / (
-            limits.highest - limits.lowest
-        )
+        beyond = np.maximum(low - X, X - high) / (high - low)
     is_code = model.scaling.unknown(X) & ~np.isnan(X)
     wild = np.where(is_code, ~limits.has_codes, beyond > FAR_OUTSIDE)
     outside = (wild | (beyond > OUTSIDE) & ~is_code) & (weights > 0)
@@ -116,15 +114,12 @@ def next_to_measure(model: Predictor, limits: Limits, row: np.ndarray, sums: Sum
         own = gaps & (model.features == feature)
         # Runs of equal length among the sorted draws; each stands by its middle one.
         order = np.lexsort(drawn[:, own].T).reshape(VALUES_TRIED, -1)
-        rows, shares = (
-            np.where(own, drawn[order[:, order.shape[1] // 2]], row),
-            weights[order].sum(1),
-        )
+        rows = np.where(own, drawn[order[:, order.shape[1] // 2]], row)
         rows[0, own] = drawn[order[0, 0], own]  # but for the lowest, so that both ends are tried
         answers = answer(model, rows, sums).probabilities
         # From training's shares to the model's, with each class counted by its cost.
         stakes = answers @ model.costs
-        shares = shares * stakes / (answers @ (1 / share_factors_of(model)))
+        shares = weights[order].sum(axis=1) * stakes / (answers @ (1 / share_factors_of(model)))
         shares, weighed = shares / shares.sum(), answers * model.costs / stakes[:, None]
         if (moved := shares @ np.square(weighed - shares @ weighed).sum(axis=1)) > most + 1e-9:
             best, most = Turn(int(feature), rows, answers), moved

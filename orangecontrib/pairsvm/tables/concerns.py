@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from Orange.data import Table, Variable
-from scipy.stats import chi2
+from scipy.stats.contingency import chi2_contingency, crosstab
 
 from .columns import dense
 from .giveaways import GLANCE, giveaways
@@ -92,10 +92,8 @@ def _batches(data: Table) -> list[Variable]:
     ]
     found, known = {}, ~np.isnan(data.Y)
     for variable in (*metas, *features[:FEATURES_TRIED]):
-        labels, is_plain = (
-            labels_of(data, variable)[known],
-            variable in metas or _is_named(variable),
-        )
+        labels = labels_of(data, variable)[known]
+        is_plain = variable in metas or _is_named(variable)
         if not 1 <= labels.max() < min(MOST_BATCHES, len(labels) / 5):
             continue
         if _association(labels, data.Y[known]) > (0 if is_plain else TELLING_FEATURE):
@@ -108,10 +106,6 @@ def _batches(data: Table) -> list[Variable]:
 
 def _association(labels: np.ndarray, classes: np.ndarray) -> float:
     """Cramér's V squared; 0 where chance explains it."""
-    labels, classes = (np.unique(each, return_inverse=True)[1] for each in (labels, classes))
-    counts = np.zeros((labels.max() + 1, classes.max() + 1))
-    np.add.at(counts, (labels, classes), 1)
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(labels)
-    statistic = float((np.square(counts - expected) / expected).sum())
-    is_clear = statistic > chi2.isf(0.001, labels.max() * classes.max())
-    return statistic / len(labels) / (min(counts.shape) - 1) if is_clear else 0
+    counts = crosstab(labels, classes).count
+    test = chi2_contingency(counts, correction=False)
+    return test.statistic / len(labels) / (min(counts.shape) - 1) if test.pvalue < 0.001 else 0

@@ -9,7 +9,6 @@ from Orange.data.table import DomainTransformationError
 from Orange.preprocess.transformation import Identity, Lookup
 
 from ..predictor.spelling import Spellings, is_in_other_terms, plain_spelling
-from ..predictor.spelling import meaning as meaning
 
 COUNTER_NAMES = {"no", "no.", "nr", "nr.", "n", "id", "index", "row", "number"}
 FEWEST_TO_JUDGE = 5  # fewer rows may all be extreme

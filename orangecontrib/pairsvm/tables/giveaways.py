@@ -4,6 +4,7 @@ from itertools import compress
 
 import numpy as np
 from Orange.data import Table
+from scipy.stats.contingency import crosstab
 
 from .checks import usable_rows
 from .columns import dense
@@ -71,9 +72,7 @@ def giveaways(data: Table) -> tuple[str, ...]:
 
 def _names_a_class(column: np.ndarray, classes: np.ndarray, share: float) -> bool:
     """Whether some values hold `share` of a class, and hardly another row."""
-    values = np.unique(column, return_inverse=True)[1]
-    counts = np.zeros((values.max() + 1, classes.max() + 1))
-    np.add.at(counts, (values, classes), 1)
+    counts = crosstab(column, classes).count
     counts, sizes = counts[counts.sum(axis=1) > 2], counts.sum(axis=0)  # no name of a single row
     others = counts.sum(axis=1, keepdims=True) - counts
     is_own = counts > others

@@ -7,13 +7,13 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
 from Orange.statistics.util import all_nan, nanmean
 
-from .axis import Axis, find_axis
+from ..predictor.spelling import meaning
+from .axis import find_axis
 from .columns import (
     are_computed_alike,
     is_edited,
@@ -23,7 +23,7 @@ from .columns import (
     sources_of,
     transformed,
 )
-from .conversion import MismatchError, check_values_fit, converted, distinct_texts, meaning
+from .conversion import MismatchError, check_values_fit, converted, distinct_texts
 from .misreading import new_header_fault
 from .phrases import NUMBER, plain_name, quoted
 
@@ -134,7 +134,8 @@ class _Search:
         for variable in wanted:
             found |= self._needs(variable)
         if lacking := [ours for ours, theirs in found.items() if theirs is None]:
-            if all(NUMBER.fullmatch(ours.name.strip()) for ours in lacking) and self._axis:
+            are_places = all(NUMBER.fullmatch(ours.name.strip()) for ours in lacking)
+            if are_places and find_axis(self._given.attributes, nanmean(self._data.X, axis=0)):
                 raise MismatchError(
                     f"The spectra lack {quoted(lacking, 3)}: they are on another grid than in "
                     "training.\nPass them through Interpolate, of the add-on Orange-Spectroscopy. "
@@ -150,10 +151,6 @@ class _Search:
             for ours, theirs in found.items()
             if not self._is_usable_as_given(ours)
         }
-
-    @cached_property
-    def _axis(self) -> Axis | None:
-        return find_axis(self._given.attributes, nanmean(self._data.X, axis=0))
 
     def table_with(self, columns: dict[Variable, np.ndarray]) -> Table:
         names = Counter(variable.name for variable in columns)

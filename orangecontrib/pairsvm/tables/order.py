@@ -1,5 +1,7 @@
 """Rows in order: how alike neighbours are, and the runs and folds that keep them together."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from Orange.data import Table, Variable
 from scipy.stats import rankdata
@@ -12,6 +14,18 @@ COMPARED = 60  # columns
 SORTED_RUN = 3  # rows that share a sort key's value, on average; shorter runs come by chance
 
 
+def centred_ranks(data: Table, rows: np.ndarray, columns: Sequence[int]) -> np.ndarray:
+    """In some of the `columns`, with zero for a gap."""
+    X = dense(data.X[:, columns[:: 1 + len(columns) // COMPARED]][rows])
+    return np.ma.masked_invalid(rankdata(X, axis=0, nan_policy="omit")).anom(axis=0).filled(0)
+
+
+def group_means(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    sums = np.zeros((labels.max() + 1, X.shape[1]))
+    np.add.at(sums, labels, X)
+    return sums / np.bincount(labels)[:, None]
+
+
 def neighbour_correlation(data: Table, units: np.ndarray | None = None) -> float:
     """The median, over columns, of the lag-1 correlation of ranks within a class.
 
@@ -20,10 +34,7 @@ def neighbour_correlation(data: Table, units: np.ndarray | None = None) -> float
     """
     classes = _classes(data)
     rows = np.argsort(classes, kind="stable")
-    X = data.X[:, :: 1 + data.X.shape[1] // COMPARED][rows]
-    X, classes = dense(X), classes[rows]
-    ranks = rankdata(X, axis=0, nan_policy="omit")
-    ranks = np.ma.masked_invalid(ranks).anom(axis=0).filled(0)
+    ranks, classes = centred_ranks(data, rows, range(data.X.shape[1])), classes[rows]
     varies = np.ptp(ranks, axis=0) > 0
     is_next = np.diff(classes) == 0
     if units is not None:
@@ -43,8 +54,7 @@ def _unexplained(ranks: np.ndarray, blocks: np.ndarray) -> np.ndarray:
     while (key := next((k for k in unused if _is_sort_key(ranks[:, k], blocks)), None)) is not None:
         blocks = np.r_[0, np.cumsum((np.diff(blocks) != 0) | (np.diff(ranks[:, key]) != 0))]
         unused.remove(key)
-    sizes = np.bincount(blocks)[blocks]
-    rest = ranks - np.column_stack([np.bincount(blocks, each)[blocks] / sizes for each in ranks.T])
+    rest = ranks - group_means(ranks, blocks)[blocks]
     steps = np.diff(rest, axis=0)[np.diff(blocks) == 0]
     keys = rest[:, (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)]
     return rest - keys @ np.linalg.lstsq(keys, rest, rcond=None)[0]

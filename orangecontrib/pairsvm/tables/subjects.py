@@ -12,11 +12,11 @@ from math import ceil
 import numpy as np
 from Orange.data import Table, Variable
 from scipy.sparse import issparse
-from scipy.stats import f, rankdata
+from scipy.stats import f
 from sklearn.metrics import euclidean_distances
 
-from .columns import category_texts, dense
-from .order import NEIGHBOURS, runs_of
+from .columns import category_texts
+from .order import NEIGHBOURS, centred_ranks, group_means, runs_of
 
 # Which parts of a row's id name its subject: how many to skip at the start, and minus how many at
 # the end. It is empty if the whole text does. Where it is None, it is guessed from the table.
@@ -25,7 +25,7 @@ Stem = tuple[int, ...]
 AUTO = "auto"
 FOLD_PREFIX = "Fold by "  # of the column that Data with Folds adds
 PROBES = 7  # rows that a glance takes
-COMPARED = 60  # columns; and rows, ten times as many
+COMPARED = 600  # rows, each with ten times as many others
 MANY_GROUPS = 10  # fewer need a telling name
 FEW_COLUMNS = 3  # as a true feature may sway, so that its rows also resemble each other
 
@@ -322,10 +322,7 @@ class Resemblance:
     def _ranks(self) -> np.ndarray:
         features = self._data.domain.attributes
         others = [k for k, feature in enumerate(features) if feature.name != self._variable.name]
-        X = self._data.X[:, others[:: 1 + len(others) // COMPARED]][self.rows]
-        X = rankdata(dense(X), axis=0, nan_policy="omit")
-        ranks = np.ma.masked_invalid(X)
-        return (ranks - ranks.mean(axis=0)).filled(0)
+        return centred_ranks(self._data, self.rows, others)
 
     def shares(self, labels: np.ndarray) -> np.ndarray:
         """For each column that varies within classes, the share of that which lies between groups.
@@ -334,7 +331,7 @@ class Resemblance:
         and 1 only for a column that is fixed within each group. Groups with numbers are compared
         with the next of their class: neighbouring doses or hours are alike, and subjects are not.
         """
-        ranks = _scaled(self._ranks - _means(self._ranks, self.classes)[self.classes])
+        ranks = _scaled(self._ranks - group_means(self._ranks, self.classes)[self.classes])
         # A cell has one group's rows of one class.
         span = len(self._data)
         cells, cell_of, sizes = np.unique(
@@ -344,7 +341,7 @@ class Resemblance:
         free_between, free_within = has_next.sum(), len(labels) - len(cells)
         if not (free_between and free_within and ranks.size):
             return np.zeros(ranks.shape[1])
-        means, are_ordered = _means(ranks, cell_of), self._variable.is_continuous
+        means, are_ordered = group_means(ranks, cell_of), self._variable.is_continuous
         squares = np.diff(means, axis=0)[has_next] ** 2 / 2 if are_ordered else means**2
         between = squares.sum(axis=0) / free_between
         within = ((ranks - means[cell_of]) ** 2).sum(axis=0) / free_within
@@ -363,15 +360,13 @@ class Resemblance:
         Worse, that is, than with groups that are dealt at random within each class. What is fixed
         within groups, as a product's price, is left out.
         """
-        varies = np.ptp(self._ranks - _means(self._ranks, labels)[labels], axis=0) > 1e-6
+        varies = np.ptp(self._ranks - group_means(self._ranks, labels)[labels], axis=0) > 1e-6
         if not varies.any():
             return False
         X, y = _scaled(self._ranks[:, varies]), self.classes
         shuffled, dealt = np.random.default_rng(0).permutation(len(y)), np.empty_like(labels)
-        dealt[shuffled[np.argsort(y[shuffled], kind="stable")]] = labels[
-            np.argsort(y, kind="stable")
-        ]
-        tested, others = shuffled[: 10 * COMPARED], shuffled[: 100 * COMPARED]
+        dealt[shuffled[y[shuffled].argsort(kind="stable")]] = labels[y.argsort(kind="stable")]
+        tested, others = shuffled[:COMPARED], shuffled[: 10 * COMPARED]
         distances = euclidean_distances(X[tested], X[others])
         nearest = [
             np.where(groups[tested, None] == groups[others], np.inf, distances).argmin(axis=1)
@@ -384,9 +379,3 @@ class Resemblance:
 def _scaled(X: np.ndarray) -> np.ndarray:
     spreads = X.std(axis=0)
     return X[:, spreads > 1e-6] / spreads[spreads > 1e-6]
-
-
-def _means(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    sums = np.zeros((labels.max() + 1, X.shape[1]))
-    np.add.at(sums, labels, X)
-    return sums / np.bincount(labels)[:, None]

@@ -2,7 +2,7 @@
 
 import numpy as np
 from Orange.classification import Learner
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..core.data.folds import USUAL_FOLDS
@@ -60,9 +60,9 @@ def ranked_labels(record: HeldOut, data: Table, callback: ProgressCallback | Non
     found, classes = np.where(tested[:, None] < 0, np.nan, found[tested]), folds.classes[tested]
     own = found[np.arange(len(rows)), classes]
     likelier = np.where(np.isnan(own), np.nan, np.take(record.classes, found.argmax(axis=1)))
-    ranked = _with_columns(
-        data[rows], np.column_stack([rows + 1, likelier, own, found.max(axis=1)])
-    )
+    ranked, values = data[rows], (rows + 1, likelier, own, found.max(axis=1))
+    for variable, column in zip(_added_variables(data.domain), values, strict=True):
+        ranked = ranked.add_column(variable, column, to_metas=True)
     return ranked[np.argsort(own, kind="stable")]
 
 
@@ -85,16 +85,10 @@ def _at_equal_shares(probabilities: np.ndarray, classes: np.ndarray) -> np.ndarr
     return found
 
 
-def _with_columns(data: Table, values: np.ndarray) -> Table:
-    domain = data.domain
+def _added_variables(domain: Domain) -> list[Variable]:
     row, likelier, *others = get_unique_names(domain, list(COLUMNS))
-    added = [
+    return [
         ContinuousVariable(row, number_of_decimals=0),
         DiscreteVariable(likelier, values=domain.class_var.values),
         *(ContinuousVariable(each, number_of_decimals=3) for each in others),
     ]
-    wider = data.transform(Domain(domain.attributes, domain.class_vars, [*domain.metas, *added]))
-    wider = wider.copy()
-    with wider.unlocked(wider.metas):
-        wider.metas[:, -len(added) :] = values
-    return wider
