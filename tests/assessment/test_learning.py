@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from Orange.classification import KNNLearner, LogisticRegressionLearner, MajorityLearner
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Table
 from sklearn.neighbors import NearestCentroid
 
 from orangecontrib.pairsvm.assessment import outlook
@@ -110,3 +110,14 @@ def test_more_noise_is_seldom_said_to_help():
 def test_a_curve_that_has_levelled_off_needs_no_more_rows():
     (curve,) = learning_curves(table(*two_clouds(0, 1000, 2, shift=2)), [Centroids()])
     assert outlook.verdict(curve) == outlook.UNLIKELY
+
+
+def test_the_method_names_a_left_out_column_without_comparing_all_pairs_of_columns(monkeypatch):
+    data = table(*two_clouds(0, 60, 300))
+    data = data.add_column(ContinuousVariable("row"), np.argsort(np.argsort(data.Y)))
+    study = Study(data, [Centroids()])
+    list(study.steps())
+    (curve,), compared = study.curves(), []
+    monkeypatch.setattr(ContinuousVariable, "__eq__", lambda *pair: compared.append(pair))
+    assert "No learner sees 'row'." in outlook.method(study, curve)
+    assert len(compared) <= 301

@@ -15,6 +15,7 @@ from ..core.validation.intervals import UNKNOWN, Figure
 from ..core.validation.outer import OuterFolds, inner_cv
 from ..core.workers import ProgressCallback, progress_between
 from ..learner import PerPairSFSLearner
+from ..tables.concerns import Concern
 from ..tables.held_out import HeldOut
 from ..tables.order import NEIGHBOURS
 from ..tables.settled import Settled
@@ -124,7 +125,7 @@ def learning_curves(data: Table, learners: Sequence[Learner]) -> list[LearningCu
     return study.curves()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sampler:
     """Nested, stratified shares of each fold's training rows. None splits a unit."""
 
@@ -171,17 +172,18 @@ class Study:
         ours = (each for each in self.learners if isinstance(each, PerPairSFSLearner))
         self._settler = next(ours, PerPairSFSLearner())
         settled = self._settler.settled(data)
-        self._usual = self.sampler = Sampler(settled)
-        self._stricter = {concern: Sampler(each) for concern, each in settled.stricter().items()}
+        self._samplers: dict[Concern | None, Sampler] = {None: Sampler(settled)}  # the usual test
+        self._samplers |= {concern: Sampler(each) for concern, each in settled.stricter().items()}
+        self.sampler = self._samplers[None]
         self.flattered: tuple[int, Validation] | None = None  # a learner, and its usual test
-        self._whole: dict[int, dict[int, HeldOut]] = {}  # by learner, and by the sampler's id
+        self._whole: dict[int, dict[Sampler, HeldOut]] = {}  # by learner
         self._smaller: list[dict[int, Validation]] = [{} for _ in self.learners]
         self._faults: dict[int, str] = {}
 
     def steps(self, callback: ProgressCallback | None = None) -> Iterator[None]:
         """Yields after each point. `callback` cancels by raising, from then on."""
         points = list(product((1.0, *SHARES), range(len(self.learners))))
-        costs = [share if share < 1 else 1 + len(self._stricter) for share, _ in points]
+        costs = [share if share < 1 else len(self._samplers) for share, _ in points]
         ends = (np.cumsum([0, *costs]) / (sum(costs) or 1)).tolist()
         for (share, place), start, end in zip(points, ends, ends[1:], strict=False):
             if place in self._faults:
@@ -201,11 +203,12 @@ class Study:
             yield
 
     def _test_whole(self, place: int, callback: ProgressCallback | None) -> None:
-        record = self._record(self._usual, place, 1)
-        record.stricter = {key: self._record(s, place, 1) for key, s in self._stricter.items()}
-        records = {id(self._stricter[key]): each for key, each in record.stricter.items()}
-        test = _checked(record.validation(callback))
-        self._whole[place] = records | {id(self._usual): record}
+        records = {each: self._record(each, place, 1) for each in self._samplers.values()}
+        usual = records[self._samplers[None]]
+        usual.stricter = {key: records[each] for key, each in self._samplers.items() if key}
+        if not (test := usual.validation(callback)).tested_rows:
+            raise ValueError(test.fault or "No row could be tested.\nAdd rows of each class.")
+        self._whole[place] = records
         if not test.stricter:
             return
         lowest = test.stricter[0]
@@ -213,8 +216,8 @@ class Study:
             self.flattered = place, test
             self.sampler = next(
                 sampler
-                for concern, sampler in self._stricter.items()
-                if concern.kind == lowest.kind and lowest.column in concern.columns
+                for concern, sampler in self._samplers.items()
+                if concern and concern.kind == lowest.kind and lowest.column in concern.columns
             )
 
     def _test_share(self, place: int, share: float, callback: ProgressCallback | None) -> None:
@@ -230,9 +233,7 @@ class Study:
             if learner is self._settler:
                 return settled.learner_for(rows)(settled.cases[rows], callback)
             if isinstance(learner, PerPairSFSLearner):
-                shared = {
-                    key: settled.learner.params[key] for key in ("group_by", "accept_misread")
-                }
+                shared = {k: settled.learner.params[k] for k in ("group_by", "accept_misread")}
                 own = learner.with_params(cv=inner_cv(learner.params["cv"], rows), **shared)
                 return own(settled.cases[rows], callback)
             return learner(settled.cases[rows])
@@ -246,7 +247,7 @@ class Study:
     def _curve(self, place: int) -> LearningCurve:
         sampler, tests, fault = self.sampler, {}, self._faults.get(place, "")
         if place in self._whole:
-            whole = self._whole[place][id(sampler)].validation()
+            whole = self._whole[place][sampler].validation()
             tests = self._smaller[place] | {sampler.size(1): whole}
             # A size at which some fold failed does not compare with the others.
             tests = {n: t for n, t in tests.items() if 0 < t.tested_rows == whole.tested_rows}
@@ -255,9 +256,3 @@ class Study:
         learner = self.learners[place]
         is_ours = isinstance(learner, PerPairSFSLearner)
         return LearningCurve(learner.name, size, sampler.subjects, tests, fault, is_ours)
-
-
-def _checked(test: Validation) -> Validation:
-    if not test.tested_rows:
-        raise ValueError(test.fault or "No row could be tested.\nAdd rows of each class.")
-    return test

@@ -68,8 +68,8 @@ def caution(study: Study) -> str:
 
 def method(study: Study, curve: LearningCurve) -> str:
     settled, folds = study.sampler.settled, curve.tests[curve.rows[-1]].folds
-    used = settled.table.domain.attributes
-    unused = [v for v in study.data.domain.attributes if v not in used and v.name != curve.subjects]
+    used = {curve.subjects, *(variable.name for variable in settled.table.domain.attributes)}
+    unused = [variable for variable in study.data.domain.attributes if variable.name not in used]
     sentences = [
         f"Each point is a test in {counted(folds, 'fold')}, which learn from a share of their "
         f"training {noun(curve)}s, so the last is short of all {curve.table_rows:,}.",
@@ -108,19 +108,17 @@ def _with(size: int, curve: LearningCurve) -> str:
 
 def curves_table(curves: Sequence[LearningCurve]) -> Table:
     """A row for each tested size, and for the forecasts at two and three times the table."""
-    values, names = [], []
+    rows = []
     for curve in curves:
-        own = [(n, *each, 0) for n, each in zip(curve.rows, curve.accuracy, strict=True)]
+        tested = zip(curve.rows, curve.accuracy, strict=True)
+        rows += [[size, *figure, "tested", curve.name] for size, figure in tested]
         sizes = [times * curve.table_rows for times in TIMES if curve.trend()]
-        own += [(size, *curve.forecast(size), 1) for size in sizes]
-        values += own
-        names += [[curve.name]] * len(own)
+        rows += [[size, *curve.forecast(size), "forecast", curve.name] for size in sizes]
     columns = [
         ContinuousVariable(f"{noun(curves[0]).capitalize()}s", number_of_decimals=0),
         *(ContinuousVariable(n, number_of_decimals=3) for n in ("Accuracy", "Low", "High")),
         DiscreteVariable("Kind", values=("tested", "forecast")),
     ]
-    domain = Domain(columns, metas=[StringVariable("Learner")])
-    table = Table.from_numpy(domain, np.array(values, float), metas=np.array(names, object))
+    table = Table.from_list(Domain(columns, metas=[StringVariable("Learner")]), rows)
     table.name = "Learning curves"
     return table

@@ -223,9 +223,8 @@ def _answers(
         probabilities = predicted[:, None] == np.arange(len(labels))
     else:
         probabilities = results.probabilities[index]
-    is_class = class_indices(classes, labels, np.arange(len(labels)))[:, None] == range(
-        len(classes)
-    )
+    indices = class_indices(classes, labels, np.arange(len(labels)))
+    is_class = indices[:, None] == np.arange(len(classes))
     return probabilities @ is_class, class_indices(classes, labels, predicted)
 
 
