@@ -58,7 +58,7 @@ class TestLearningCurve(WidgetCase):
         learner = Stalling()
         self.feed(self.inputs.learner, learner, 1)
         self.feed(self.inputs.data, Table("iris"))
-        wait_until(lambda: self.widget.view.plot_view.plot is not None)
+        wait_until(lambda: self.widget.plot_view.plot is not None)
         assert self.widget.found.curves[0].rows == [120]
         self.widget.button.click()
         learner.released.set()

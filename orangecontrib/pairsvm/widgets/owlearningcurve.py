@@ -3,8 +3,8 @@
 from html import escape
 from typing import NamedTuple
 
-from AnyQt.QtCore import QRect, QSize
-from AnyQt.QtWidgets import QGraphicsScene
+from AnyQt.QtCore import QEvent, QRect, QSize, Qt
+from AnyQt.QtWidgets import QGraphicsScene, QLabel, QTextBrowser
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
@@ -17,12 +17,13 @@ from ..assessment.learning import LearningCurve, Study
 from ..learner import PerPairSFSLearner
 from ..tables.phrases import quoted
 from .common.background import BackgroundMixin, progress_of, publish
-from .common.controls import open_large
+from .common.controls import open_large, splitter
 from .common.images import ExportMixin, Paper, picture_html
+from .common.plot import PlotView
 from .common.rich_text import paragraphs
-from .common.style import Style
+from .common.style import Style, changes_look
 from .common.text import failure_text, text_message
-from .learningcurve.view import CurvesView, curves_plot, figures_html
+from .learningcurve.view import curves_plot, figures_html
 
 FIGURE = QRect(0, 0, 620, 380)
 
@@ -63,14 +64,19 @@ class OWLearningCurve(BackgroundMixin, ExportMixin, OWWidget):
         failed = text_message()
         flattered = text_message()
 
+    found = Found([])
+
     def __init__(self) -> None:
         BackgroundMixin.__init__(self)
         OWWidget.__init__(self)
         self.data: Table | None = None
         self.learners: list[Learner | None] = []
-        self.found = Found([])
-        self.view = CurvesView()
-        self.mainArea.layout().addWidget(self.view)
+        self.headline = QLabel(wordWrap=True, alignment=Qt.AlignTop, textFormat=Qt.RichText)
+        self.plot_view, self.figures = PlotView(), QTextBrowser()
+        self.plot_view.setMinimumSize(260, 170)
+        self.body = splitter(Qt.Vertical, self.plot_view, self.figures, sizes=[390, 250])
+        self.mainArea.layout().addWidget(self.headline)
+        self.mainArea.layout().addWidget(self.body, stretch=1)
         row = gui.hBox(self.mainArea)
         gui.rubber(row)
         self.button = gui.button(row, self, "Stop", callback=self._stop_or_start, autoDefault=False)
@@ -130,8 +136,22 @@ class OWLearningCurve(BackgroundMixin, ExportMixin, OWWidget):
         faults = [f"{quoted([c.name])} failed. {c.fault}" for c in found.curves if c.fault]
         self.Warning.failed("\n\n".join(faults), shown=bool(faults))
         self.Warning.flattered(found.caution, shown=bool(found.caution))
-        context = "\n".join(filter(None, [context, found.caution]))
-        self.view.present(headline, context, found.curves, found.method)
+        title = f"<p><big><b>{escape(headline)}</b></big></p>" * bool(headline)
+        self.headline.setText(title + paragraphs(*context.split("\n"), found.caution))
+        self._draw()
+
+    def _draw(self) -> None:
+        (curves, _, method), look = self.found, Style.of(self)
+        best = outlook.best(curves)
+        self.body.setVisible(best is not None)
+        self.plot_view.show_plot(curves_plot(curves, look) if best else None)
+        tables = figures_html(curves, best, look) if best and method else ""
+        self.figures.setHtml(tables + paragraphs(method, ink=look.faint))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if changes_look(event) and self.found.curves:
+            self._draw()
 
     def on_partial_result(self, found: Found) -> None:  # type: ignore[override]
         self._show(found, "Testing...", "Each learner learns from all rows first, then from fewer.")
@@ -159,15 +179,11 @@ class OWLearningCurve(BackgroundMixin, ExportMixin, OWWidget):
         return paper
 
     def send_report(self) -> None:
-        curves, caution, method = self.found
+        curves, _, method = self.found
         if not (method and (best := outlook.best(curves))):
             return
-        answer = f"<p><b>{escape(outlook.headline(best))}</b></p>"
-        answer += paragraphs(
-            outlook.expectation(best),
-            caution,
-            str(self.Warning.failed) * any(c.fault for c in curves),
-        )
+        faults = str(self.Warning.failed) * self.Warning.failed.is_shown()
+        answer = self.headline.text() + paragraphs(faults)
         self.report_raw(outlook.QUESTION, answer + picture_html(self.scene))
         self.report_raw("Figures", figures_html(curves, best, Style.on_paper(self.font())))
         self.report_raw("Methods", paragraphs(method))

@@ -1,20 +1,17 @@
-"""The answer, the curves and their figures: on screen and as HTML."""
+"""The curves as a plot, and their figures as HTML."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from AnyQt.QtCore import QEvent, Qt
 from AnyQt.QtGui import QColor
-from AnyQt.QtWidgets import QLabel, QTextBrowser, QVBoxLayout, QWidget
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
 from ...assessment import outlook
 from ...assessment.learning import FURTHEST, LearningCurve
 from ...tables.phrases import counted, percent, with_interval
-from ..common.controls import splitter
-from ..common.plot import Plot, PlotView
-from ..common.rich_text import paragraphs, table_html
-from ..common.style import Style, changes_look, faded
+from ..common.plot import Plot
+from ..common.rich_text import table_html
+from ..common.style import Style, faded
 from ..common.text import tooltip
 
 LEAST_HEIGHT = 0.2  # of the range shown, so that noise does not look like a slope
@@ -63,42 +60,3 @@ def _draw(plot: Plot, curve: LearningCurve, colour: QColor, opacity: float) -> n
 def figures_html(curves: Sequence[LearningCurve], best: LearningCurve, look: Style) -> str:
     tables = outlook.learner_lines(curves), outlook.class_lines(best)
     return "".join(table_html(titles, lines, look, is_wide=True) for titles, *lines in tables)
-
-
-class CurvesView(QWidget):
-    _shown: tuple[str, str, Sequence[LearningCurve], str] | None = None
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.headline, self.context = (
-            QLabel(wordWrap=True, textFormat=Qt.PlainText, alignment=Qt.AlignTop) for _ in range(2)
-        )
-        self.plot_view, self.figures = PlotView(), QTextBrowser()
-        self.plot_view.setMinimumSize(260, 170)
-        self._body = splitter(Qt.Vertical, self.plot_view, self.figures, sizes=[390, 250])
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 4, 4, 0)
-        layout.addWidget(self.headline)
-        layout.addWidget(self.context)
-        layout.addWidget(self._body, stretch=1)
-
-    def present(
-        self, headline: str, context: str, curves: Sequence[LearningCurve] = (), method: str = ""
-    ) -> None:
-        """There is no `method`, and no table, while points are still coming."""
-        self._shown, look = (headline, context, curves, method), Style.of(self)
-        look.bold.setPointSizeF(look.font.pointSizeF() * 1.2)
-        self.headline.setFont(look.bold)
-        self.headline.setText(headline)
-        self.headline.setVisible(bool(headline))
-        self.context.setText(context)
-        best = outlook.best(curves)
-        self._body.setVisible(best is not None)
-        self.plot_view.show_plot(curves_plot(curves, look) if best else None)
-        tables = figures_html(curves, best, look) if best and method else ""
-        self.figures.setHtml(tables + paragraphs(method, ink=look.faint))
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if changes_look(event) and self._shown:
-            self.present(*self._shown)
