@@ -1,5 +1,6 @@
 """All the learners in one Results, the best first."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +53,7 @@ class Ranking:
         self.answers = [tests[place].validation for place in places]
         self.classes = [name for name, units in self.answers[0].class_units.items() if units]
         mask = contest.behind([*map(contest.accuracy_ratio, self.answers)], self.test.is_resampled)
+        self.in_class = cache(self._in_class)
         self.learners = [
             Ranked(
                 place,
@@ -70,15 +72,23 @@ class Ranking:
         largest = float(totals.max() / totals.sum())
         return {"accuracy": largest, "balanced_accuracy": 1 / len(self.classes), "auc": 0.5}[score]
 
-    def in_class(self, name: str, score: str) -> list[ClassScore]:
+    def _in_class(self, name: str, score: str) -> list[ClassScore]:
         """In the order of `learners`. The score is "recall", "precision" or "f1"."""
         ratios = [contest.class_ratio(a, a.classes.index(name), score) for a in self.answers]
         mask = contest.behind(ratios, self.test.is_resampled, contests=len(self.classes))
         figures = (contest.class_figure(ratio, name, score) for ratio in ratios)
         return list(map(ClassScore, figures, mask))
 
-    def disputed(self, pair: tuple[int, int], name: str | None, score: str) -> Table | None:
-        """The rows that only one of two `learners` gets right, in a class's score or in all."""
+    def disputed(self, own: int, name: str | None, score: str) -> Table | None:
+        """The rows that only one of `learners` or the best other gets right, in a class or in all.
+
+        The last meta names the right one: its first value is the other learner.
+        """
+        order = list(range(len(self.learners)))
+        if name is not None:
+            values = [each.figure.value for each in self.in_class(name, score)]
+            order = np.argsort(np.negative(values), kind="stable").tolist()
+        pair = next(k for k in order if k != own), own
         data, (first, second) = self.test.data, (self.answers[k] for k in pair)
         if data is None:
             return None

@@ -13,7 +13,7 @@ from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.widget import Input, Output, OWWidget
 
 from ..assessment import ranking_text
-from ..assessment.ranking import ClassScore, Ranking
+from ..assessment.ranking import Ranking
 from ..assessment.ranking_text import CLASS_SCORES, SCORES
 from ..tables.phrases import counted, quoted
 from .common.background import BackgroundMixin, progress_of
@@ -26,18 +26,16 @@ from .common.text import text_message
 from .common.tiles import TileView
 from .comparelearners import views
 
-ByScore = dict[str, dict[str, list[ClassScore]]]  # and then by class
 PAGE_WIDTH = 620
 
 
-def run(results: Results, group_by: str | None, state: TaskState) -> tuple[Ranking, ByScore]:
+def run(results: Results, group_by: str | None, state: TaskState) -> Ranking:
     ranking, report = Ranking(results, group_by), progress_of(state)
-    scores: ByScore = {score: {} for score in CLASS_SCORES}
     for done, name in enumerate(ranking.classes):
         report(done / len(ranking.classes), "Comparing")
-        for score, by_class in scores.items():
-            by_class[name] = ranking.in_class(name, score)
-    return ranking, scores
+        for score in CLASS_SCORES:
+            ranking.in_class(name, score)  # it keeps them
+    return ranking
 
 
 class OWCompareLearners(BackgroundMixin, ExportMixin, OWWidget):
@@ -75,7 +73,6 @@ class OWCompareLearners(BackgroundMixin, ExportMixin, OWWidget):
         BackgroundMixin.__init__(self)
         OWWidget.__init__(self)
         self.results: Results | None = None
-        self.class_scores: ByScore = {}
         self.headline = QLabel(textFormat=Qt.RichText, wordWrap=True)
         self.headline.setTextInteractionFlags(Qt.TextSelectableByMouse)
         self.footer = QLabel(textFormat=Qt.PlainText, wordWrap=True)
@@ -146,9 +143,8 @@ class OWCompareLearners(BackgroundMixin, ExportMixin, OWWidget):
         self.Error.no_ranking(ex)
         self._clear(str(ex))
 
-    def on_done(self, result: tuple[Ranking, ByScore]) -> None:
-        self.ranking, self.class_scores = result
-        cautions = ranking_text.cautions(self.ranking)
+    def on_done(self, ranking: Ranking) -> None:  # type: ignore[override]
+        self.ranking, cautions = ranking, ranking_text.cautions(ranking)
         self.Warning.caution("\n".join(cautions), shown=bool(cautions))
         self._show()
         self.Outputs.scores.send(ranking_text.scores_table(self.ranking))
@@ -161,7 +157,7 @@ class OWCompareLearners(BackgroundMixin, ExportMixin, OWWidget):
         self.plot_view.show_plot(views.interval_plot(ranking, self.score, look))
         self.table.show_grid(views.learners_grid(ranking, look))
         self.table.resizeColumnsToContents()
-        self.tiles.show_grid(views.ClassesGrid(ranking, self.class_scores[self.class_score], look))
+        self.tiles.show_grid(views.ClassesGrid(ranking, self.class_score, look))
         self._send_rows(ranking)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -185,17 +181,11 @@ class OWCompareLearners(BackgroundMixin, ExportMixin, OWWidget):
         rows, text = None, "Click a learner or a cell for the rows on which it and the best differ."
         if len(names) == 1:
             text = "Connect more learners to Test & Score to compare them."
-        elif chosen:
-            order = list(range(len(names)))
-            if name is not None:
-                values = [each.figure.value for each in self.class_scores[self.class_score][name]]
-                order = np.argsort(np.negative(values), kind="stable").tolist()
-            pair = next(k for k in order if k != chosen[0]), chosen[0]
-            if (rows := ranking.disputed(pair, name, self.class_score)) is not None:
-                counts = np.bincount(rows.metas[:, -1].astype(int), minlength=2)
-                rival, own = (quoted([names[k]]) for k in pair)
-                text = f"Sent: {counted(counts[0], 'row')} where {rival} is right and {own} wrong, "
-                text += f"and {counts[1]:,} the other way round."
+        elif chosen and (rows := ranking.disputed(chosen[0], name, self.class_score)) is not None:
+            counts = np.bincount(rows.metas[:, -1].astype(int), minlength=2)
+            rival, own = (quoted([each]) for each in rows.domain.metas[-1].values)
+            text = f"Sent: {counted(counts[0], 'row')} where {rival} is right and {own} wrong, "
+            text += f"and {counts[1]:,} the other way round."
         self.footer.setText(text)
         self.Outputs.selected_data.send(rows or None)
 
@@ -213,7 +203,7 @@ class OWCompareLearners(BackgroundMixin, ExportMixin, OWWidget):
         look = Style.on_paper(self.font())
         if self.tabs.currentIndex() == 0:
             return self._figure(ranking, look)
-        paper, grid = Paper(), views.ClassesGrid(ranking, self.class_scores[self.class_score], look)
+        paper, grid = Paper(), views.ClassesGrid(ranking, self.class_score, look)
         picture = self.tiles.picture(grid, look, len(grid.rows))
         paper.addItem(picture)
         size = picture.boundingRect().toRect()
@@ -233,7 +223,7 @@ class OWCompareLearners(BackgroundMixin, ExportMixin, OWWidget):
         figure = picture_html(self._figure(ranking, look))
         caption = paragraphs("In brackets: 95% intervals.")
         self.report_raw("Results", _answer_html(ranking, look) + table + caption + figure)
-        grid = views.ClassesGrid(ranking, self.class_scores[self.class_score], look)
+        grid = views.ClassesGrid(ranking, self.class_score, look)
         table = columns_html([*grid.heads, *grid.columns], grid.rows, look)
         self.report_raw("Classes", table + self._classes_caption())
         self.report_raw("Methods", paragraphs(ranking_text.methods(ranking)))

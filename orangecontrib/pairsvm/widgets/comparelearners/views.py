@@ -6,7 +6,7 @@ import numpy as np
 from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QMouseEvent, QPen
 
-from ...assessment.ranking import ClassScore, Ranking
+from ...assessment.ranking import Ranking
 from ...assessment.ranking_text import SCORES, VERDICTS, figure_text, verdict
 from ...tables.phrases import percent
 from ..common.plot import Plot, PlotView
@@ -71,9 +71,10 @@ def learners_grid(ranking: Ranking, look: Style) -> Grid:
 class ClassesGrid(Grid):
     """Its rows are the classes' names, and its items a learner's index with such a name."""
 
-    def __init__(self, ranking: Ranking, scores: dict[str, list[ClassScore]], look: Style) -> None:
+    def __init__(self, ranking: Ranking, score: str, look: Style) -> None:
         super().__init__(ranking.classes, row_height=look.row_height)
-        self._scores, self._look, names = scores, look, [each.name for each in ranking.learners]
+        self._scores, self._look = {name: ranking.in_class(name, score) for name in self.rows}, look
+        names = [each.name for each in ranking.learners]
         left = min(max(map(look.width, ["Class", *self.rows])), look.width("m" * 16)) + 2 * PAD
         self.heads = [Column("Class", lambda name: Cell(name, align=Qt.AlignRight), width=left)]
         width = look.width("m" * 10)
