@@ -112,7 +112,6 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.model: PerPairSFSModel | None = None
         self.rows: LabelledRows | None = None
         self.summary: Summary | None = None
-        self.selected: list[PairView] = []
         self._summary_is_sent = False
         self.suspects: Table | None = None
         self.suspect_search = SuspectSearch(self)
@@ -197,13 +196,11 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.commit.now()
 
     def _take_model(self) -> None:
-        if "model" in self._new:
-            self.validation = None
         self.model = None
         with self.Error.wrong_model.catching():
             self.model = None if self.given_model is None else unwrap(self.given_model)
         if "model" in self._new:
-            self.suspects = None
+            self.validation = self.suspects = None
             self.Information.labels_unchecked.clear()
             self.Outputs.suspect_labels.send(None)
             self.suspect_search.look_in(self.model)
@@ -314,12 +311,15 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.view = name
         self.sidebar.enable_for(name)
 
+    @property
+    def selected(self) -> list[PairView]:
+        return self.panel.selected
+
     def _restore_selection(self) -> None:
-        self.selected = self.summary.pairs_named(self.selection) if self.summary else []
-        self.panel.select_pairs(self.selected)
+        self.panel.select_pairs(self.summary.pairs_named(self.selection) if self.summary else [])
 
     def _on_selection(self, pairs: list[PairView]) -> None:
-        self.selected, self.selection = pairs, [pair.key for pair in pairs]
+        self.selection = [pair.key for pair in pairs]
         self.commit.deferred()
 
     @gui.deferred
@@ -355,5 +355,5 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         if summary := self.summary:
             names = [("Model", summary.model.name), ("Target", summary.target.name)]
             self.report_items([(label, escape(name)) for label, name in names])
-            for title, html in report_of(self.panel, summary, self.selected[::-1]).items():
+            for title, html in report_of(self.panel, summary).items():
                 self.report_raw(title, html)

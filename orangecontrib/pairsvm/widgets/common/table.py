@@ -165,6 +165,10 @@ class TableView(QTableView):
     def grid(self) -> Grid:
         return self.model().grid
 
+    @property
+    def selects_rows(self) -> bool:
+        return self.selectionBehavior() == self.SelectRows
+
     def show_grid(self, grid: Grid) -> None:
         """Keeps the sorting, and the selection of the items that it still has."""
         model, header = self.model(), self.horizontalHeader()
@@ -189,7 +193,7 @@ class TableView(QTableView):
         """Without announcing it."""
         self.selected, model, selection = list(items), self.model(), QItemSelection()
         command, self._is_quiet = QItemSelectionModel.ClearAndSelect, True
-        if self.selectionBehavior() == QTableView.SelectRows:
+        if self.selects_rows:
             command |= QItemSelectionModel.Rows
         if shown := [self.grid.positions[item] for item in items if item in self.grid.positions]:
             rows, columns = np.transpose(shown)
@@ -211,8 +215,7 @@ class TableView(QTableView):
         self.verticalHeader().viewport().update()
         if self._is_quiet:
             return
-        model, current = self.model(), self.currentIndex()
-        by_rows = self.selectionBehavior() == QTableView.SelectRows
+        model, current, by_rows = self.model(), self.currentIndex(), self.selects_rows
         cells = [
             (row, column)
             for block in self.selectionModel().selection()

@@ -83,10 +83,6 @@ class TileView(TableView):
         self.setVerticalHeader(_Header(Qt.Vertical, self))
         self._corner, self.look = _Corner(self), Style.of(self)
 
-    @property
-    def selects_rows(self) -> bool:
-        return self.selectionBehavior() == self.SelectRows
-
     def room(self) -> QSize:
         bar = self.style().pixelMetric(QStyle.PM_ScrollBarExtent) + 2 * self.frameWidth() + 1
         return self.size() - QSize(bar, bar)

@@ -34,7 +34,7 @@ class MapArea(QSplitter):
         super().__init__(Qt.Vertical, childrenCollapsible=False)
         self.summary: Summary | None = None
         self._narrowing = Narrowing([], [])
-        self._selected: list[PairView] = []
+        self.selected: list[PairView] = []
         self.headline = Headline()
         self.legend = QLabel(textFormat=Qt.RichText)
         self.legend.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
@@ -46,7 +46,8 @@ class MapArea(QSplitter):
         }
         for name, view in self.views.items():
             self.tabs.addTab(view, name.capitalize())
-            view.items_selected.connect(self._on_selection)
+            view.items_selected.connect(self._take_selection)
+            view.items_selected.connect(self.pairs_selected)
             view.laid_out.connect(self._update_legend)
         self.tabs.currentChanged.connect(self._on_tab)
 
@@ -91,9 +92,8 @@ class MapArea(QSplitter):
         self._fill_view()
 
     def select_pairs(self, pairs: Sequence[PairView]) -> None:
-        self._selected = list(pairs)
         self.view.select(pairs)
-        self._show_detail()
+        self._take_selection(pairs)
 
     def _fill_view(self) -> None:
         """Hidden views stay empty: with thousands of pairs, each takes a while to lay out."""
@@ -102,18 +102,13 @@ class MapArea(QSplitter):
             view.show_summary(shown, self._narrowing)
         self._sharing.start()
 
-    def _show_detail(self) -> None:
-        pair = self._selected[-1] if self._selected else None
-        self.detail.show_pair(self.summary, pair, self._narrowing.details)
-
-    def _on_selection(self, pairs: list[PairView]) -> None:
-        self._selected = pairs
-        self._show_detail()
-        self.pairs_selected.emit(pairs)
+    def _take_selection(self, pairs: Sequence[PairView]) -> None:
+        self.selected = list(pairs)
+        self.detail.show_pair(self.summary, pairs[-1] if pairs else None, self._narrowing.details)
 
     def _on_tab(self, tab: int) -> None:
         self._fill_view()
-        self.view.select(self._selected)
+        self.view.select(self.selected)
         self.view_chosen.emit(list(self.views)[tab])
 
     def _update_legend(self) -> None:

@@ -77,11 +77,11 @@ def picture_of(
     return scene, caption
 
 
-def report_of(area: MapArea, summary: Summary, selected: list[PairView]) -> dict[str, str]:
+def report_of(area: MapArea, summary: Summary) -> dict[str, str]:
     style = Style.on_paper(area.font())
     found = {"Map": f"<p>{whole_html(summary, style)}</p>{_map_html(area, summary)}"}
-    if selected:
-        found["Selected"] = _selected_html(area, summary, selected)
+    if area.selected:
+        found["Selected"] = _selected_html(area, summary)
     found["Methods"] = paragraphs(methods(summary), CITATION)
     pairs = summary.hardest_first
     table = columns_html(columns_of(MapStyle(style, summary)), pairs[:REPORTED_ROWS], style)
@@ -98,17 +98,17 @@ def _map_html(area: MapArea, summary: Summary) -> str:
     return _within_size(html, scene) + _caption_html(summary, captions)
 
 
-def _selected_html(area: MapArea, summary: Summary, selected: list[PairView]) -> str:
+def _selected_html(area: MapArea, summary: Summary) -> str:
     """Each pair has its own picture, so that none is drawn in vain when the room runs out."""
     stories, pictures, captions = [], "", []
-    for pair in selected[:REPORTED_PAIRS]:
+    for pair in area.selected[::-1][:REPORTED_PAIRS]:
         scene, own_captions = picture_of(area, False, [pair])
         pictures += (html := _within_size(picture_html(scene), scene))
         captions += own_captions
         stories.append(" ".join([f"{pair.title}.", *pair_text.story(summary, pair)]))
         if len(pictures) + len(html) > PICTURE_SIZE:  # the next will be about as large
             break
-    rest = more(len(selected) - len(stories), ALL_PAIRS)
+    rest = more(len(area.selected) - len(stories), ALL_PAIRS)
     return paragraphs(*stories) + pictures + _caption_html(summary, captions) + rest
 
 
