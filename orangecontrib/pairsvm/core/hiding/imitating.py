@@ -14,8 +14,8 @@ from ..svm.sums import kernel_sums
 from ..workers import Workers
 from .rounding import coarse
 
-MOST_MEANS, SPARE_MEANS, MEANS_PER_VECTOR = 300, 20, 2  # for all of a pair's SVMs together
-MOST_JITTERED, JITTERED_PER_MEAN = 450, 2  # rows, likewise
+MOST_MEANS, SPARE_MEANS, MEANS_PER_VECTOR = 480, 20, 2  # for all of a pair's SVMs together
+MOST_JITTERED, JITTERED_PER_MEAN = 800, 2  # rows, likewise
 MOST_LINEAR_MEANS = 1500
 ROUNDING = 1e-5  # of single precision, with a margin
 
@@ -139,7 +139,7 @@ def _probes(rows: np.ndarray, is_own: np.ndarray, count: int) -> np.ndarray:
     own, others = (random.permutation(np.flatnonzero(mask)) for mask in (is_own, ~is_own))
     # The difference of two rows is a likely way for a new one to differ.
     first, second, third = own[random.integers(len(own), size=(3, count))]
-    probes = rows.take(np.concatenate([first, own[: count // 2], others[: count // 2]]), axis=1)
+    probes = rows.take(np.concatenate([first, own[:count], others[: count // 2]]), axis=1)
     probes[:, :count] += random.random((count, 1), np.float32) * (
         rows.take(second, 1) - rows.take(third, 1)
     )
