@@ -55,7 +55,7 @@ def _parts(points: np.ndarray, subjects: np.ndarray, rows: np.ndarray) -> Iterat
 def _groups(points: np.ndarray, subjects: np.ndarray) -> list[np.ndarray]:
     """The farthest row and its nearest of other subjects make a group, again and again."""
     squares, total = np.square(points).sum(axis=1) / 2, points.sum(axis=0)
-    is_left, groups = np.ones(len(points), bool), []
+    is_left, groups = np.ones(len(points), bool), list[list[int]]()
     while count := len(points) - FEWEST * len(groups):
         # Half a squared distance, without the term that all rows share.
         farthest = np.where(is_left, squares - points @ (total / count), -np.inf).argmax()
