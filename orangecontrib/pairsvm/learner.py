@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from inspect import Parameter, Signature, signature
 from typing import Any, NoReturn, Self
 
@@ -11,18 +12,18 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 
 from .core import PerPairSFSClassifier
+from .core.at_once import at_once, computed
 from .core.data.folds import restricted
 from .core.options import PAPER
 from .core.svm.jit import is_ready, prepare_in_background
-from .core.validation.figures import Sides, Validation
-from .core.validation.outer import first_fit_share
+from .core.validation.figures import Validation
 from .core.workers import ProgressCallback, progress_between
 from .model import PerPairSFSModel
 from .tables import testing
 from .tables.checks import check_reading, check_table, domain_fault
 from .tables.concerns import Concern
 from .tables.giveaways import row_numbers
-from .tables.held_out import HeldOut
+from .tables.held_out import FITS_SHARE, HeldOut
 from .tables.order import NEIGHBOURS
 from .tables.phrases import quoted
 from .tables.prepare import prepare, with_classes, without_features
@@ -59,7 +60,9 @@ class ValidatingLearner(Learner):
     __returns__ = PerPairSFSModel
     supports_weights = True
 
-    def held_out(self, data: Table, sides: Sequence[Sides] | None = None) -> HeldOut:
+    __call__: Callable[..., PerPairSFSModel]
+
+    def held_out(self, data: Table) -> HeldOut:
         """The record of this recipe on `data`, with no fold fitted yet."""
         raise NotImplementedError
 
@@ -79,9 +82,10 @@ class ValidatingLearner(Learner):
         PerPairSFSModel
             The model that `learner(data)` gives, with its `validation`.
         """
-        share = first_fit_share(len(data))
-        model = self(data, progress_between(progress_callback, 0, share))
-        model.validation = validate(model, progress_between(progress_callback, share, 1))
+        record, fitting = self.held_out(data), progress_between(progress_callback, 0, FITS_SHARE)
+        model, *_ = at_once([partial(self, data), *record.needs()], record.n_jobs, fitting)
+        model.held_out = record
+        model.validation = validate(model, progress_between(progress_callback, FITS_SHARE, 1))
         return model
 
     def fit_storage(self, data: Table) -> PerPairSFSModel:
@@ -217,7 +221,8 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
             "no_guess": tuple(each for each in params["no_guess"] if each not in TABLE_GUESSES),
         }
         classifier = PerPairSFSClassifier(feature_groups=list(features.values()), **keywords)
-        classifier.fit(rows.X, rows.classes, rows.weights, progress_callback, groups=rows.groups)
+        fit = partial(classifier.fit, rows.X, rows.classes, rows.weights, groups=rows.groups)
+        classifier = computed(fit, progress_callback)
         if not classifier.ensemble_.varies:
             raise ValueError(
                 "Every feature is empty or has a single value, so none tells classes apart.\n"
@@ -240,14 +245,13 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
     def held_out(
         self,
         data: Table,
-        sides: Sequence[Sides] | None = None,
         recipe: Callable[["PerPairSFSLearner"], Learner] = lambda learner: learner,
     ) -> HeldOut:
         """`recipe` makes the learner of each fold from this one's."""
         settled = self.settled(data)
-        record = settled.held_out(sides, recipe)
+        record = settled.held_out(recipe)
         for concern, stricter in settled.stricter().items():
-            record.stricter[concern] = stricter.held_out(sides, recipe)
+            record.stricter[concern] = stricter.held_out(recipe)
         return record
 
     def answering(self, concern: Concern) -> Self:
@@ -300,8 +304,7 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
 def held_out_of(model: PerPairSFSModel) -> HeldOut:
     """The one record of a model that `can_retrain`, which all who test it share."""
     if model.held_out is None:
-        sides = [pair.sides for pair in model.ensemble.pairs]
-        model.held_out = model.learner.held_out(model.original_data, sides)
+        model.held_out = model.learner.held_out(model.original_data)
     return model.held_out
 
 
@@ -313,7 +316,10 @@ def validate(
     """Cross-validate the recipe that made `model`, followed by any `change` of its result."""
     record, predictor = held_out_of(model), model.ensemble.predictor
     has_picks = model.ensemble.options.selection != "none" and not change
-    validation = (record.changed(change) if change else record).validation(callback, has_picks)
+    record = record.changed(change) if change else record
+    validation = record.validation(
+        callback, [each.sides for each in model.ensemble.pairs], has_picks
+    )
     if predictor.share_factors is None:
         return validation
     return model.adjusted_test(validation, predictor.class_weights)

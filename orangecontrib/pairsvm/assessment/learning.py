@@ -238,7 +238,8 @@ class Study:
                 return own(settled.cases[rows], callback)
             return learner(settled.cases[rows])
 
-        return replace(settled.held_out(None, lambda own: own), fit=fit, keeps_models=False)
+        n_jobs = settled.n_jobs if learner is self._settler else 1  # others may not bear threads
+        return replace(settled.held_out(), fit=fit, n_jobs=n_jobs, keeps_models=False)
 
     def curves(self) -> list[LearningCurve]:
         """As far as they are known. Nothing is fitted."""

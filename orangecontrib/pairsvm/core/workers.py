@@ -40,6 +40,7 @@ class _Cores:
     """Every fit in the process takes its turn here, so that many learners never crowd the cores."""
 
     def __init__(self) -> None:
+        # A thread notes whether it has `held` one, and its share of `threads` among fits at once.
         self.free, self.mine = threading.Semaphore(cpu_count()), threading.local()
 
     @contextmanager
@@ -114,9 +115,10 @@ class Workers:
         backend, configured = get_active_backend(prefer="threads")
         here = getattr(backend, "supports_sharedmem", False)
         self.count = effective_n_jobs(n_jobs or configured or 1)
-        threads = self.count if here else 0
-        self._elsewhere = not threads and n_jobs != 1  # on processes, or on a cluster
-        self._spare_threads = threading.Semaphore(max(threads - 1, 0))
+        self.count = min(self.count, getattr(cores.mine, "threads", None) or self.count)
+        self.threads = self.count if here else 1
+        self._elsewhere = not here and n_jobs != 1  # on processes, or on a cluster
+        self._spare_threads = threading.Semaphore(self.threads - 1)
         self._lock = threading.RLock()
         self._failure: BaseException | None = None
         self._start = self._end = self._done = 0.0

@@ -12,10 +12,10 @@ import numpy as np
 from Orange.classification import Model
 from Orange.data import Domain, Table
 
-from ..core.validation.figures import Sides, Validation
+from ..core.validation.figures import Validation
 from ..core.validation.intervals import Figure
 from ..core.validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
-from ..core.workers import Workers, progress_between
+from ..core.workers import progress_between
 from ..learner import (
     PerPairSFSLearner,
     PerPairSFSModel,
@@ -235,7 +235,7 @@ class PanelLearner(ValidatingLearner):
         panel = fitter.offer.names(search.choose(limits, check))
         return fitter.model(panel, self, progress_between(progress_callback, 0.7, 1))
 
-    def held_out(self, data: Table, sides: Sequence[Sides] | None = None) -> HeldOut:
+    def held_out(self, data: Table) -> HeldOut:
         """Each fold chooses its own panel."""
 
         def around(learner: PerPairSFSLearner) -> PanelLearner:
@@ -243,13 +243,13 @@ class PanelLearner(ValidatingLearner):
             chooser.learner = learner
             return chooser
 
-        return self.learner.held_out(data, sides, around)
+        return self.learner.held_out(data, around)
 
 
 class FoldPanels:
     """The panels that each fold chooses for itself, and their held-out records."""
 
-    def __init__(self, fitter: PanelFitter, classes: Sequence[int], sides: Sequence[Sides]) -> None:
+    def __init__(self, fitter: PanelFitter, classes: Sequence[int]) -> None:
         folds = fitter.allowed.folds
         # A class's only row or subject is never found, whatever is measured.
         units = [len(set(folds.units[folds.classes == k])) for k in range(len(classes))]
@@ -258,7 +258,9 @@ class FoldPanels:
         self.fitter = fitter
         self.folds = replace(folds, weights=folds.weights * (np.take(units, folds.classes) > 1))
         self.searches: dict[int, PanelSearch] = {}
-        self.all_features = HeldOut(fitter.table, self.folds, classes, sides, self._start_search)
+        self.all_features = HeldOut(
+            fitter.table, self.folds, classes, self._start_search, fitter.allowed.n_jobs
+        )
 
     def _start_search(self, fold: int, callback: ProgressCallback | None) -> Model:
         model, self.searches[fold] = self.fitter.search(self.folds.planned[fold].train, callback)
@@ -297,27 +299,28 @@ class PanelCurve:
         most = self.offer.limits(chooser.max_features, chooser.budget)
         model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
         self.whole_model = self.fitter.noted(model, chooser)  # of all rows and all features
-        sides = [pair.sides for pair in model.ensemble.pairs]
-        self._own = FoldPanels(self.fitter, model.classes, sides)
+        self._sides = [pair.sides for pair in model.ensemble.pairs]
+        self._own = FoldPanels(self.fitter, model.classes)
         self.folds = self._own.folds
         self._stricter: dict[Concern, FoldPanels] = {}
         for concern, each in self.fitter.allowed.stricter().items() if is_strict else ():
             with suppress(ValueError):  # a feature that is forced in cannot be left out
                 fitter = chooser.fitter(replace(each, data=data), memory)
-                self._stricter[concern] = FoldPanels(fitter, model.classes, sides)
-        n_jobs = chooser.learner.params["n_jobs"]
-        self._workers = Workers(n_jobs, progress_between(callback, 0.05, 1))
+                self._stricter[concern] = FoldPanels(fitter, model.classes)
+        self._callback = callback
         self._records: dict[Panel, HeldOut] = {}
-        record = self._test("Testing all features", START_SHARE, lambda each: each.all_features)
-        self.all_features = record.validation()
+        testing = progress_between(callback, 0.05, START_SHARE, "Testing all features")
+        self.all_features = self._record(lambda each: each.all_features).validation(
+            testing, self._sides
+        )
         if not self.all_features.tested_rows:
             raise ValueError(self.all_features.fault or TOO_FEW_ROWS)
         # Other features may make up for a giveaway in the whole model, and not in a small panel.
         lower = {"giveaway", *(each.kind for each in self.all_features.stricter)}
         self._stricter = {key: each for key, each in self._stricter.items() if key.kind in lower}
         self.lone_classes = [name for name, n in self.all_features.class_units.items() if not n]
-        with self._workers.reporting():
-            points = self.search.rising_limits(most, self._workers.check)
+        check = callback and partial(callback, START_SHARE, "Choosing the panels")
+        points = self.search.rising_limits(most, check)
         if not points:
             raise ValueError(NOTHING_VARIES)
         self.limits = thinned(points, sizes)
@@ -327,10 +330,12 @@ class PanelCurve:
         ends = np.linspace(START_SHARE, 1, len(self.limits) + 1)
         for number, limits in enumerate(self.limits, start=1):
             message = f"Testing panel {number} of {len(self.limits)}"
-            record = self._test(message, ends[number], partial(FoldPanels.within, limits=limits))
+            record = self._record(partial(FoldPanels.within, limits=limits))
+            part = progress_between(self._callback, ends[number - 1], ends[number], message)
+            validation = record.validation(part, self._sides)
             searches = self.search, *(each for _, each in sorted(self._own.searches.items()))
             own, *of_folds = (self.offer.names(each.choose(limits)) for each in searches)
-            panel = Panel(own, limits.budget, record.validation(), tuple(of_folds))
+            panel = Panel(own, limits.budget, validation, tuple(of_folds))
             self._records[panel] = record
             if number == len(self.limits) and not self.suggested.validation.tested_rows:
                 raise ValueError(panel.validation.fault)
@@ -366,7 +371,7 @@ class PanelCurve:
         points = points_chosen_by_others(self.folds, self.all_features.classes, curve)
         chosen = {fold: records[point] for fold, point in enumerate(points)}
         mixed = replace(own, fit=lambda fold, callback: chosen.get(fold, own).model(fold, callback))
-        return mixed, mixed.validation()
+        return mixed, mixed.validation(None, self._sides)
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
@@ -375,17 +380,7 @@ class PanelCurve:
         model.validation = validate(model, progress_between(callback, 1, 1))
         return model
 
-    def _test(self, message: str, until: float, of: Callable[[FoldPanels], HeldOut]) -> HeldOut:
-        """Fits the folds side by side, since a small panel's fit cannot use several cores."""
-        record, workers = of(self._own), self._workers
+    def _record(self, of: Callable[[FoldPanels], HeldOut]) -> HeldOut:
+        record = of(self._own)
         record.stricter = {concern: of(each) for concern, each in self._stricter.items()}
-        jobs = [(r, k) for r in (record, *record.stricter.values()) for k in range(len(r.folds))]
-
-        def run(job: tuple[HeldOut, int]) -> None:
-            job[0].result(job[1], lambda *_: workers.check())
-            workers.advance()
-
-        with workers.reporting():
-            workers.stage(message, until, len(jobs))
-            workers.map(run, jobs)
         return record

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, pairwise
 from threading import Lock
 from typing import Any, Self
 
@@ -9,11 +11,12 @@ import numpy as np
 from Orange.classification import Model
 from Orange.data import Table
 
+from ..core.at_once import Task, at_once, computed
 from ..core.selection.picks_alone import picks_log_odds
 from ..core.validation.figures import Sides, Stricter, Validation
 from ..core.validation.outer import OuterFolds
 from ..core.validation.stricter import is_clearly_lower
-from ..core.workers import ProgressCallback, Workers, progress_between
+from ..core.workers import ProgressCallback, progress_between
 from .checks import OneClassError
 from .concerns import Concern
 from .prepare import training_rows
@@ -22,20 +25,21 @@ from .prepare import training_rows
 FoldFitter = Callable[[int, ProgressCallback | None], Any]
 Change = Callable[[Any, ProgressCallback | None], Any]
 Answers = np.ndarray | str | None  # probabilities, test rows by classes; or why the fit failed
+FITS_SHARE = 0.85  # of a validation's time; the rest goes to the picks
 
 
 @dataclass(eq=False)
 class HeldOut:
     """A fold is fitted when first asked for. It is never saved, and lives as long as its model.
 
-    `classes` are the target's values that have rows, and `sides` those of the model's pairs.
+    `classes` are the target's values that have rows. With `n_jobs`, folds are fitted at once.
     """
 
     table: Table
     folds: OuterFolds
     classes: Sequence[int]
-    sides: Sequence[Sides] | None
     fit: FoldFitter
+    n_jobs: int | None = 1
     stricter: dict[Concern, "HeldOut"] = field(default_factory=dict)
     keeps_models: bool = True  # each until an export has tested its hiding on it
 
@@ -63,61 +67,67 @@ class HeldOut:
         test = self.table[self.folds.planned[fold].test]
         return model and model(test, Model.Probs)[:, list(self.classes)]
 
+    def unfitted(self, doing: str = "Validating", whole: bool = False) -> list[Task]:
+        """A task for each fold that a validation still needs or, if `whole`, for each one left."""
+        count = len(self.folds.planned if whole else self.folds)
+
+        def task(fold: int, callback: ProgressCallback | None) -> None:
+            message = f"{doing}: fold {fold + 1} of {count}"
+            if callback:
+                callback(0, message)
+            self.result(fold, progress_between(callback, 0, 1, message))
+
+        return [partial(task, fold) for fold in range(count) if fold not in self._answers]
+
+    def needs(self) -> list[Task]:
+        """Of a validation, with its stricter tests."""
+        stricter = (each.unfitted("Testing more strictly") for each in self.stricter.values())
+        return [*self.unfitted(), *chain.from_iterable(stricter)]
+
     def answers(
         self,
         callback: ProgressCallback | None = None,
         doing: str = "Validating",
         whole: bool = False,
     ) -> list[Answers]:
-        """Of the folds that a validation needs or, if `whole`, of all."""
-        found, count = [], len(self.folds.planned if whole else self.folds)
-        for fold in range(count):
-            message, end = f"{doing}: fold {fold + 1} of {count}", (fold + 1) / count
-            found.append(self.result(fold, progress_between(callback, fold / count, end, message)))
-            if callback:
-                callback(end, message)
-        return found
+        at_once(self.unfitted(doing, whole), self.n_jobs, callback)
+        return [self.result(k) for k in range(len(self.folds.planned if whole else self.folds))]
 
     def validation(
-        self, callback: ProgressCallback | None = None, picks: bool = False
+        self,
+        callback: ProgressCallback | None = None,
+        sides: Sequence[Sides] | None = None,
+        picks: bool = False,
     ) -> Validation:
-        """With the stricter tests that score clearly lower and, if asked, the `picks`' scores."""
-        step, names = 1 / (1 + len(self.stricter)), self.table.domain.class_var.values
-        own = self.folds.validation(
-            [names[each] for each in self.classes],
-            self.answers(progress_between(callback, 0, step)),
-            self.sides,
-        )
-        lower = []
-        for number, (concern, record) in enumerate([*self.stricter.items()], start=1):
-            ends = number * step, (number + 1) * step
-            test = record.validation(progress_between(callback, *ends, "Testing more strictly"))
-            if is_clearly_lower(test, own):
-                test = (
-                    record._with_picks(test, progress_between(callback, ends[1], ends[1]))
-                    if picks
-                    else test
-                )
-                lower += [Stricter(concern.kind, column, test) for column in concern.columns]
-            else:
-                self.stricter = {key: each for key, each in self.stricter.items() if key != concern}
-        own = self._with_picks(own, progress_between(callback, 1, 1)) if picks else own
+        """With the stricter tests that score clearly lower and, if asked, the `picks`' scores.
+
+        `sides` are those of the model's pairs.
+        """
+        needs, values = self.needs(), self.table.domain.class_var.values
+        share = FITS_SHARE * bool(needs) if picks else 1
+        at_once(needs, self.n_jobs, progress_between(callback, 0, share))
+        own = self.folds.validation([values[each] for each in self.classes], self.answers(), sides)
+        tests = {concern: each.validation(None, sides) for concern, each in self.stricter.items()}
+        tests = {concern: test for concern, test in tests.items() if is_clearly_lower(test, own)}
+        self.stricter = {key: each for key, each in self.stricter.items() if key in tests}
+        if picks:
+            ends = pairwise(np.linspace(share, 1, len(tests) + 2).tolist())
+            parts = (progress_between(callback, *each, "Testing the picks alone") for each in ends)
+            own = self._with_picks(own, next(parts))
+            tests = {k: self.stricter[k]._with_picks(t, next(parts)) for k, t in tests.items()}
+        lower = (Stricter(k.kind, column, t) for k, t in tests.items() for column in k.columns)
         return replace(own, stricter_tests=tuple(sorted(lower, key=lambda each: each.accuracy)))
 
     def _with_picks(self, validation: Validation, callback: ProgressCallback | None) -> Validation:
         if not validation.tested_rows:
             return validation
         sides = [[[self.classes[k] for k in side] for side in each] for each in validation.sides]
-        workers = Workers(1, callback)
-        with workers.reporting():
-            workers.stage("Testing the picks alone", 1)
-            by_fold = [
-                _picks_log_odds(
-                    model, self.table[test[self.folds.weights[test] > 0]], sides, workers
-                )
-                for fold, (_, test) in enumerate(self.folds)
-                if (model := self.model(fold))
-            ]
+        tasks = [
+            partial(_picks_log_odds, model, self.table[test[self.folds.weights[test] > 0]], sides)
+            for fold, (_, test) in enumerate(self.folds)
+            if (model := self.model(fold))
+        ]
+        by_fold = at_once(tasks, self.n_jobs, callback)
         return validation.with_picks([np.concatenate(each) for each in zip(*by_fold, strict=True)])
 
     def changed(self, change: Change) -> Self:
@@ -141,7 +151,7 @@ class HeldOut:
 
 
 def _picks_log_odds(
-    model: Any, test: Table, sides: list[list[list[int]]], workers: Workers
+    model: Any, test: Table, sides: list[list[list[int]]], callback: ProgressCallback | None
 ) -> list[np.ndarray]:
     """By `sides`, which hold the target's values. A fold that lacks a class lacks its pairs."""
     own = [
@@ -149,7 +159,7 @@ def _picks_log_odds(
     ]
     members = np.array([np.isin(test.Y, first + second) for first, second in own])
     rows, X = training_rows(model, model.original_data), model.data_to_model_domain(test).X
-    odds = picks_log_odds(model.ensemble, rows, X, members, workers)
+    odds = computed(partial(picks_log_odds, model.ensemble, rows, X, members), callback)
     found = dict(zip(map(repr, own), odds, strict=True))
     return [
         found[repr(each)]

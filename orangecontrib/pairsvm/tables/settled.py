@@ -1,6 +1,6 @@
 """What a learner decides on the whole table. No fold decides it anew."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -10,13 +10,14 @@ import numpy as np
 from Orange.data import Table
 from sklearn.utils import check_random_state
 
-from ..core.validation.figures import Sides
 from ..core.validation.outer import OuterFolds, inner_cv
 from ..core.workers import ProgressCallback
 from . import testing
 from .checks import usable_rows
 from .concerns import Concern, concerns
 from .held_out import HeldOut
+
+CELLS_AT_ONCE = 10**6  # a larger table's fit uses threads well, and several would fill the memory
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,20 @@ class Settled:
         """For some of the `cases`."""
         return self.learner.with_params(cv=inner_cv(self.learner.params["cv"], rows))
 
-    def held_out(self, sides: Sequence[Sides] | None, recipe: Callable[[Any], Any]) -> HeldOut:
+    @property
+    def n_jobs(self) -> int | None:
+        """For fitting folds at once. A splitter or a RandomState must be asked in turn."""
+        params, (rows, columns) = self.learner.params, self.cases.X.shape
+        are_numbers = all(isinstance(params[name], Integral) for name in ("cv", "random_state"))
+        return params["n_jobs"] if are_numbers and rows * columns <= CELLS_AT_ONCE else 1
+
+    def held_out(self, recipe: Callable[[Any], Any] = lambda learner: learner) -> HeldOut:
         def fit(fold: int, callback: ProgressCallback | None) -> Any:
             rows = self.folds.planned[fold].train
             return recipe(self.learner_for(rows))(self.cases[rows], callback)
 
         classes = np.unique(self.table.Y[usable_rows(self.table)]).astype(int).tolist()
-        return HeldOut(self.cases, self.folds, classes, sides, fit)
+        return HeldOut(self.cases, self.folds, classes, fit, self.n_jobs)
 
     def stricter(self) -> dict[Concern, "Settled"]:
         """For each concern, the decisions with it answered strictly. A user's own folds stand."""

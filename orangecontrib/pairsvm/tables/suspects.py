@@ -28,7 +28,7 @@ def held_out_by(learner: Learner, data: Table) -> HeldOut:
         check_table(train)
         return learner(train)
 
-    return HeldOut(data, folds, classes, None, fit)
+    return HeldOut(data, folds, classes, fit)
 
 
 def ranked_labels(record: HeldOut, data: Table, callback: ProgressCallback | None = None) -> Table:

@@ -10,14 +10,18 @@ from ..data.rows import Rows
 from ..ensemble import Ensemble
 from ..spread import standardise
 from ..svm.sums import kernel_sums
-from ..workers import Workers, one_blas_thread
+from ..workers import ProgressCallback, Workers, one_blas_thread
 from .fitter import Fitter, PairData
 from .linear import LinearFitter
 from .strategies import even_basis, with_linear
 
 
 def picks_log_odds(
-    ensemble: Ensemble, train: Rows, new_X: np.ndarray, members: np.ndarray, workers: Workers
+    ensemble: Ensemble,
+    train: Rows,
+    new_X: np.ndarray,
+    members: np.ndarray,
+    callback: ProgressCallback | None = None,
 ) -> list[np.ndarray]:
     """By pairs, for the rows of `new_X` that its line of `members` masks.
 
@@ -29,7 +33,7 @@ def picks_log_odds(
     picked = np.isin(predictor.features, [feature for each in lists for feature in each])
     if not picked.any():
         return [np.zeros(count) for count in members.sum(axis=1)]
-    train = cleaned(train, ensemble.features, options)[0]
+    train, workers = cleaned(train, ensemble.features, options)[0], Workers(1, callback)
     X, new_X = (ensemble.narrowed(each)[:, picked] for each in (train.X, new_X))
     scaling, (kept, owner) = (
         predictor.scaling.only(picked),
@@ -40,7 +44,7 @@ def picks_log_odds(
     masks = features.mask([np.flatnonzero(np.isin(kept, each)).tolist() for each in lists])[:, None]
     data = PairData(train, features, ensemble.class_weights, predictor.code.astype(int), options)
     fit, config = Fitter.of(data, options, workers), ensemble.search_config
-    with one_blas_thread:
+    with workers.reporting(), one_blas_thread:
         basis = even_basis(data, fit, config, masks, by_decision=False)
         scales, new_X = basis.svms[0].scales, new_X[:, features.columns]
         fits, own = (

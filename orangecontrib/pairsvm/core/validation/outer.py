@@ -95,11 +95,6 @@ def inner_cv(cv: Any, rows: np.ndarray) -> Any:
     return [split for split in inner if all(map(len, split))] or USUAL_FOLDS
 
 
-def first_fit_share(rows: int) -> float:
-    """About how much of a validated fit's time goes to the model itself."""
-    return 1 / (1 + min(USUAL_FOLDS, np.ceil(USUAL_FOLDS * ENOUGH_IN_ALL / max(rows, 1))))
-
-
 def _users_splits(cv: Any, rows: Rows, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """They may know of an order or of batches. Each unit goes where they put its first row."""
     trains, tests = split_masks(cv, np.arange(len(units)), rows.classes, rows.groups)
