@@ -4,10 +4,12 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from orangecontrib.pairsvm.core import spares
 from scripts.headless import application, isolate
 
 isolate()
 application()
+spares.MOST_SPARES = 0  # what a test patches would not reach them; test_at_once.py has its own
 
 settings.register_profile(
     "seeded",

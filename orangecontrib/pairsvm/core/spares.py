@@ -25,6 +25,7 @@ from .workers import ProgressCallback, cores
 
 MOST_SPARES = 2  # each takes about 200 MB, and with two a validated fit has two rounds
 QUIET_SECONDS = 0.2  # between reports, since each waits for its reply
+STARTER = "PairSVM spare"
 
 Task = Callable[[ProgressCallback | None], Any]
 
@@ -93,7 +94,7 @@ class _Spares:
         with self._lock:
             lacking = max(min(wanted, MOST_SPARES, cpu_count() - 1) - self._started, 0)
             self._started += lacking
-        threads = [threading.Thread(target=self._add, daemon=True) for _ in range(lacking)]
+        threads = [threading.Thread(None, self._add, STARTER, daemon=True) for _ in range(lacking)]
         for thread in threads:
             thread.start()
         return threads
@@ -104,6 +105,8 @@ class _Spares:
         with suppress(OSError):
             if (spare := Spare()).ask(RELEASE):
                 self.give_back(spare)
+            else:
+                spare.end()
 
     def take(self, most: int) -> list[Spare]:
         with self._lock:

@@ -12,6 +12,7 @@ from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Output
 
 from ..assessment import guesses
+from ..core.spares import spares
 from ..learner import (
     NEIGHBOURS,
     PerPairSFSLearner,
@@ -115,6 +116,7 @@ class OWPerPairSVM(NonBlockingMixin, OWBaseLearner):
         self.settled: Settled | None = None
         self._folded: tuple[Table | None, object] = None, None
         self.watch_canvas()
+        spares.start()
         if not is_ready():
             self._compiler = prepare_in_background()
             self._watch = QTimer(self, interval=1000, timeout=self._watch_compiler)
