@@ -43,7 +43,7 @@ class NewRows:
         )
         if validation and validation.tested_rows:
             text += f"; its validation expected {stated(validation)}"
-            text += " at the shares that were set" * is_adjusted(self._model)
+            text += " with the shares and costs that were set" * is_adjusted(self._model)
         if unknown := test.table_rows - test.tested_rows:
             text += f". Left out: {counted(unknown, 'row')} of classes that it does not know"
         model = self._model

@@ -84,13 +84,16 @@ def _tune_in_full(weigher: Weigher, options: Options, until: float) -> Tuned:
         config, converged = even[0].config, np.ones(len(fit.samples), bool)
         return Tuned((config,), (even[0],), np.zeros(0), config, None, converged)
     loss = _LossOfMean(fit.samples, weigher.data.are_trials)
-    grids = [] if allowance.cap else list(even)
-    weighted: Scored = {}
+    grids, weighted = even, Scored()
     if options.selection != "none":
-        scheduler.workers.stage("Weighing features", 0.6 * until, len(even))
-        for tried in scheduler.map(lambda start: loss.of_each(weigher.learn(start)), even):
-            grids.append(min(tried.values(), key=lambda each: each[0])[1].weighting)
-            weighted |= tried
+        # One kernel learns the weights for both, and the other is tried without any too.
+        # Doing both with each takes a seventh longer, and is no more accurate.
+        scheduler.workers.stage("Weighing features", 0.5 * until)
+        weighted = loss.of_each(weigher.learn(even[-1]))
+        learnt = min(weighted.values(), key=lambda each: each[0])[1].weighting
+        configs = (each.config._replace(rounds=learnt.config.rounds) for each in even)
+        grids = [] if allowance.cap else even[:1]
+        grids += [learnt._replace(config=config) for config in configs]
 
     scheduler.workers.stage("Tuning", until, len(grids))
     scored = {} if allowance.cap else dict(weighted)  # or they had more features than are allowed
@@ -99,7 +102,7 @@ def _tune_in_full(weigher: Weigher, options: Options, until: float) -> Tuned:
         scored |= tried
     chosen = complementary(loss, scored, scheduler.workers)
     best = chosen[0].config
-    ranking = _middling(options, best.kernel)._replace(rounds=max(best.rounds, RANKING_ROUND))
+    ranking = even[-1].config._replace(rounds=max(best.rounds, RANKING_ROUND))
     return Tuned(
         tuple(each.config for each in chosen),
         tuple(each.weighting for each in chosen),

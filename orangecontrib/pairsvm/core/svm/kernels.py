@@ -25,7 +25,7 @@ KERNELS = {
     # At C = 100 a linear SVM takes very long and gains nothing.
     "linear": Kernel(LINEAR, 2, (0.1, 1.0, 10.0), 0, (1.0, 1.0)),
 }
-AUTOMATIC_KERNELS = ("rbf", "laplacian")
+AUTOMATIC_KERNELS = ("rbf", "laplacian")  # the last one learns the weights
 
 
 @compiled
