@@ -12,7 +12,7 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 
 from .core import PerPairSFSClassifier
-from .core.at_once import at_once, computed
+from .core.at_once import Task, at_once, computed
 from .core.data.folds import restricted
 from .core.options import PAPER
 from .core.svm.jit import is_ready, prepare_in_background
@@ -23,7 +23,7 @@ from .tables import testing
 from .tables.checks import check_reading, check_table, domain_fault
 from .tables.concerns import Concern
 from .tables.giveaways import row_numbers
-from .tables.held_out import FITS_SHARE, HeldOut
+from .tables.held_out import HeldOut
 from .tables.order import NEIGHBOURS
 from .tables.phrases import quoted
 from .tables.prepare import prepare, with_classes, without_features
@@ -61,6 +61,7 @@ class ValidatingLearner(Learner):
     supports_weights = True
 
     __call__: Callable[..., PerPairSFSModel]
+    makes_picks = False  # whether that is known before a fit
 
     def held_out(self, data: Table) -> HeldOut:
         """The record of this recipe on `data`, with no fold fitted yet."""
@@ -82,10 +83,11 @@ class ValidatingLearner(Learner):
         PerPairSFSModel
             The model that `learner(data)` gives, with its `validation`.
         """
-        record, fitting = self.held_out(data), progress_between(progress_callback, 0, FITS_SHARE)
-        model, *_ = at_once([partial(self, data), *record.needs()], record.n_jobs, fitting)
+        record = self.held_out(data)
+        tasks = [Task(partial(self, data)), *record.needs(self.makes_picks)]
+        model, *_ = at_once(tasks, record.n_jobs, progress_callback)
         model.held_out = record
-        model.validation = validate(model, progress_between(progress_callback, FITS_SHARE, 1))
+        model.validation = validate(model, progress_between(progress_callback, 1, 1))
         return model
 
     def fit_storage(self, data: Table) -> PerPairSFSModel:
@@ -161,8 +163,12 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
         return cls(**PAPER | overrides)
 
     @property
+    def makes_picks(self) -> bool:  # type: ignore[override]
+        return bool(self.params["selection"] != "none")
+
+    @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
-        if self.params["selection"] == "none":
+        if not self.makes_picks:
             return []
         fewest = max(1, len(self.params["fixed_features"]))
         # Parameter Fitter needs the upper ends, as these keywords may be None.

@@ -13,7 +13,7 @@ from Orange.data import Table
 from orangecontrib.pairsvm import PerPairSFSLearner, find_panels
 from orangecontrib.pairsvm.core import at_once as module
 from orangecontrib.pairsvm.core import spares as spares_module
-from orangecontrib.pairsvm.core.at_once import at_once, computed
+from orangecontrib.pairsvm.core.at_once import Task, at_once, computed
 from orangecontrib.pairsvm.core.spares import Spare, _Spares
 from orangecontrib.pairsvm.core.workers import Workers
 
@@ -47,7 +47,7 @@ def on_both(task, callback=None):
         meeting.wait()
         return computed(task, report)
 
-    return sorted(at_once([run, run], 2, callback))
+    return sorted(at_once([Task(run)] * 2, 2, callback))
 
 
 def process(_):
@@ -82,7 +82,7 @@ def test_two_tasks_run_in_two_processes_and_share_the_threads():
 
 
 def test_one_job_stays_in_this_process():
-    assert at_once([partial(computed, process)] * 9, 1, None) == [os.getpid()] * 9
+    assert at_once([Task(partial(computed, process))] * 9, 1, None) == [os.getpid()] * 9
 
 
 def test_a_warning_of_the_spare_is_given_here():

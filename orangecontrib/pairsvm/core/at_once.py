@@ -6,19 +6,25 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from functools import partial
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from .spares import Spare, Task, spares
+from .spares import Call, Spare, spares
 from .workers import ProgressCallback, Workers, cores
 
 _mine = threading.local()  # the spare that this thread's tasks compute on
 
 
-def computed(task: Task, callback: ProgressCallback | None) -> Any:
-    """Of a task on arrays alone, which can be pickled and changes nothing but its result."""
+class Task(NamedTuple):
+    call: Call
+    cost: float = 1  # for its share of the progress
+
+
+def computed(call: Call, callback: ProgressCallback | None) -> Any:
+    """Of a call on arrays alone, which can be pickled and changes nothing but its result."""
     spare = getattr(_mine, "spare", None)
-    if not (spare and (done := spare.run(task, cores.mine.threads, callback))):
-        return task(callback)
+    if not (spare and (done := spare.run(call, cores.mine.threads, callback))):
+        return call(callback)
     for warning in done.warned:
         warnings.warn(warning, stacklevel=2)
     return done.result
@@ -58,6 +64,7 @@ class _Queue:
     def __init__(self, tasks: Sequence[Task], callback: ProgressCallback | None) -> None:
         self._waiting, self._callback = deque(enumerate(tasks)), callback
         self._shares, self._lock = [0.0] * len(tasks), threading.Lock()
+        self._costs = [task.cost for task in tasks]
         self._messages: dict[int, str] = {}
         self.results: dict[int, Any] = {}
         self.failures: list[BaseException] = []
@@ -66,7 +73,7 @@ class _Queue:
         try:
             while numbered := self._next():
                 index, task = numbered
-                self.results[index] = task(partial(self._report, index))
+                self.results[index] = task.call(partial(self._report, index))
                 self._report(index, 1, self._messages.get(index, ""))
                 del self._messages[index]
         except BaseException as failure:
@@ -83,5 +90,5 @@ class _Queue:
                 raise CancelledError
             self._shares[index], self._messages[index] = max(share, self._shares[index]), message
             if self._callback:
-                done = sum(self._shares) / len(self._shares)
+                done = fmean(self._shares, self._costs)
                 self._callback(done, min(self._messages.copy().items())[1])

@@ -27,7 +27,7 @@ MOST_SPARES = 2  # each takes about 200 MB, and with two a validated fit has two
 QUIET_SECONDS = 0.2  # between reports, since each waits for its reply
 STARTER = "PairSVM spare"
 
-Task = Callable[[ProgressCallback | None], Any]
+Call = Callable[[ProgressCallback | None], Any]
 
 
 class Progress(NamedTuple):
@@ -57,9 +57,9 @@ class Spare:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, task: Task, threads: int, callback: ProgressCallback | None) -> Done | None:
+    def run(self, call: Call, threads: int, callback: ProgressCallback | None) -> Done | None:
         """None if it failed. `callback` cancels by raising."""
-        answer = self.ask((task, threads))
+        answer = self.ask((call, threads))
         while isinstance(answer, Progress):
             try:
                 if callback:
@@ -142,9 +142,9 @@ def serve() -> None:
     answer: object = pickle.load(given) == RELEASE  # the add-on may have been updated since
     while True:
         _send(answer, answers)
-        answer, (task, cores.mine.threads), reported = None, pickle.load(given), monotonic()
+        answer, (call, cores.mine.threads), reported = None, pickle.load(given), monotonic()
         with suppress(Exception), warnings.catch_warnings(record=True, action="always") as warned:
-            answer = Done(task(report), [each.message for each in warned])
+            answer = Done(call(report), [each.message for each in warned])
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:

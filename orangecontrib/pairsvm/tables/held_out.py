@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, pairwise
 from threading import Lock
 from typing import Any, Self
 
@@ -25,7 +24,7 @@ from .prepare import training_rows
 FoldFitter = Callable[[int, ProgressCallback | None], Any]
 Change = Callable[[Any, ProgressCallback | None], Any]
 Answers = np.ndarray | str | None  # probabilities, test rows by classes; or why the fit failed
-FITS_SHARE = 0.85  # of a validation's time; the rest goes to the picks
+PICKS_COST = 0.25  # of testing a fold's picks alone, in fits
 
 
 @dataclass(eq=False)
@@ -47,6 +46,7 @@ class HeldOut:
         self._locks = [Lock() for _ in self.folds.planned]  # several widgets may ask at once
         self._answers: dict[int, Answers] = {}
         self._models: dict[int, Any] = {}
+        self._picks: dict[int, dict[Sides, np.ndarray]] = {}
         self._changed: dict[Change, Self] = {}
 
     def result(self, fold: int, callback: ProgressCallback | None = None) -> Answers:
@@ -67,22 +67,22 @@ class HeldOut:
         test = self.table[self.folds.planned[fold].test]
         return model and model(test, Model.Probs)[:, list(self.classes)]
 
-    def unfitted(self, doing: str = "Validating", whole: bool = False) -> list[Task]:
-        """A task for each fold that a validation still needs or, if `whole`, for each one left."""
-        count = len(self.folds.planned if whole else self.folds)
-
+    def _unfitted(self, doing: str, count: int) -> list[Task]:
         def task(fold: int, callback: ProgressCallback | None) -> None:
             message = f"{doing}: fold {fold + 1} of {count}"
             if callback:
                 callback(0, message)
             self.result(fold, progress_between(callback, 0, 1, message))
 
-        return [partial(task, fold) for fold in range(count) if fold not in self._answers]
+        return [Task(partial(task, fold)) for fold in range(count) if fold not in self._answers]
 
-    def needs(self) -> list[Task]:
-        """Of a validation, with its stricter tests."""
-        stricter = (each.unfitted("Testing more strictly") for each in self.stricter.values())
-        return [*self.unfitted(), *chain.from_iterable(stricter)]
+    def needs(self, picks: bool, doing: str = "Validating") -> list[Task]:
+        """What is still to be fitted for a validation, with its stricter tests."""
+        tasks = self._unfitted(doing, len(self.folds))
+        for each in self.stricter.values():
+            tasks += each.needs(False, "Testing more strictly")
+        untested = (fold for fold in range(len(self.folds)) if picks and fold not in self._picks)
+        return tasks + [Task(partial(self._test_picks, fold), PICKS_COST) for fold in untested]
 
     def answers(
         self,
@@ -90,8 +90,10 @@ class HeldOut:
         doing: str = "Validating",
         whole: bool = False,
     ) -> list[Answers]:
-        at_once(self.unfitted(doing, whole), self.n_jobs, callback)
-        return [self.result(k) for k in range(len(self.folds.planned if whole else self.folds))]
+        """Of the folds that a validation needs or, if `whole`, of all."""
+        count = len(self.folds.planned if whole else self.folds)
+        at_once(self._unfitted(doing, count), self.n_jobs, callback)
+        return [self._answers[fold] for fold in range(count)]
 
     def validation(
         self,
@@ -103,32 +105,41 @@ class HeldOut:
 
         `sides` are those of the model's pairs.
         """
-        needs, values = self.needs(), self.table.domain.class_var.values
-        share = FITS_SHARE * bool(needs) if picks else 1
-        at_once(needs, self.n_jobs, progress_between(callback, 0, share))
-        own = self.folds.validation([values[each] for each in self.classes], self.answers(), sides)
-        tests = {concern: each.validation(None, sides) for concern, each in self.stricter.items()}
-        tests = {concern: test for concern, test in tests.items() if is_clearly_lower(test, own)}
-        self.stricter = {key: each for key, each in self.stricter.items() if key in tests}
-        if picks:
-            ends = pairwise(np.linspace(share, 1, len(tests) + 2).tolist())
-            parts = (progress_between(callback, *each, "Testing the picks alone") for each in ends)
-            own = self._with_picks(own, next(parts))
-            tests = {k: self.stricter[k]._with_picks(t, next(parts)) for k, t in tests.items()}
-        lower = (Stricter(k.kind, column, t) for k, t in tests.items() for column in k.columns)
+        at_once(self.needs(picks), self.n_jobs, callback)
+        names = [self.table.domain.class_var.values[each] for each in self.classes]
+        own, lower = self.folds.validation(names, self.answers(), sides), []
+        for concern, record in [*self.stricter.items()]:
+            if is_clearly_lower(test := record.validation(None, sides), own):
+                if picks:
+                    test = record.validation(progress_between(callback, 1, 1), sides, picks)
+                lower += [Stricter(concern.kind, column, test) for column in concern.columns]
+            else:
+                self.stricter = {key: each for key, each in self.stricter.items() if key != concern}
+        own = self._with_picks(own) if picks and own.tested_rows else own
         return replace(own, stricter_tests=tuple(sorted(lower, key=lambda each: each.accuracy)))
 
-    def _with_picks(self, validation: Validation, callback: ProgressCallback | None) -> Validation:
-        if not validation.tested_rows:
-            return validation
-        sides = [[[self.classes[k] for k in side] for side in each] for each in validation.sides]
-        tasks = [
-            partial(_picks_log_odds, model, self.table[test[self.folds.weights[test] > 0]], sides)
-            for fold, (_, test) in enumerate(self.folds)
-            if (model := self.model(fold))
-        ]
-        by_fold = at_once(tasks, self.n_jobs, callback)
-        return validation.with_picks([np.concatenate(each) for each in zip(*by_fold, strict=True)])
+    def _test_picks(self, fold: int, callback: ProgressCallback | None) -> None:
+        callback = progress_between(callback, 0, 1, "Testing the picks alone")
+        model = isinstance(self.result(fold, callback), np.ndarray) and self.model(fold, callback)
+        test = self.table[self._weighed_tests(fold)]
+        self._picks[fold] = _picks_log_odds(model, test, callback) if model else {}
+
+    def _weighed_tests(self, fold: int) -> np.ndarray:
+        test = self.folds.planned[fold].test
+        return test[self.folds.weights[test] > 0]
+
+    def _with_picks(self, validation: Validation) -> Validation:
+        """A fold that lacks a class lacks its pairs, whose rows then get even odds."""
+        tested = [fold for fold, each in enumerate(self.answers()) if each is not None]
+        classes = {fold: self.folds.classes[self._weighed_tests(fold)] for fold in tested}
+
+        def log_odds(sides: Sides, fold: int) -> np.ndarray:
+            if (found := self._picks[fold].get(_as_values(sides, self.classes))) is not None:
+                return found
+            return np.zeros(np.isin(classes[fold], [*sides[0], *sides[1]]).sum())
+
+        by_pair = ([log_odds(each, fold) for fold in tested] for each in validation.sides)
+        return validation.with_picks([np.concatenate(each) for each in by_pair])
 
     def changed(self, change: Change) -> Self:
         """The record of this recipe followed by `change(model, callback)`, from the same fits."""
@@ -151,19 +162,15 @@ class HeldOut:
 
 
 def _picks_log_odds(
-    model: Any, test: Table, sides: list[list[list[int]]], callback: ProgressCallback | None
-) -> list[np.ndarray]:
-    """By `sides`, which hold the target's values. A fold that lacks a class lacks its pairs."""
-    own = [
-        [[model.classes[k] for k in side] for side in pair.sides] for pair in model.ensemble.pairs
-    ]
-    members = np.array([np.isin(test.Y, first + second) for first, second in own])
+    model: Any, test: Table, callback: ProgressCallback | None
+) -> dict[Sides, np.ndarray]:
+    """By the pairs' sides, as the target's values."""
+    sides = [_as_values(pair.sides, model.classes) for pair in model.ensemble.pairs]
+    members = np.array([np.isin(test.Y, first + second) for first, second in sides])
     rows, X = training_rows(model, model.original_data), model.data_to_model_domain(test).X
     odds = computed(partial(picks_log_odds, model.ensemble, rows, X, members), callback)
-    found = dict(zip(map(repr, own), odds, strict=True))
-    return [
-        found[repr(each)]
-        if repr(each) in found
-        else np.zeros(np.isin(test.Y, each[0] + each[1]).sum())
-        for each in sides
-    ]
+    return dict(zip(sides, odds, strict=True))
+
+
+def _as_values(sides: Sides, classes: Sequence[int]) -> Sides:
+    return tuple(classes[k] for k in sides[0]), tuple(classes[k] for k in sides[1])

@@ -2,8 +2,9 @@
 
 import numpy as np
 from Orange.data import Table
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial import KDTree
 
+from ..core.data.together import row_kinds
 from .checks import usable_rows
 
 SYNTHETIC = "rows between two others"  # stands for a column's name in `leave_out`
@@ -34,9 +35,8 @@ def synthetic_rows(data: Table) -> np.ndarray:
 
 def _between(X: np.ndarray, step: int) -> np.ndarray:
     """For every `step`-th row, whether it lies on the line between two of its nearest rows."""
-    distinct, asked = np.unique(X, axis=0), X[::step]
-    search = NearestNeighbors(n_neighbors=min(NEAREST, len(distinct)), algorithm="kd_tree")
-    distances, nearest = search.fit(distinct).kneighbors(asked)
+    distinct, asked = X[row_kinds(X)[0]], X[::step]
+    distances, nearest = KDTree(distinct).query(asked, range(1, min(NEAREST, len(distinct)) + 1))
     directions = (distinct[nearest] - asked[:, None]) / distances.clip(1e-12)[:, :, None]
     directions *= (np.count_nonzero(directions, axis=2) >= FEWEST_COLUMNS)[:, :, None]
     return (directions @ directions.swapaxes(1, 2)).min(axis=(1, 2)) < STRAIGHT
