@@ -1,12 +1,14 @@
 """A model as it is exported: without its training rows, and validated as such."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from ..core.at_once import computed
 from ..core.data.rows import Rows
 from ..core.hiding.whole import exposed_classes, hidden
-from ..core.workers import ProgressCallback, Workers, progress_between
+from ..core.workers import ProgressCallback, progress_between
 from ..learner import validate
 from ..model import PerPairSFSModel
 from ..tables.columns import rescaling
@@ -67,11 +69,10 @@ def without_rows(
 ) -> PerPairSFSModel:
     """It has no validation: the exact model's figures are not its own."""
     units = np.array([rescaling(column) for column in model.all_columns.attributes]).reshape(-1, 2)
-    changed, workers = model.with_ensemble(model.ensemble), Workers(-1, callback)
+    changed = model.with_ensemble(model.ensemble)
     forget_rare_categories(changed)
-    with workers.reporting():
-        workers.stage(HIDING, 1)
-        changed = changed.with_ensemble(hidden(model.ensemble, _rows(changed), units, workers))
+    hide = partial(hidden, model.ensemble, _rows(changed), units)
+    changed = changed.with_ensemble(computed(hide, progress_between(callback, 0, 1, HIDING)))
     changed.is_hidden = True
     changed.validation = None
     return changed

@@ -14,13 +14,15 @@ from ..data.rows import Rows
 from ..data.together import kinds, row_kinds
 from ..ensemble import Ensemble, Pair
 from ..spread import fit_spread, prepare
-from ..workers import Workers, one_blas_thread
+from ..workers import ProgressCallback, Workers, one_blas_thread
 from .groups import are_enough, grouped, means_of, shared_highest
 from .imitating import imitated, unscaled
 from .rounding import Ruler, coarse
 
 
-def hidden(ensemble: Ensemble, given: Rows, units: np.ndarray, workers: Workers) -> Ensemble:
+def hidden(
+    ensemble: Ensemble, given: Rows, units: np.ndarray, callback: ProgressCallback | None
+) -> Ensemble:
     """The ensemble that was fitted on `given`, with means of them.
 
     `units` has each column's offset and factor: it is (the user's value - offset) * factor.
@@ -30,7 +32,8 @@ def hidden(ensemble: Ensemble, given: Rows, units: np.ndarray, workers: Workers)
     scaling = ruler.rounded_scaling()
     z_scores = ruler.rounded_z_scores(exact.z_scores, scaling)
     model = replace(exact, scaling=scaling, z_scores=z_scores)
-    with one_blas_thread:
+    workers = Workers(-1, callback)
+    with workers.reporting(), one_blas_thread:
         filled = _filled(ensemble, given)
         cut = replace(filled, X=_without_lone_values(filled, ruler))
         tame = replace(cut, X=scaling.apply(cut.X))
