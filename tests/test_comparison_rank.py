@@ -137,3 +137,10 @@ def test_a_failed_learner_is_left_out():
     assert [(each.place, each.is_behind) for each in rank(results)] == [(2, False), (1, True)]
     with pytest.raises(ValueError, match="Every learner failed"):
         rank(CrossValidation(k=3, store_data=True)(Table("iris"), learners[:1]))
+
+
+def test_a_learner_whose_probabilities_overflow_is_ranked_by_its_answers():
+    results = on_test_data(0, 200, [2, 1])
+    results.probabilities[0, ::2, 0] = np.nan
+    expected = (results.predicted == results.actual).mean(axis=1)
+    assert [each.accuracy.value for each in rank(results)] == pytest.approx(expected)

@@ -79,7 +79,7 @@ def test_subjects_stay_together_and_are_no_feature():
     patient = DiscreteVariable("Patient", values=[f"p{k}" for k in range(30)])
     data = table(X, subjects % 2).add_column(patient, subjects)
     curve = PanelCurve(PanelLearner(quick(gamma=3.0), 3), data)
-    panel = list(curve.panels())[-1]
+    panel = curve.panels()[-1]
     model = curve.model(panel)
     assert (model.group_by, model.left_out, model.chosen_from) == ("Patient", "Patient", 12)
     assert panel.validation.class_units == {"c0": 15, "c1": 15}
@@ -124,7 +124,7 @@ def test_the_suggested_model_is_not_credited_with_a_lucky_point():
     lowered = []
     for seed in range(4):
         curve = PanelCurve(PanelLearner(quick(), 6), noise(seed, 30, 12))
-        best = suggested(list(curve.panels()))
+        best = suggested(curve.panels())
         carried = curve.model(best).validation.balanced_accuracy
         lowered.append(best.balanced_accuracy.value - carried.value)
     assert min(lowered) >= 0
@@ -257,7 +257,7 @@ def test_weights_that_count_people_give_the_curve_of_the_full_table():
 
 def whole_curve(data, chooser=None):
     curve = PanelCurve(chooser or PanelLearner(quick()), data)
-    return curve, list(curve.panels())
+    return curve, curve.panels()
 
 
 def test_a_mistyped_label_moves_neither_the_panel_nor_its_figure_and_is_named():

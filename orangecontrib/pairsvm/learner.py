@@ -61,7 +61,10 @@ class ValidatingLearner(Learner):
     supports_weights = True
 
     __call__: Callable[..., PerPairSFSModel]
-    makes_picks = False  # whether that is known before a fit
+
+    @property
+    def makes_picks(self) -> bool:
+        raise NotImplementedError
 
     def held_out(self, data: Table) -> HeldOut:
         """The record of this recipe on `data`, with no fold fitted yet."""
@@ -84,11 +87,7 @@ class ValidatingLearner(Learner):
             The model that `learner(data)` gives, with its `validation`.
         """
         record = self.held_out(data)
-        tasks = [Task(partial(self, data)), *record.needs(self.makes_picks)]
-        model, *_ = at_once(tasks, record.n_jobs, progress_callback)
-        model.held_out = record
-        model.validation = validate(model, progress_between(progress_callback, 1, 1))
-        return model
+        return fitted_and_tested(partial(self, data), record, self.makes_picks, progress_callback)
 
     def fit_storage(self, data: Table) -> PerPairSFSModel:
         return self(data)
@@ -163,7 +162,7 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
         return cls(**PAPER | overrides)
 
     @property
-    def makes_picks(self) -> bool:  # type: ignore[override]
+    def makes_picks(self) -> bool:
         return bool(self.params["selection"] != "none")
 
     @property
@@ -305,6 +304,19 @@ class PerPairSFSLearner(ValidatingLearner, LearnerScorer):
         usual = {f"{name}={value!r}" for name, value in DEFAULTS.items()}
         keywords = (f"{name}={value!r}" for name, value in self.params.items())
         return f"{type(self).__name__}({', '.join(each for each in keywords if each not in usual)})"
+
+
+def fitted_and_tested(
+    fit: Callable[[ProgressCallback | None], PerPairSFSModel],
+    record: HeldOut,
+    picks: bool,
+    callback: ProgressCallback | None,
+) -> PerPairSFSModel:
+    """The model and the folds of its `record` are fitted at once."""
+    model, *_ = at_once([Task(fit), *record.needs(picks)], record.n_jobs, callback)
+    model.held_out = record
+    model.validation = validate(model, progress_between(callback, 1, 1))
+    return model
 
 
 def held_out_of(model: PerPairSFSModel) -> HeldOut:

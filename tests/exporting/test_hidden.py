@@ -174,7 +174,7 @@ def test_a_suggested_panel_keeps_its_allowance_for_being_suggested(monkeypatch):
         with data.unlocked():
             data.X[:, :2] = np.random.default_rng([seed, 1]).normal(size=(30, 2))
         curve = PanelCurve(PanelLearner(PerPairSFSLearner(n_jobs=1), 3), data)
-        list(curve.panels())
+        curve.panels()
         model = curve.model(curve.suggested)
         if curve.expected(curve.suggested) is not curve.suggested.validation:
             break

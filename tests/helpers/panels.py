@@ -28,4 +28,4 @@ def curve_of_assays(prices=None):
     """Shared between tests: do not change it."""
     costs = prices and dict(zip(ASSAYS, prices, strict=True))
     curve = PanelCurve(PanelLearner(quick(), costs=costs), assays())
-    return curve, list(curve.panels())
+    return curve, curve.panels()

@@ -42,7 +42,7 @@ def test_twins_that_split_the_folds_votes_count_only_their_own():
 def test_on_noise_no_feature_is_credited_and_nobody_is_told_to_measure():
     data = table(np.random.default_rng(1).normal(size=(30, 500)), np.arange(30) % 2)
     curve = PanelCurve(PanelLearner(quick(), 3), data)
-    panels = list(curve.panels())
+    panels = curve.panels()
     review = PanelReview(curve, panels[-1])
     chosen = tuple(map(data.domain.index, review.panel.features))
     assert curve.search.scorer.aucs(chosen)[0, 1] > 0.9
@@ -84,7 +84,7 @@ def test_the_suggested_panel_has_one_figure_everywhere():
     for seed in range(3):
         data = table(np.random.default_rng(seed).normal(size=(30, 12)), np.arange(30) % 2)
         curve = PanelCurve(PanelLearner(quick(), 6), data)
-        panels, best = list(curve.panels()), curve.suggested
+        panels, best = curve.panels(), curve.suggested
         figure = curve.model(best).validation.balanced_accuracy
         lowered += figure.value < best.balanced_accuracy.value
         headline = advice.headline(PanelReview(curve, best))[1]

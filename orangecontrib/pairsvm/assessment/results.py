@@ -219,10 +219,13 @@ def _answers(
         # Orange has swapped each answer that the test table lacks for the next best one.
         labels, rows = model.domain.class_var.values, results.data[results.row_indices]
         predicted, probabilities = model(_without_target(rows), Model.ValueProbs)
-    elif results.probabilities is None:
-        probabilities = predicted[:, None] == np.arange(len(labels))
     else:
-        probabilities = results.probabilities[index]
+        probabilities = np.nan if results.probabilities is None else results.probabilities[index]
+    sure = np.where(np.isnan(predicted[:, None]), np.nan, predicted[:, None] == range(len(labels)))
+    # Naive Bayes gives none that are finite on thousands of features.
+    probabilities = np.where(
+        np.isfinite(probabilities + sure).all(axis=1)[:, None], probabilities, sure
+    )
     indices = class_indices(classes, labels, np.arange(len(labels)))
     is_class = indices[:, None] == np.arange(len(classes))
     return probabilities @ is_class, class_indices(classes, labels, predicted)

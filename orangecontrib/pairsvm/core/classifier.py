@@ -46,8 +46,9 @@ class PerPairSFSClassifier(ClassifierMixin, BaseEstimator):
         Steps without gain before the search stops; None tries every candidate.
     max_features : int or None
         The most that each pair may use. A group of columns counts as one feature.
-    subset_size : {"safe", "compact"}
-        "safe" adds other features of weight to the picks; "compact" uses the picks alone.
+    subset_size : {"safe", "compact", "all"}
+        "safe" adds other features of weight to the picks; "compact" uses the picks alone. "all"
+        predicts as if every feature were fixed, so the picks only describe the pair.
     cv : int or splitter
         The folds of weighting, tuning and search.
     search_rows : int

@@ -19,7 +19,7 @@ CHOICES = {
     "selection": ("per_pair", "shared", "none"),
     "kernel": ("auto", *KERNELS),
     "criterion": tuple(CRITERIA),
-    "subset_size": ("safe", "compact"),
+    "subset_size": ("safe", "compact", "all"),
     "coding": tuple(CODINGS),
     "decoding": ("coupling", "vote", "dag"),
     "floating": (False, True),

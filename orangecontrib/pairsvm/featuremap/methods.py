@@ -124,7 +124,7 @@ def _selection(summary: Summary) -> str:
     if alone == len(summary.pairs):
         return f"{text} Every problem predicts from its picks alone."
     others = "the picks and the features with most of the weight" if weighted else "a longer list"
-    if summary.linear_share and options.max_features is None:
+    if options.subset_size == "all" or (summary.linear_share and options.max_features is None):
         others = "all features"
     if not alone:
         return f"{text} Every problem predicts from {others}."

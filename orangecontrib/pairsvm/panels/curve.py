@@ -1,17 +1,20 @@
 """The curve of tested panels, the one to suggest, and the learner that makes that choice."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from numbers import Integral, Real
+from threading import Lock
 from typing import Self
 
 import numpy as np
 from Orange.classification import Model
 from Orange.data import Domain, Table
 
+from ..core.at_once import Task, at_once
 from ..core.validation.figures import Validation
 from ..core.validation.intervals import Figure
 from ..core.validation.outer import ENOUGH_OF_A_CLASS, OuterFolds
@@ -21,7 +24,7 @@ from ..learner import (
     PerPairSFSModel,
     ProgressCallback,
     ValidatingLearner,
-    validate,
+    fitted_and_tested,
 )
 from ..tables.concerns import Concern
 from ..tables.held_out import Answers, HeldOut
@@ -147,7 +150,7 @@ def find_panels(
         The smallest or cheapest first.
     """
     chooser = PanelLearner(learner, max_features, budget, costs, forced, excluded)
-    return list(PanelCurve(chooser, data, progress_callback).panels())
+    return PanelCurve(chooser, data, progress_callback).panels()
 
 
 def suggested(panels: Sequence[Panel]) -> Panel:
@@ -219,6 +222,10 @@ class PanelLearner(ValidatingLearner):
     def fitter(self, settled: Settled, memory: Memory | None = None) -> PanelFitter:
         return PanelFitter(settled, self.costs, self.forced, self.excluded, memory)
 
+    @property
+    def makes_picks(self) -> bool:
+        return self.learner.makes_picks
+
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return self.learner.incompatibility_reason(domain)
 
@@ -227,7 +234,7 @@ class PanelLearner(ValidatingLearner):
     ) -> PerPairSFSModel:
         if self.max_features is None:
             curve = PanelCurve(self, data, progress_callback, is_strict=False)
-            return curve.fitter.model(suggested(list(curve.panels())).features, self)
+            return curve.fitter.model(suggested(curve.panels()).features, self)
         fitter = self.fitter(self.learner.settled(data))
         limits = fitter.offer.limits(self.max_features, self.budget)
         search = fitter.search(None, progress_between(progress_callback, 0, 0.7))[1]
@@ -249,33 +256,37 @@ class PanelLearner(ValidatingLearner):
 class FoldPanels:
     """The panels that each fold chooses for itself, and their held-out records."""
 
-    def __init__(self, fitter: PanelFitter, classes: Sequence[int]) -> None:
-        folds = fitter.allowed.folds
+    def __init__(self, fitter: PanelFitter) -> None:
+        record = fitter.allowed.held_out()
+        folds = record.folds
         # A class's only row or subject is never found, whatever is measured.
-        units = [len(set(folds.units[folds.classes == k])) for k in range(len(classes))]
+        units = [len(set(folds.units[folds.classes == k])) for k in range(len(record.classes))]
         if sum(count > 1 for count in units) < 2:
             raise ValueError(TOO_FEW_ROWS)
         self.fitter = fitter
         self.folds = replace(folds, weights=folds.weights * (np.take(units, folds.classes) > 1))
         self.searches: dict[int, PanelSearch] = {}
-        self.all_features = HeldOut(
-            fitter.table, self.folds, classes, self._start_search, fitter.allowed.n_jobs
-        )
+        self.all_features = replace(record, folds=self.folds, fit=self._start_search)
 
     def _start_search(self, fold: int, callback: ProgressCallback | None) -> Model:
         model, self.searches[fold] = self.fitter.search(self.folds.planned[fold].train, callback)
         return model
 
-    def within(self, limits: Limits) -> HeldOut:
+    def within(
+        self, limits: Limits, picks: bool = False, by_fold: Mapping[int, Limits] | None = None
+    ) -> HeldOut:
+        """Some folds may have their own limits. Without `picks`, the same answers come sooner."""
+
         def fit(fold: int, callback: ProgressCallback | None) -> Model | None:
             self.all_features.result(fold, callback)
             if fold not in self.searches:
                 return None
-            panel = self.searches[fold].choose(limits, callback and partial(callback, 0, ""))
+            own = (by_fold or {}).get(fold, limits)
+            panel = self.searches[fold].choose(own, callback and partial(callback, 0, ""))
             train = self.folds.planned[fold].train
-            return self.fitter.fold_model(self.fitter.offer.names(panel), train, callback)
+            return self.fitter.fold_model(self.fitter.offer.names(panel), train, picks, callback)
 
-        return replace(self.all_features, fit=fit, stricter={})
+        return replace(self.all_features, fit=fit, stricter={}, keeps_models=picks)
 
 
 class PanelCurve:
@@ -297,49 +308,64 @@ class PanelCurve:
         self.chooser, self.fitter = chooser, chooser.fitter(chooser.learner.settled(data), memory)
         self.offer, self.is_priced = self.fitter.offer, bool(chooser.costs)
         most = self.offer.limits(chooser.max_features, chooser.budget)
-        model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.05))
-        self.whole_model = self.fitter.noted(model, chooser)  # of all rows and all features
-        self._sides = [pair.sides for pair in model.ensemble.pairs]
-        self._own = FoldPanels(self.fitter, model.classes)
+        self._own = FoldPanels(self.fitter)
         self.folds = self._own.folds
         self._stricter: dict[Concern, FoldPanels] = {}
         for concern, each in self.fitter.allowed.stricter().items() if is_strict else ():
             with suppress(ValueError):  # a feature that is forced in cannot be left out
                 fitter = chooser.fitter(replace(each, data=data), memory)
-                self._stricter[concern] = FoldPanels(fitter, model.classes)
+                self._stricter[concern] = FoldPanels(fitter)
         self._callback = callback
         self._records: dict[Panel, HeldOut] = {}
-        testing = progress_between(callback, 0.05, START_SHARE, "Testing all features")
-        self.all_features = self._record(lambda each: each.all_features).validation(
-            testing, self._sides
-        )
+        record = self._record(lambda each: each.all_features)
+        tasks = [Task(partial(self._choose_points, most), 2), *record.needs(picks=False)]
+        testing = progress_between(callback, 0, START_SHARE, "Testing all features")
+        points, *_ = at_once(tasks, record.n_jobs, testing)
+        self._sides = [pair.sides for pair in self.whole_model.ensemble.pairs]
+        self.all_features = record.validation(None, self._sides)
         if not self.all_features.tested_rows:
             raise ValueError(self.all_features.fault or TOO_FEW_ROWS)
         # Other features may make up for a giveaway in the whole model, and not in a small panel.
         lower = {"giveaway", *(each.kind for each in self.all_features.stricter)}
         self._stricter = {key: each for key, each in self._stricter.items() if key.kind in lower}
         self.lone_classes = [name for name, n in self.all_features.class_units.items() if not n]
-        check = callback and partial(callback, START_SHARE, "Choosing the panels")
-        points = self.search.rising_limits(most, check)
         if not points:
             raise ValueError(NOTHING_VARIES)
         self.limits = thinned(points, sizes)
 
-    def panels(self) -> Iterator[Panel]:
-        """One for each of `limits`, as soon as it is tested."""
-        ends = np.linspace(START_SHARE, 1, len(self.limits) + 1)
-        for number, limits in enumerate(self.limits, start=1):
-            message = f"Testing panel {number} of {len(self.limits)}"
-            record = self._record(partial(FoldPanels.within, limits=limits))
-            part = progress_between(self._callback, ends[number - 1], ends[number], message)
-            validation = record.validation(part, self._sides)
-            searches = self.search, *(each for _, each in sorted(self._own.searches.items()))
-            own, *of_folds = (self.offer.names(each.choose(limits)) for each in searches)
-            panel = Panel(own, limits.budget, validation, tuple(of_folds))
-            self._records[panel] = record
-            if number == len(self.limits) and not self.suggested.validation.tested_rows:
-                raise ValueError(panel.validation.fault)
-            yield panel
+    def _choose_points(self, most: Limits, callback: ProgressCallback | None) -> list[Limits]:
+        model, self.search = self.fitter.search(None, progress_between(callback, 0, 0.5))
+        self.whole_model = self.fitter.noted(model, self.chooser)  # of all rows and all features
+        return self.search.rising_limits(most, callback and partial(callback, 0.5, ""))
+
+    def panels(self, on_each: Callable[[], object] = lambda: None) -> list[Panel]:
+        """One for each of `limits`. `on_each` is called, in turn, as soon as one is `tested`."""
+        records = [self._record(partial(FoldPanels.within, limits=each)) for each in self.limits]
+        waiting, turn = deque(records), Lock()
+
+        def run(task: Task, callback: ProgressCallback | None) -> None:
+            task.call(callback)
+            with turn:
+                while waiting and not waiting[0].needs(picks=False):
+                    self._add(waiting.popleft())
+                    on_each()
+
+        # One queue, so that no core waits for the last fold of a point.
+        tasks = [
+            Task(partial(run, task))
+            for number, record in enumerate(records, start=1)
+            for task in record.needs(False, f"Testing panel {number} of {len(records)}")
+        ]
+        at_once(tasks, records[0].n_jobs, progress_between(self._callback, START_SHARE, 1))
+        return self.tested
+
+    def _add(self, record: HeldOut) -> None:
+        limits, validation = self.limits[len(self._records)], record.validation(None, self._sides)
+        searches = self.search, *(each for _, each in sorted(self._own.searches.items()))
+        own, *of_folds = (self.offer.names(each.choose(limits)) for each in searches)
+        self._records[Panel(own, limits.budget, validation, tuple(of_folds))] = record
+        if limits is self.limits[-1] and not self.suggested.validation.tested_rows:
+            raise ValueError(validation.fault)
 
     @property
     def tested(self) -> list[Panel]:
@@ -354,8 +380,9 @@ class PanelCurve:
         """What to expect of a panel. For the suggested one, that allows for its being suggested."""
         return self._expected(panel)[1]
 
-    def _expected(self, panel: Panel) -> tuple[HeldOut, Validation]:
-        own = self._records[panel], panel.validation
+    def _expected(self, panel: Panel) -> tuple[dict[int, Limits], Validation]:
+        """With the limits of the folds that were tested at another point."""
+        own: tuple[dict[int, Limits], Validation] = {}, panel.validation
         if (
             len(self._records) < len(self.limits)
             or panel is not self.suggested
@@ -365,20 +392,27 @@ class PanelCurve:
         return min(own, self._suggested_by_others, key=lambda each: each[1].balanced_accuracy.value)
 
     @cached_property
-    def _suggested_by_others(self) -> tuple[HeldOut, Validation]:
-        records = [each for panel, each in self._records.items() if panel.validation.tested_rows]
-        curve, own = [each.answers() for each in records], self._records[self.suggested]
+    def _suggested_by_others(self) -> tuple[dict[int, Limits], Validation]:
+        tested = [panel for panel in self._records if panel.validation.tested_rows]
+        curve = [self._records[panel].answers() for panel in tested]
         points = points_chosen_by_others(self.folds, self.all_features.classes, curve)
-        chosen = {fold: records[point] for fold, point in enumerate(points)}
-        mixed = replace(own, fit=lambda fold, callback: chosen.get(fold, own).model(fold, callback))
-        return mixed, mixed.validation(None, self._sides)
+        by_fold = {fold: self._limits(tested[point]) for fold, point in enumerate(points)}
+        mixed = self._own.within(self._limits(self.suggested), by_fold=by_fold)
+        mixed.stricter = self._records[self.suggested].stricter
+        return by_fold, mixed.validation(None, self._sides)
+
+    def _limits(self, panel: Panel) -> Limits:
+        return self.limits[self.tested.index(panel)]
 
     def model(self, panel: Panel, callback: ProgressCallback | None = None) -> PerPairSFSModel:
         """Of all rows, with what to expect of it as its validation."""
-        model = self.fitter.model(panel.features, self.chooser.limited_to(panel), callback)
-        model.held_out = self._expected(panel)[0]
-        model.validation = validate(model, progress_between(callback, 1, 1))
-        return model
+        within = partial(FoldPanels.within, limits=self._limits(panel), picks=True)
+        record = within(self._own, by_fold=self._expected(panel)[0])
+        record.stricter = {
+            key: within(self._stricter[key]) for key in self._records[panel].stricter
+        }
+        fit = partial(self.fitter.model, panel.features, self.chooser.limited_to(panel))
+        return fitted_and_tested(fit, record, self.chooser.learner.makes_picks, callback)
 
     def _record(self, of: Callable[[FoldPanels], HeldOut]) -> HeldOut:
         record = of(self._own)

@@ -133,13 +133,20 @@ class PanelFitter:
         return model, scorer, feature_scores(model, table)
 
     def fold_model(
-        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None
+        self, panel: Sequence[str], rows: np.ndarray, picks: bool, callback: ProgressCallback | None
     ) -> PerPairSFSModel:
-        key = frozenset(panel), self.group_by, rows.tobytes()
-        return self._memory.get(key, partial(self._fit, panel, rows, callback))
+        key = frozenset(panel), self.group_by, rows.tobytes(), picks or not self._keeps_all
+        return self._memory.get(key, partial(self._fit, panel, rows, picks, callback))
+
+    @property
+    def _keeps_all(self) -> bool:
+        """Unless the user asked for the pairs' own lists. The picks then change no answer."""
+        learner = self.settled.learner
+        wishes = learner.params["subset_size"] == "compact", learner.params["max_features"]
+        return not (any(wishes) or learner.preprocessors)
 
     def _fit(
-        self, panel: Sequence[str], rows: np.ndarray, callback: ProgressCallback | None
+        self, panel: Sequence[str], rows: np.ndarray, picks: bool, callback: ProgressCallback | None
     ) -> PerPairSFSModel:
         """A model that reads every feature of the panel: one that no pair wants is insisted on."""
         if not panel:
@@ -148,6 +155,9 @@ class PanelFitter:
         table = with_features(self.table, [self.table.domain[name] for name in features])[rows]
         learner = self.settled.learner_for(rows)
         fixed, cap = list(learner.params["fixed_features"]), learner.params["max_features"]
+        if self._keeps_all:
+            kept = fixed if picks else features
+            return learner.with_params(subset_size="all", fixed_features=kept)(table, callback)
         while True:
             keywords = {"fixed_features": fixed, "max_features": cap and max(cap, len(fixed))}
             model = learner.with_params(**keywords)(table, callback)
@@ -161,7 +171,7 @@ class PanelFitter:
         self, panel: Sequence[str], chooser: Learner, callback: ProgressCallback | None = None
     ) -> PerPairSFSModel:
         """Of all rows. A validation must repeat the `chooser` that chose the panel."""
-        model = self._fit(panel, np.arange(len(self.table)), callback)
+        model = self._fit(panel, np.arange(len(self.table)), True, callback)
         self.noted(model, chooser)
         model.chosen_from = len(self.offer.features)
         return model

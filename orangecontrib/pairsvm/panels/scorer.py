@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
 from scipy.special import softmax
 
+from ..core.at_once import computed
 from ..core.data.cleaning import cleaned
 from ..core.data.features import feature_of_columns
 from ..core.data.folds import USUAL_FOLDS, Folds
 from ..core.data.rows import Rows
 from ..core.data.scaling import scale
 from ..core.options import Options
-from ..core.workers import Workers
+from ..core.workers import Workers, one_blas_thread
 from .quick_models import KernelRidge, QuickDiscriminant, QuickModel
 
 Subset = tuple[int, ...]
@@ -86,7 +88,8 @@ class PanelScorer:
             columns = self._columns(key)
             by_width[len(columns)][key] = columns
         for alike in by_width.values():
-            known.update(zip(alike, model.losses(np.array([*alike.values()])), strict=True))
+            losses = computed(partial(_losses_of, model, np.array([*alike.values()])), None)
+            known.update(zip(alike, losses, strict=True))
         return np.log(LOSS_FLOOR + np.array([known[key] for key in keys]))
 
     def _columns(self, panel: Sequence[int]) -> np.ndarray:
@@ -96,6 +99,11 @@ class PanelScorer:
         by_feature = np.zeros(len(self._features))
         np.maximum.at(by_feature, self._feature_of, by_column)
         return by_feature
+
+
+def _losses_of(model: QuickModel, panels: np.ndarray, _: object) -> np.ndarray:
+    with one_blas_thread:
+        return model.losses(panels)
 
 
 def _sample(rows: Rows, limit: int, seed: int) -> Rows:

@@ -52,11 +52,14 @@ def draw_curve(
     fitter = curve.fitter
     doubts = [*header_doubts(fitter.data), *suspicions(fitter.table, fitter.group_by)]
     doubts += filter(None, [advice.untested_classes(curve)])
-    publish(state, Drawn(curve, [], doubts))
-    for _ in curve.panels():
+
+    def show() -> None:
         if len(curve.tested) == len(curve.limits):
             curve.expected(curve.suggested)  # too slow for the GUI's thread, and then kept
         publish(state, Drawn(curve, curve.tested, doubts))
+
+    show()
+    curve.panels(show)
 
 
 def review_and_fit(

@@ -18,15 +18,15 @@ class Allowance:
     """The features that every pair must have, and the most that it may."""
 
     def __init__(self, features: Features, options: Options) -> None:
-        self.features, self.fixed = features, features.mask([options.fixed])[None]
+        self.features, self.keeps_all = features, options.subset_size == "all"
+        self.fixed = features.mask([options.fixed])[None] | self.keeps_all
         most = len(np.union1d(features.usable, options.fixed))
         self.cap = None if options.allows(most) else options.max_features
         self.picks_only = options.subset_size == "compact" and options.selection != "none"
         self.allows_all = not (self.cap or self.picks_only)
-        if self.cap and options.selection == "none":
-            raise ValueError(
-                'selection="none" keeps all features, so it cannot honour max_features.'
-            )
+        if self.cap and (options.selection == "none" or self.keeps_all):
+            keyword = 'subset_size="all"' if self.keeps_all else 'selection="none"'
+            raise ValueError(f"{keyword} keeps all features, so it cannot honour max_features.")
 
     def topped_up(self, mass: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """A mask of the `wanted` features and, up to the cap, the heaviest others."""

@@ -84,7 +84,8 @@ class Chooser:
     linear: LinearFitter | None
 
     def choose(self) -> Choice:
-        if self.options.selection == "none":
+        is_all_fixed = len(self.options.fixed) == self.data.features.count
+        if self.options.selection == "none" or (is_all_fixed and self.allowance.keeps_all):
             whole = self._weighted(self.allowance.fixed)
             none = np.zeros(len(self.data.pairs), bool)
             return Choice(None, None, whole, none, none)
@@ -126,7 +127,8 @@ class Chooser:
         picks = features.mask([each.path.subset for each in found])[:, None]
         longer = features.mask([each.longest for each in found])[:, None]
         alone = (longer == picks).all(axis=(1, 2)) | self.allowance.picks_only
-        longer[alone] = features.mask([features.usable.tolist()])
+        alone &= not self.allowance.keeps_all
+        longer[alone | self.allowance.keeps_all] = features.mask([features.usable.tolist()])
         return Choice(found, self._even(picks), self._even(longer), alone, every)
 
     def _nested_search(self) -> Choice:
@@ -145,7 +147,7 @@ class Chooser:
             return tested(every)
         # Picks flatter the rows that chose them. If they lose even so, no fold need ask again.
         weighted = Outcomes.of(data, self.tuned.values, every, self._by_decision)
-        in_doubt = self._even(self._picks([own])).outcomes.clearly_better(weighted, shared)
+        in_doubt = self._may_do_alone(self._even(self._picks([own])), weighted)
         in_doubt |= ~shown & np.array([each.path.chosen > 0 for each in own])
         if not in_doubt.any():
             return Choice(own, None, self._weighted(self._picks([own])), in_doubt, in_doubt)
@@ -172,14 +174,18 @@ class Chooser:
         shown = shown | beats_chance(data.samples, short.outcomes.values, SHOWN_BY_PICKS)
         lucky = pooled(shown, shared) == 0
         if lucky.any():
-            picks[lucky] = self.allowance.fixed
+            picks[lucky] = data.features.mask([self.options.fixed])
             short = self._even(picks)
         found = [_settled(each, drop) for *each, drop in zip(*inside, own, lucky, strict=True)]
         whole, has_picks = self._weighted(picks), np.array([f.path.chosen > 0 for f in found])
         if self.allowance.picks_only:
             return Choice(found, self._mixed(short, picks), whole, mask, mask)
-        alone = has_picks & mask & short.outcomes.clearly_better(whole.outcomes, shared)
+        alone = has_picks & mask & self._may_do_alone(short, whole.outcomes)
         return Choice(found, short, whole, alone, mask)
+
+    def _may_do_alone(self, picks: Basis, whole: Outcomes) -> np.ndarray:
+        is_better = picks.outcomes.clearly_better(whole, self.options.selection == "shared")
+        return is_better & (not self.allowance.keeps_all)
 
     def _picks(self, by_set: Sequence[Sequence[Found]]) -> np.ndarray:
         lists = [self.data.features.mask([each.path.subset for each in found]) for found in by_set]
