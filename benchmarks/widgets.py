@@ -16,6 +16,7 @@ from Orange.classification import KNNLearner, NaiveBayesLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.evaluation import CrossValidation, Results
 
+from orangecontrib.pairsvm.widgets.common.background import Errand
 from scripts.headless import application, isolate
 
 from .common import print_machine, print_table
@@ -89,7 +90,7 @@ class Trial:
             spent = self.clock() - start
             if self.first_points is None and getattr(self.widget, "panels", None):
                 self.first_points = spent
-            runners = self.widget, getattr(self.widget, "scorer", None)
+            runners = self.widget, *self.widget.findChildren(Errand)
             if not any(getattr(each, "task", None) for each in runners):
                 break
             if spent > self.patience:

@@ -108,11 +108,15 @@ class Workflow:
 
     def settle(self) -> None:
         """Wait until no widget works and no signal is under way, several times in a row."""
+        from orangecontrib.pairsvm.widgets.common.background import Errand
+
         calm = 0
 
         def settled() -> bool:
             nonlocal calm
             busy = any(w.isInvalidated() or w.processingState for w in self.widgets.values())
+            helpers = (each for w in self.widgets.values() for each in w.findChildren(Errand))
+            busy = busy or any(each.task for each in helpers)
             calm = 0 if busy or self.scheme.signal_manager.has_pending() else calm + 1
             return calm > 15
 

@@ -35,7 +35,7 @@ def keywords(draw):
     }
     chosen["fixed_features"] = draw(st.sampled_from([(), (0,)]))
     chosen["coding"] = "ovo" if chosen["decoding"] == "dag" else chosen["coding"]
-    if chosen["selection"] != "none":
+    if chosen["selection"] != "none" and chosen["subset_size"] != "all":
         chosen["max_features"] = draw(st.none() | st.integers(1, 3))
     return chosen | draw(st.sampled_from([{}, {}, {"C": 3}, {"gamma": 0.5}, PAPER]))
 
@@ -63,6 +63,18 @@ def test_every_fit_is_sound(table, options):
         for pick in pair.picks if options["selection"] == "per_pair" else ():
             own = X[np.isin(y, pair.sides[0] + pair.sides[1]), pick]
             assert len(np.unique(own)) > 1
+
+
+@settings(max_examples=60)
+@given(tables(), keywords())
+def test_keeping_all_features_answers_as_fixing_them_does(table, options):
+    X, y, weights, groups = table
+    options |= {"subset_size": "all", "max_features": None}
+    described, fixed = (
+        PerPairSFSClassifier(**options | more).fit(X, y, weights, groups=groups).predict_proba(X)
+        for more in ({}, {"fixed_features": range(X.shape[1])})
+    )
+    np.testing.assert_allclose(described, fixed, atol=1e-4)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

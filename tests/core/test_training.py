@@ -104,14 +104,16 @@ def test_pure_noise_gives_humble_answers_and_hardly_a_pick(prepare):
 def test_held_out_scores_of_pure_noise_are_at_chance():
     def scores(random):
         pairs = fit(random.normal(size=(60, 200)), np.arange(60) % 3).ensemble_.pairs
+        tested = [p.picks_alone for p in pairs if p.picks_alone]  # those that had any picks
         return [
-            sum(getattr(p, k).confusion.trace() for p in pairs) / 120
-            for k in ("picks_alone", "whole")
+            sum(each.confusion.trace() for each in tested),
+            40 * len(tested),
+            sum(p.whole.confusion.trace() for p in pairs) / 120,
         ]
 
     # 4,800 answers. The whole subset's settings were chosen on the same rows, which gains a little.
-    picks_alone, whole = over_seeds(scores, seeds=40)
-    assert picks_alone == pytest.approx(0.5, abs=0.03)
+    right, asked, whole = over_seeds(scores, seeds=40)
+    assert right / asked == pytest.approx(0.5, abs=0.03)
     assert whole == pytest.approx(0.5, abs=0.05)
 
 

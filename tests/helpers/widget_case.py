@@ -1,5 +1,6 @@
 from Orange.widgets.tests import base
 
+from orangecontrib.pairsvm.widgets.common.background import Errand
 from scripts.headless import wait_until
 from tests.helpers.data import fitted
 
@@ -12,13 +13,16 @@ class WidgetCase(base.WidgetTest):
 
     def feed(self, signal, value, *index):
         self.send_signal(signal, value, *index, widget=signal.widget)
-        if scorer := getattr(signal.widget, "scorer", None):  # the map scores before it shows
-            wait_until(lambda: scorer.task is None)
+        self.finish_errands(signal.widget)
+
+    def finish_errands(self, widget):
+        wait_until(lambda: not any(each.task for each in widget.findChildren(Errand)))
 
     def finish(self, widget):
         wait_until(
             lambda: not (widget.isInvalidated() or widget.isBlocking() or widget.processingState)
         )
+        self.finish_errands(widget)
 
     def result(self, output):
         self.finish(output.widget)

@@ -184,6 +184,20 @@ class TestExplanation(widget_case.WidgetCase):
         assert "measure petal" in self.text()
         assert "The answer would be “Iris-versicolor” at" in self.text()
 
+    def test_a_late_account_of_a_row_with_gaps_does_not_replace_the_next_rows(self):
+        iris = Table("iris")
+        self.connect(
+            with_all(iris[::2]),
+            Table.concatenate([with_values(iris[133:134], [2, 3], np.nan), iris[1:2]]),
+        )
+        for order in ([1, 0], [0, 1]):
+            for row in order:
+                self.widget.row_list.items_selected.emit([row])
+            self.finish(self.widget)
+            QTest.qWait(200)
+            assert self.text().startswith(f"Row {row + 1}")
+            assert ("measure petal" in self.text().lower()) == (row == 0)
+
     def test_a_batch_that_differs_is_said_to_at_the_top(self):
         label = self.widget.form.batch_label
         self.connect(self.model, with_values(self.data, 3, self.data.X[:, 3] * 17))

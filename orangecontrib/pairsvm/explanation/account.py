@@ -22,6 +22,7 @@ class Standing(NamedTuple):
 class Account:
     """One row, against one rival."""
 
+    row: int
     verdict: str
     grounds: list[str]
     standings: list[Standing]  # the predicted class, then the others, most likely first
@@ -84,6 +85,7 @@ def account_of(rows: ExplainedRows, row: int, verdicts: Verdicts, rival: str = "
     cause = "missing values" if step else decoder
     plausible = verdicts.plausible[row]
     return Account(
+        row=row,
         verdict=verdicts.text(row),
         grounds=verdicts.grounds(row),
         standings=[Standing(names[k], float(chances[k]), bool(plausible[k])) for k in order],

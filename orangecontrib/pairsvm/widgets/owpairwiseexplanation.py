@@ -3,6 +3,7 @@
 from functools import partial
 from html import escape
 
+import numpy as np
 from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.base import Model
@@ -18,7 +19,7 @@ from ..explanation.explained import AllReasons, ExplainedRows, Verdicts
 from ..explanation.hand_over import TILTED, HandOver
 from ..explanation.row_outputs import contributions_table, explained_table
 from ..tables.phrases import counted
-from .common.background import BackgroundMixin, progress_of, publish
+from .common.background import BackgroundMixin, Errand, abandon, progress_of, publish
 from .common.controls import open_large
 from .common.images import ExportMixin, picture_html
 from .common.rich_text import columns_html, more, paragraphs
@@ -94,6 +95,8 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
         self.explained: Table | None = None
         self.selected: list[int] = []
         self.account: Account | None = None
+        self.errand = Errand(self)
+        self.errand.done.connect(self._take_account)
 
         self.form = ExplanationForm(self, self._on_coverage, self._list_rows, self._show_account)
         self.row_list, self.view = self.form.row_list, self.form.view
@@ -215,10 +218,17 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
             self._on_rival(names[(names.index(self.account.rival) + step) % len(names)])
 
     def _explain_selected(self) -> None:
-        self.account = None
-        if self.rows and self.verdicts and self.selected:
-            row = self.selected[-1]
-            self.account = account_of(self.rows, row, self.verdicts, self.rival)
+        abandon(self.errand)
+        if not (self.rows and self.verdicts and self.selected):
+            return self._take_account(None)
+        row = self.selected[-1]
+        work = partial(account_of, self.rows, row, self.verdicts, self.rival)
+        if not self.rows.answers.gaps(np.array([row])).any():
+            return self._take_account(work())
+        self.errand.run(work)  # what to measure next takes hundreds of answers
+
+    def _take_account(self, account: Account | None) -> None:
+        self.account = account
         self._show_account()
 
     def _show_account(self) -> None:
@@ -235,7 +245,7 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     def _picture(self, look: Style, width: int) -> QGraphicsScene:
         assert self.rows is not None and self.account is not None
         picture = RowPicture(self.account, self.rows.target, look, width, self.most_features)
-        return picture.draw(self.rows.title(self.selected[-1]))
+        return picture.draw(self.rows.title(self.account.row))
 
     @gui.deferred
     def commit(self) -> None:
@@ -250,6 +260,10 @@ class OWPairwiseExplanation(BackgroundMixin, ExportMixin, OWWidget):
     def scene(self) -> QGraphicsScene | None:
         """For Save Image and the report."""
         return self.account and self._picture(Style.on_paper(self.font()), PICTURE_WIDTH)
+
+    def onDeleteWidget(self) -> None:
+        abandon(self.errand)
+        super().onDeleteWidget()
 
     def send_report(self) -> None:
         rows, verdicts, look = self.rows, self.verdicts, Style.on_paper(self.font())

@@ -104,7 +104,7 @@ class OWPairwiseFeatureMap(ChecksMixin, ExportMixin, OWWidget):
         self.confused_data: Table | None = None
         self._new: set[str] = set()  # inputs that came since they were last handled
         self.scorer = Scorer(self)
-        self.scorer.ready.connect(self._take_inputs)
+        self.scorer.done.connect(lambda _: self._take_inputs())
         self._next_model: Model | None = None  # these two count once they are scored
         self._next_results: Results | None = None
         self.scoring: Scoring | None = None

@@ -9,7 +9,6 @@ from sklearn.metrics import roc_auc_score
 
 from orangecontrib.pairsvm import PanelLearner, PerPairSFSClassifier, PerPairSFSLearner
 from orangecontrib.pairsvm.core.selection.picks_alone import picks_log_odds
-from orangecontrib.pairsvm.core.workers import Workers
 from orangecontrib.pairsvm.tables.prepare import training_rows
 from tests.helpers.data import blobs, load, table
 
@@ -62,7 +61,7 @@ def test_the_interval_holds_what_the_final_picks_do_on_new_rows(shifts):
     for seed in range(25):
         model = validated(*shifted(seed, 100, shifts, 6))
         rows, every = training_rows(model, model.original_data), np.ones((1, 4000), bool)
-        (odds,) = picks_log_odds(model.ensemble, rows, new_X, every, Workers(1))
+        (odds,) = picks_log_odds(model.ensemble, rows, new_X, every)
         _, low, high = model.validation.picks_separation["c0", "c1"]
         held += low <= roc_auc_score(new_y == 0, odds) <= high
     assert held >= 22

@@ -125,10 +125,11 @@ class Chooser:
         every, features = np.ones(len(self.data.pairs), bool), self.data.features
         (found,) = self._search([self.data.sets - 1], None, every)
         picks = features.mask([each.path.subset for each in found])[:, None]
+        if self.allowance.keeps_all:
+            return Choice(found, self._even(picks), self._weighted(picks), ~every, every)
         longer = features.mask([each.longest for each in found])[:, None]
         alone = (longer == picks).all(axis=(1, 2)) | self.allowance.picks_only
-        alone &= not self.allowance.keeps_all
-        longer[alone | self.allowance.keeps_all] = features.mask([features.usable.tolist()])
+        longer[alone] = features.mask([features.usable.tolist()])
         return Choice(found, self._even(picks), self._even(longer), alone, every)
 
     def _nested_search(self) -> Choice:
@@ -200,7 +201,8 @@ class Chooser:
         refit = allowance.cap or not self.options.recipe.tunes
         sets = slice(None) if refit else slice(-1, None)
         own = [mass_of(features, w.weights[:, sets], w.config.kernel) for w in tuned.rounds]
-        mask, mean = mask[:, sets], np.mean(np.broadcast_arrays(*own), axis=0)
+        mask = (mask | allowance.fixed)[:, sets]
+        mean = np.mean(np.broadcast_arrays(*own), axis=0)
         if allowance.cap:  # all three get the same features
             mask = allowance.topped_up(mean, mask)
         kept = (mask | heaviest(mean, SUBSET_WEIGHT)).take(features.owner, -1)

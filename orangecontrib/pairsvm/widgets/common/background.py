@@ -2,9 +2,11 @@
 
 import math
 import threading
+from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
+from AnyQt.QtCore import QObject, Signal
 from Orange.widgets.utils.concurrent import ConcurrentMixin, ConcurrentWidgetMixin, TaskState
 from orangecanvas.scheme.signalmanager import SignalManager
 
@@ -61,6 +63,19 @@ def _time_left(share: float, seconds: float) -> str:
         return f"about {round(left / 60)} min left"
     step = 5 if left > 10 else 1  # so that the figure does not flicker
     return f"about {step * math.ceil(left / step)} s left"
+
+
+class Errand(QObject, ConcurrentMixin):
+    """Short work beside a widget's own. Starting anew drops the earlier result."""
+
+    done = Signal(object)
+
+    def run(self, work: Callable[[], object]) -> None:
+        abandon(self)
+        self.start(lambda _state: work())
+
+    def on_done(self, result: object) -> None:
+        self.done.emit(result)
 
 
 class BackgroundMixin(ConcurrentWidgetMixin):

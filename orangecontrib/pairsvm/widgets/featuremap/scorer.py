@@ -2,17 +2,14 @@
 
 from contextlib import suppress
 
-from AnyQt.QtCore import QObject, Signal
 from Orange.base import Model
 from Orange.evaluation import Results
-from Orange.widgets.utils.concurrent import ConcurrentMixin
 
 from ...featuremap.scoring import Scoring
-from ..common.background import abandon
+from ..common.background import Errand, abandon
 
 
-class Scorer(QObject, ConcurrentMixin):
-    ready = Signal()
+class Scorer(Errand):
     scoring: Scoring | None = None
 
     def score(self, model: Model | None, results: Results | None) -> None:
@@ -21,9 +18,6 @@ class Scorer(QObject, ConcurrentMixin):
         self.scoring = None
         with suppress(ValueError):  # the map names the cause
             self.scoring = Scoring(model, results)
-            self.start(lambda scoring, _state: scoring.work_ahead(), self.scoring)
+            self.run(self.scoring.work_ahead)
 
-    def on_done(self, _result: object) -> None:
-        self.ready.emit()
-
-    on_exception = on_done  # the map meets the same fault, and tells it
+    on_exception = Errand.on_done  # the map meets the same fault, and tells it
