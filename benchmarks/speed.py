@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from orangecontrib.pairsvm.core import PerPairSFSClassifier
+from orangecontrib.pairsvm.core.spares import spares
 from orangecontrib.pairsvm.learner import PerPairSFSLearner
 
 from .common import (
@@ -73,12 +74,14 @@ def default_fit(tables: dict[str, Table]) -> None:
 
 def validated_fit(tables: dict[str, Table]) -> None:
     rows, ratios = [], []
+    for starting in spares.start():  # as the learner's widget does when it opens
+        starting.join()
     for name, data in tables.items():
         one, two = (seconds(PerPairSFSLearner(n_jobs=n).validated, data) for n in (1, 2))
         ratios.append(one / two)
         rows.append([name, f"{one:.2f}", f"{ratios[-1]:.2f}"])
     rows.append(["**geometric mean**", "", f"{gmean(ratios):.2f}"])
-    print_table("A validated fit", ["set", "one thread, s", "times faster on two"], rows)
+    print_table("A validated fit", ["set", "one core, s", "times faster on two"], rows)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Every widget through its real inputs, in one process: how long it works, and holds the window."""
 
 import time
+import warnings
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from Orange.classification import KNNLearner, NaiveBayesLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.evaluation import CrossValidation, Results
 
+from orangecontrib.pairsvm.core.spares import spares
 from orangecontrib.pairsvm.widgets.common.background import Errand
 from scripts.headless import application, isolate
 
@@ -62,9 +64,7 @@ class Canvas:
 class Trial:
     """Drives one widget, and notes the longest that anything held the GUI thread."""
 
-    def __init__(self, name: str, patience: float, is_busy_machine: bool) -> None:
-        self.clock = time.process_time if is_busy_machine else time.perf_counter
-        self._hold_clock = time.thread_time if is_busy_machine else time.perf_counter
+    def __init__(self, name: str, patience: float) -> None:
         self.patience, self.is_cut = patience, False
         self.holds: dict[str, float] = {}
         self.first_points: float | None = None
@@ -75,19 +75,19 @@ class Trial:
 
     @contextmanager
     def holding(self, doing: str) -> Iterator[None]:
-        start = self._hold_clock()
+        start = time.perf_counter()
         yield
-        self.holds[doing] = max(self.holds.get(doing, 0), self._hold_clock() - start)
+        self.holds[doing] = max(self.holds.get(doing, 0), time.perf_counter() - start)
 
     def do(self, doing: str, action: Callable[..., Any], *arguments: Any) -> float:
         """The seconds until the widget has done all that follows, or until patience ends."""
-        start = self.clock()
+        start = time.perf_counter()
         with self.holding(doing):
             action(*arguments)
         while True:
             with self.holding(f"after {doing}"):
                 application().processEvents()
-            spent = self.clock() - start
+            spent = time.perf_counter() - start
             if self.first_points is None and getattr(self.widget, "panels", None):
                 self.first_points = spent
             runners = self.widget, *self.widget.findChildren(Errand)
@@ -195,11 +195,11 @@ WIDGETS = {
 }
 
 
-def measure(data: Table, keys: list[str], patience: float, is_busy: bool) -> Iterator[list[str]]:
+def measure(data: Table, keys: list[str], patience: float) -> Iterator[list[str]]:
     canvas, fit = Canvas(data), 0.0
     for key in dict.fromkeys(["learner", *keys]):
         name, drive = WIDGETS[key]
-        spent = drive(trial := Trial(name, patience, is_busy), canvas)
+        spent = drive(trial := Trial(name, patience), canvas)
         trial.close()
         fit, over, first = fit or spent, "over " * trial.is_cut, trial.first_points
         doing, hold = max(trial.holds.items(), key=lambda each: each[1])
@@ -219,15 +219,17 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path, help="more tables")
     parser.add_argument("--only-widgets", nargs="+", choices=WIDGETS, default=list(WIDGETS))
     parser.add_argument("--only-tables", nargs="*", choices=SHAPES, default=list(SHAPES))
-    parser.add_argument("--patience", type=float, default=12, help="seconds until work is cut off")
-    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    parser.add_argument("--patience", type=float, default=60, help="seconds until work is cut off")
     options = parser.parse_args()
     isolate()
     application()
+    warnings.simplefilter("ignore")
     qInstallMessageHandler(lambda *_: None)  # Qt's remarks would split the tables
     print_machine()
-    # Compiling and importing are paid once, and by no table in particular.
-    list(measure(simulated(60, TELLING, 3), options.only_widgets, 1, options.cpu))
+    # Compiling, importing and starting are paid once, and by no table in particular.
+    for starting in spares.start():
+        starting.join()
+    list(measure(simulated(60, TELLING, 3), options.only_widgets, 1))
     tables = {name: simulated(*SHAPES[name]) for name in options.only_tables}
     tables |= {file.name: Table(str(file)) for file in options.files}
     for name, data in tables.items():
@@ -235,7 +237,7 @@ def main() -> None:
         print_table(
             f"{name}: {shape}, {len(data.domain.class_var.values)} classes",
             ["widget", "seconds", "fits", "first points, in fits", "longest hold, s", "by"],
-            measure(data, options.only_widgets, options.patience, options.cpu),
+            measure(data, options.only_widgets, options.patience),
         )
 
 
