@@ -95,6 +95,8 @@ def _centres(white: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.nda
     apart = np.linalg.norm(white[nearest[:, -1]] - white, axis=1) + TINY
     sums = np.bincount(classes, apart / apart.mean()) + LOOSENESS_PRIOR_ROWS
     looseness = (sums / (sizes + LOOSENESS_PRIOR_ROWS)) ** (2 * LOOSENESS)
-    nearest = np.unique(np.sort(nearest), axis=0)
+    nearest.sort()
+    keys = np.ravel_multi_index(tuple(nearest.T), [len(white)] * NEIGHBOURS)
+    nearest = nearest[np.unique(keys, return_index=True)[1]]
     limits = looseness[classes[nearest[:, 0]]] * (apart.mean() ** SPACING + TINY)
     return white[nearest].mean(axis=1), limits

@@ -160,7 +160,8 @@ def _expected_twins(rows: np.ndarray) -> float:
 def rows_counted(X: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """How many separate rows each stands for. A tally is of trials, and lists no row twice."""
     ones, most = np.ones(len(X), int), min(MOST_ROWS, MOST_VALUES // X.shape[1])
-    only_balance = len(np.unique(np.c_[classes, weights], axis=0)) == len(np.unique(classes))
+    first, kind = kinds(classes)
+    only_balance = np.array_equal(weights, weights[first][kind])
     if len(X) >= most or only_balance:
         return ones
     cells = tally(X, classes)[1]

@@ -46,7 +46,7 @@ class Outcomes:
 
     @cached_property
     def aucs(self) -> np.ndarray:
-        return aucs(self.data.samples, self.log_odds)
+        return RankTest(self.data.samples, self.log_odds).aucs
 
     def record(self, pair: int) -> HeldOut:
         return HeldOut(int(self.features[pair]), self._confusions[pair].copy())
@@ -87,35 +87,29 @@ def pooled(by_pair: np.ndarray, shared: bool) -> np.ndarray:
     return np.broadcast_to(by_pair.sum(axis=0), by_pair.shape) if shared else by_pair
 
 
-def _rank_sums(samples: Samples, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By pair: Mann and Whitney's U above chance, the meetings of its two sides, and its units."""
-    rows = samples.by_unit(samples.informative.astype(float))
-    pair_of, count = samples.pair_of_unit[rows > 0], len(samples)
-    values, signs = (
-        samples.by_unit(each * samples.informative)[rows > 0] / rows[rows > 0]
-        for each in (values, samples.signs)
-    )
-    units, firsts = np.bincount(pair_of, None, count), np.bincount(pair_of, signs > 0, count)
-    # One sort ranks all pairs, each in a range of its own.
-    ranks = rankdata(1000 * pair_of + values.clip(-400, 400)) - (units.cumsum() - units)[pair_of]
-    lead = np.bincount(pair_of, ranks * (signs > 0), count) - firsts * (units + 1) / 2
-    return lead, firsts * (units - firsts), units
+class RankTest:
+    """Mann and Whitney's test of held-out values, by pair: whether its first side ranks higher."""
 
+    def __init__(self, samples: Samples, values: np.ndarray) -> None:
+        rows = samples.by_unit(samples.informative.astype(float))
+        pair_of, count = samples.pair_of_unit[rows > 0], len(samples)
+        values, signs = (
+            samples.by_unit(each * samples.informative)[rows > 0] / rows[rows > 0]
+            for each in (values, samples.signs)
+        )
+        units, firsts = np.bincount(pair_of, None, count), np.bincount(pair_of, signs > 0, count)
+        # One sort ranks all pairs, each in a range of its own.
+        ranks = (
+            rankdata(1000 * pair_of + values.clip(-400, 400)) - (units.cumsum() - units)[pair_of]
+        )
+        self._lead = np.bincount(pair_of, ranks * (signs > 0), count) - firsts * (units + 1) / 2
+        self._meetings, self._units = firsts * (units - firsts), units
+        self.aucs = 0.5 + self._lead / self._meetings.clip(1)
 
-def aucs(samples: Samples, values: np.ndarray) -> np.ndarray:
-    """By pair, of held-out values."""
-    lead, meetings, _ = _rank_sums(samples, values)
-    return 0.5 + lead / meetings.clip(1)
-
-
-def beats_chance(samples: Samples, values: np.ndarray, deviations: float) -> np.ndarray:
-    """For each pair, whether its first side outranks its second, by Mann and Whitney's test.
-
-    A small pair cannot reach many `deviations`, so a flawless ranking needs only two.
-    """
-    lead, meetings, units = _rank_sums(samples, values)
-    needed = np.where(lead >= meetings / 2, 2, deviations)
-    return lead > needed * np.sqrt(meetings * (units + 1) / 12)
+    def beats_chance(self, deviations: float) -> np.ndarray:
+        """A small pair cannot reach many `deviations`, so a flawless ranking needs only two."""
+        needed = np.where(self._lead >= self._meetings / 2, 2, deviations)
+        return self._lead > needed * np.sqrt(self._meetings * (self._units + 1) / 12)
 
 
 def unit_losses(data: PairData, log_odds: np.ndarray) -> np.ndarray:

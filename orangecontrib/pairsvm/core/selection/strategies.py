@@ -12,7 +12,7 @@ from ..options import Options
 from .allowance import Allowance, dispersion_of, heaviest, mass_of, scales_of
 from .fitter import Fitter, PairData
 from .forward import CLOSE
-from .held_out import Outcomes, aucs, beats_chance, best_share, pooled
+from .held_out import Outcomes, RankTest, best_share, pooled
 from .linear import LinearFit, LinearFitter
 from .linear_search import linear_path
 from .search import Found, longest_list, search
@@ -100,11 +100,6 @@ class Chooser:
             data, scheduler, self.options, *arguments, share * len(data.pairs), goals is not None
         )
 
-    def _shown_aucs(self, values: np.ndarray) -> np.ndarray:
-        """By pair, of a whole model's held-out values; 0 where they may be luck."""
-        samples = self.data.samples
-        return aucs(samples, values) * beats_chance(samples, values, SHOWN_FOR_A_GOAL)
-
     def _with_linear_lists(
         self, found: list[Found], training_set: int, goals: np.ndarray
     ) -> list[Found]:
@@ -135,12 +130,13 @@ class Chooser:
     def _nested_search(self) -> Choice:
         """A search on all rows and, where its outcome is in doubt, one inside each fold."""
         data, shared = self.data, self.options.selection == "shared"
-        by_svms, by_linear = self._shown_aucs(self.tuned.values), np.zeros(len(data.pairs))
+        ranks = RankTest(data.samples, self.tuned.values)
+        by_svms, by_linear = _shown_aucs(ranks), np.zeros(len(data.pairs))
         if self.linear and not self.allowance.cap and not shared:
-            by_linear = self._shown_aucs(self.linear.on_all_features().log_odds)
+            by_linear = _shown_aucs(RankTest(data.samples, self.linear.on_all_features().log_odds))
         goals, last = np.maximum(by_svms, by_linear), data.sets - 1
         ahead = by_linear * (1 - by_linear < FAR_AHEAD * (1 - by_svms.clip(0.5)))
-        shown = beats_chance(data.samples, self.tuned.values, SHOWN_BY_WEIGHTS) | (ahead > 0)
+        shown = ranks.beats_chance(SHOWN_BY_WEIGHTS) | (ahead > 0)
         every = np.ones(len(data.pairs), bool)
         own = self._with_linear_lists(self._search([last], goals, every, share=0.5)[0], last, ahead)
         tested = partial(self._tested_in_folds, own, goals, ahead, shown)
@@ -172,7 +168,7 @@ class Chooser:
         picks = self._picks([*inside, own])
         short = self._even(picks)
         # The best of many features always looks good to the search itself.
-        shown = shown | beats_chance(data.samples, short.outcomes.values, SHOWN_BY_PICKS)
+        shown = shown | RankTest(data.samples, short.outcomes.values).beats_chance(SHOWN_BY_PICKS)
         lucky = pooled(shown, shared) == 0
         if lucky.any():
             picks[lucky] = data.features.mask([self.options.fixed])
@@ -274,6 +270,11 @@ def with_linear(data: PairData, svms: Basis, linear: LinearFit, fixed: np.ndarra
     )
     linear = linear._replace(coefficients=share * linear.coefficients, share=share)
     return Basis(svms.svms * (share < 1), mass, outcomes, svms.converged, linear)
+
+
+def _shown_aucs(ranks: RankTest) -> np.ndarray:
+    """By pair, of a whole model's held-out values; 0 where they may be luck."""
+    return ranks.aucs * ranks.beats_chance(SHOWN_FOR_A_GOAL)
 
 
 def _settled(by_set: Sequence[Found], lucky: bool) -> Found:
