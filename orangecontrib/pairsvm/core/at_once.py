@@ -33,16 +33,17 @@ def computed(call: Call, callback: ProgressCallback | None) -> Any:
 def at_once(
     tasks: Sequence[Task], n_jobs: int | None, callback: ProgressCallback | None
 ) -> list[Any]:
-    """Their results in order. They gain as far as their work goes through `computed`."""
+    """Their results in order. The first stays here, and the others' `computed` calls may not."""
     threads, before = Workers(n_jobs).threads, getattr(cores.mine, "threads", None)
     wanted, queue = min(threads, len(tasks)) - 1, _Queue(tasks, callback)
     taken = spares.take(wanted)
     share = threads // (1 + len(taken))
     helpers = [threading.Thread(target=_assist, args=(queue, each, share)) for each in taken]
+    first = queue.next()
     for helper in helpers:
         helper.start()
     cores.mine.threads = share if taken else before
-    queue.work()
+    queue.work(first)
     cores.mine.threads = before
     for helper in helpers:
         helper.join()
@@ -54,7 +55,7 @@ def at_once(
 
 def _assist(queue: "_Queue", spare: Spare, threads: int) -> None:
     _mine.spare, cores.mine.threads = spare, threads
-    queue.work()
+    queue.work(queue.next())
     spares.give_back(spare)
 
 
@@ -69,17 +70,18 @@ class _Queue:
         self.results: dict[int, Any] = {}
         self.failures: list[BaseException] = []
 
-    def work(self) -> None:
+    def work(self, numbered: tuple[int, Task] | None) -> None:
         try:
-            while numbered := self._next():
+            while numbered:
                 index, task = numbered
                 self.results[index] = task.call(partial(self._report, index))
                 self._report(index, 1, self._messages.get(index, ""))
                 del self._messages[index]
+                numbered = self.next()
         except BaseException as failure:
             self.failures.append(failure)
 
-    def _next(self) -> tuple[int, Task] | None:
+    def next(self) -> tuple[int, Task] | None:
         with self._lock:
             return self._waiting.popleft() if self._waiting and not self.failures else None
 

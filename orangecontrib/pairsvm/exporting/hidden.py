@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ..core.at_once import computed
+from ..core.at_once import Task, at_once, computed
 from ..core.data.rows import Rows
 from ..core.hiding.whole import exposed_classes, hidden
 from ..core.workers import ProgressCallback, progress_between
-from ..learner import validate
+from ..learner import held_out_of, validate
 from ..model import PerPairSFSModel
 from ..tables.columns import rescaling
 from ..tables.phrases import quoted
@@ -26,7 +26,7 @@ HAS_AXES = (
     "The model reads components of PCA that a single row decides, which would give it away.\n"
     "Train it with fewer components or without PCA, or choose the exact model."
 )
-HIDING, HIDING_SHARE = "Hiding the training rows", 0.1
+HIDING = "Hiding the training rows"
 
 
 def as_exported(
@@ -58,8 +58,11 @@ def as_exported(
         exported.name, model.held_out = model.name, model.held_out or earlier.held_out
     else:
         _check_steps(model)
-        exported = without_rows(model, progress_between(callback, 0, HIDING_SHARE))
-    exported.validation = validate(model, progress_between(callback, HIDING_SHARE, 1), _for_a_test)
+        record = held_out_of(model).changed(_for_a_test)
+        tasks = [Task(partial(without_rows, model)), *record.needs(picks=False)]
+        exported, *_ = at_once(tasks, record.n_jobs, callback)
+        callback = progress_between(callback, 1, 1)
+    exported.validation = validate(model, callback, _for_a_test)
     exported.held_out = model.held_out
     return exported
 

@@ -7,6 +7,7 @@ from Orange.data import Table, Variable
 from scipy.stats import rankdata
 
 from ..core.data.folds import USUAL_FOLDS
+from ..core.data.statistics import group_means
 from .columns import dense
 
 NEIGHBOURS = "run of neighbouring rows"  # stands for a column's name under Keep together
@@ -18,12 +19,6 @@ def centred_ranks(data: Table, rows: np.ndarray, columns: Sequence[int]) -> np.n
     """In some of the `columns`, with zero for a gap."""
     X = dense(data.X[:, columns[:: 1 + len(columns) // COMPARED]][rows])
     return np.ma.masked_invalid(rankdata(X, axis=0, nan_policy="omit")).anom(axis=0).filled(0)
-
-
-def group_means(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    sums = np.zeros((labels.max() + 1, X.shape[1]))
-    np.add.at(sums, labels, X)
-    return sums / np.bincount(labels)[:, None]
 
 
 def neighbour_correlation(data: Table, units: np.ndarray | None = None) -> float:

@@ -15,8 +15,9 @@ from scipy.sparse import issparse
 from scipy.stats import f
 from sklearn.metrics import euclidean_distances
 
+from ..core.data.statistics import group_means
 from .columns import category_texts
-from .order import NEIGHBOURS, centred_ranks, group_means, runs_of
+from .order import NEIGHBOURS, centred_ranks, runs_of
 
 # Which parts of a row's id name its subject: how many to skip at the start, and minus how many at
 # the end. It is empty if the whole text does. Where it is None, it is guessed from the table.

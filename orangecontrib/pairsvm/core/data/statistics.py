@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.stats import chi2, hypergeom, norm
 
 BY_LUCK = 0.001  # the chance that gaps at random seem to mark a class
@@ -17,6 +18,11 @@ def column_quantiles(X: np.ndarray, shares: Sequence[float]) -> np.ndarray:
         for rounded in (np.floor, np.ceil)
     )
     return below + (above - below) * (indices % 1)
+
+
+def group_means(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    sums = csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ rows
+    return np.asarray(sums / np.bincount(labels)[:, None])
 
 
 def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -87,7 +87,7 @@ def _tune_in_full(weigher: Weigher, options: Options, until: float) -> Tuned:
     grids, weighted = even, Scored()
     if options.selection != "none":
         # One kernel learns the weights for both, and the other is tried without any too.
-        # Doing both with each takes a seventh longer, and is no more accurate.
+        # Doing both with each takes a seventh longer, and gains only amid much noise: 0.4 points.
         scheduler.workers.stage("Weighing features", 0.5 * until)
         weighted = loss.of_each(weigher.learn(even[-1]))
         learnt = min(weighted.values(), key=lambda each: each[0])[1].weighting

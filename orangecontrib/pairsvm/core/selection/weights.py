@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..data.features import Features
+from ..data.statistics import group_means
 from ..ensemble import SvmConfig
 from .allowance import Allowance, dispersion_of, heaviest, mass_of, scales_of
 from .fitter import Fitter, PairData
@@ -29,16 +29,14 @@ def subject_ratios(table: np.ndarray, classes: np.ndarray, units: np.ndarray) ->
     if not len(units):
         return np.zeros(len(table))
     _, first, unit_of = np.unique(units, return_index=True, return_inverse=True)
-    subjects, class_of = _means(table.T, unit_of), np.unique(classes[first], return_inverse=True)[1]
-    centres, count = _means(subjects, class_of)[class_of], class_of.max() + 1
+    subjects, class_of = (
+        group_means(table.T, unit_of),
+        np.unique(classes[first], return_inverse=True)[1],
+    )
+    centres, count = group_means(subjects, class_of)[class_of], class_of.max() + 1
     between = centres.var(axis=0) / max(count - 1, 1)
     within = (subjects - centres).var(axis=0) / max(len(subjects) - count, 1)
     return between / (within + between / HIGHEST + 1e-12)
-
-
-def _means(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    shares = 1 / np.bincount(labels)[labels]
-    return csr_array((shares, (labels, np.arange(len(labels))))) @ rows
 
 
 class Round(NamedTuple):
