@@ -33,17 +33,21 @@ def linear_path(
         return Path([Candidate(fixed, 1, NOTHING, auc=0.5)], 0)
     apart, residuals = _apart(Z, is_first, others)
     features, dims = list(fixed), list[int]()
+    # The covariance that the picks leave is that of `residuals`, less explained.T @ explained.
+    residuals, explained = residuals.astype(float, copy=False), np.zeros((0, Z.shape[1]))
+    variances = np.einsum("rc,rc->c", residuals, residuals)
     for step in range(max(most, len(fixed))):
         if step >= len(fixed):
-            gains = np.square(apart) / (np.square(residuals).sum(axis=0) + RIDGE)
+            gains = np.square(apart) / (variances + RIDGE)
             gains[dims] = -1
             if gains.max() <= 0:
                 break
             features.append(int(owner[gains.argmax()]))
         for dim in np.flatnonzero(owner == features[step]).tolist():
-            own = residuals[:, dim]
-            shared = own @ residuals / (own @ own + RIDGE)
-            apart, residuals = apart - apart[dim] * shared, residuals - np.outer(own, shared)
+            covariances = residuals[:, dim] @ residuals - explained[:, dim] @ explained
+            shared = covariances / (variances[dim] + RIDGE)
+            explained = np.vstack([explained, shared * np.sqrt(variances[dim] + 2 * RIDGE)])
+            apart, variances = apart - apart[dim] * shared, (variances - explained[-1] ** 2).clip(0)
             dims.append(dim)
 
     # By Cholesky's factor, a prefix's discriminant is a partial sum of the longest one's.
