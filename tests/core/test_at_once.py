@@ -152,3 +152,12 @@ def test_a_validated_fit_and_its_panels_are_the_same_with_a_spare(monkeypatch):
     for one, other in zip(alone, shared, strict=True):
         assert one.fold_features == other.fold_features
         np.testing.assert_array_equal(one.validation.probabilities, other.validation.probabilities)
+
+
+def test_what_cannot_be_sent_to_the_spare_is_done_here():
+    """So a function given as the kernel is refused in the learner's words, and not in pickle's."""
+    assert on_both(lambda _: os.getpid()) == [os.getpid()] * 2
+
+
+def test_a_number_of_jobs_may_be_a_float_as_in_joblib():
+    assert at_once([Task(threads)] * 3, 2.0, None) == at_once([Task(threads)] * 3, 2, None)

@@ -76,7 +76,7 @@ class Spare:
         try:
             _send(message, process.stdin)
             return pickle.load(process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except Exception:  # pickle raises all kinds
             return self.end()
 
     def end(self) -> None:

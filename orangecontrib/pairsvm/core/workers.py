@@ -114,7 +114,7 @@ class Workers:
         self._n_jobs, self._callback = n_jobs, callback
         backend, configured = get_active_backend(prefer="threads")
         here = getattr(backend, "supports_sharedmem", False)
-        self.count = effective_n_jobs(n_jobs or configured or 1)
+        self.count = int(effective_n_jobs(n_jobs or configured or 1))
         self.count = min(self.count, getattr(cores.mine, "threads", None) or self.count)
         self.threads = self.count if here else 1
         self._elsewhere = not here and n_jobs != 1  # on processes, or on a cluster
