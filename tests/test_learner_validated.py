@@ -209,3 +209,9 @@ def test_plausible_classes_find_a_rare_class_that_is_seldom_predicted():
 def test_a_model_without_a_validation_promises_nothing():
     with pytest.raises(ValueError, match=r"never tested.*\nTrain it again"):
         fitted("iris").plausible(Table("iris"))
+
+
+def test_drawing_the_folds_leaves_a_random_state_to_the_model():
+    data = load("iris")
+    plain, tested = (PerPairSFSLearner(random_state=np.random.RandomState(0)) for _ in range(2))
+    np.testing.assert_array_equal(plain(data)(data, 1), tested.validated(data)(data, 1))

@@ -1,6 +1,7 @@
 """What a learner decides on the whole table. No fold decides it anew."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -41,7 +42,8 @@ class Settled:
     @cached_property
     def folds(self) -> OuterFolds:
         params = self.learner.params
-        seed = check_random_state(params["random_state"]).randint(2**31 - 1)
+        # From a copy, so that a model is the same with and without its validation.
+        seed = deepcopy(check_random_state(params["random_state"])).randint(2**31 - 1)
         copies = self.guessing("copies")
         return testing.outer_folds(self.cases, self.group_by, params["cv"], seed, copies)
 
