@@ -15,8 +15,8 @@ from orangecontrib.pairsvm.core.validation.intervals import Figure
 from orangecontrib.pairsvm.featuremap import map_outputs, model_text, pair_text
 from orangecontrib.pairsvm.featuremap.methods import methods
 from orangecontrib.pairsvm.featuremap.rival import Rival
-from orangecontrib.pairsvm.panels.curve import PanelLearner
-from orangecontrib.pairsvm.tables.phrases import decimal_figure
+from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner
+from orangecontrib.pairsvm.tables.phrases import decimal_figure, percent
 from scripts.spectra import simulate
 from tests.helpers.data import load, table
 from tests.helpers.maps import of_format_1, pair_of, summary_of, validated, validated_on
@@ -100,12 +100,12 @@ def test_each_planted_peak_is_named_as_a_steady_band():
     for name, peak in ("fatty", 1740), ("sugary", 1030), ("aged", 1240):
         words = story(summary, "plain", name)
         said = re.search(
-            rf"plain and {name} differ in the band (\d+) to (\d+).*? (\d+) of 20", words
+            rf"“plain” and “{name}” differ in the band (\d+) to (\d+).*? (\d+) of 20", words
         )
         assert peak - 100 < int(said[1]) <= peak <= int(said[2]) < peak + 100
         assert int(said[3]) >= 16
         assert "Steady: the band" in words
-        assert re.search(rf"The value at \d+ is higher in {name}", words)
+        assert re.search(rf"The value at \d+ is higher in “{name}”", words)
 
 
 def test_a_family_a_rival_and_a_pick_that_never_comes_back_are_named():
@@ -136,10 +136,11 @@ def test_a_rare_class_keeps_its_separation_and_gets_the_cure():
     data = table(X, y, ["age", "noise"], ["alive", "transplant"])
     summary = summary_of(validated_on(data), data)
     assert 0.5 < summary.pairs[0].auc.low < 0.74 < summary.pairs[0].auc.high
-    assert "age is higher in transplant" in story(summary, "alive", "transplant")
+    assert "age is higher in “transplant”" in story(summary, "alive", "transplant")
     majority, cure = model_text.cautions(summary)
     assert re.search("alive.* 93%", majority)
-    assert re.match('(Never|Seldom) predicted: transplant.*"Give small classes equal weight"', cure)
+    assert re.match("(Never|Seldom) predicted: “transplant”", cure)
+    assert '"Give small classes equal weight"' in cure
     cured = summary_of(validated_on(data, class_weight="balanced"))
     assert "predicted" not in " ".join(model_text.cautions(cured))
 
@@ -160,6 +161,15 @@ def test_a_panels_model_says_what_it_was_chosen_from():
     assert re.match(r"The model needs \d of 4 features", model_text.needs(summary))
     assert "Feature Panel" not in model_text.needs(summary)
     assert "Feature Panel chose these features among 4" in methods(summary)
+
+
+def test_a_panels_map_leads_with_the_panels_figure_and_says_that_picks_are_not_all():
+    curve = PanelCurve(PanelLearner(max_features=4), shifted([4, 0, 0, 0], rows=80))
+    panel = curve.panels()[-1]
+    summary = summary_of(curve.model(panel))
+    figure = percent(curve.expected(panel).balanced_accuracy.value)
+    assert model_text.headline(summary).startswith(f"Balanced accuracy {figure}, and accuracy")
+    assert re.search(r"job, though .* \d more of the panel", story(summary, "c0", "c1"))
 
 
 def test_the_same_answers_give_the_same_scores_from_evaluation_results():

@@ -75,11 +75,11 @@ class TestDirection:
         sentence = way(summary, "Ba", "headlamp", "building float")
         high, low = values("Ba", "headlamp", "building float")
         *medians, cut, right, among = figures(sentence)
-        assert re.search("higher in headlamp.*above.*nearly always headlamp", sentence)
+        assert re.search("higher in “headlamp”.*above.*nearly always “headlamp”", sentence)
         assert medians == [np.median(high), np.median(low)]
         assert (right, among - right) == ((high > cut).sum(), (low > cut).sum())
         hard = "vehicle float", "building non-float"
-        assert "higher in vehicle float" in way(summary, "Ca", *hard)
+        assert "higher in “vehicle float”" in way(summary, "Ca", *hard)
         medians = list(map(np.median, values("Ca", *hard)))
         assert figures(way(summary, "Ca", *hard)) == pytest.approx(medians, abs=0.01)
 
@@ -88,8 +88,8 @@ class TestDirection:
         heart = Table("heart_disease")
         model = loaded(PerPairSFSLearner(preprocessors, selection="none", n_jobs=1)(heart))
         alone, with_rows = summary_of(model), summary_of(model, heart)
-        assert way(alone, "max HR") == "max HR is higher in class 0 (median 161 against 142)."
-        assert "'asymptomatic' in class 1 (76% against 24%)" in way(alone, "chest pain")
+        assert way(alone, "max HR") == "max HR is higher in “0” (median 161 against 142)."
+        assert "'asymptomatic' in “1” (76% against 24%)" in way(alone, "chest pain")
         for name in alone.feature_names:
             assert way(alone, name) == way(with_rows, name)
 
@@ -113,13 +113,13 @@ class TestDirection:
         data = table(np.linspace(-1, 1, 200)[:, None] * (1 + 4 * y[:, None]), y, ["x"])
         summary = summary_of(PerPairSFSLearner(n_jobs=1)(data), data)
         assert summary.contrast(summary.pairs[0], 0).higher is None
-        assert way(summary, "x").startswith("x varies more in class c1 (mostly -3.9")
+        assert way(summary, "x").startswith("x varies more in “c1” (mostly -3.9")
 
     def test_a_class_without_values_is_said_to_have_none(self):
         X, y = blobs(classes=2)
         X[y == 1, 0] = np.nan
         summary = summary_of(PerPairSFSLearner(n_jobs=1)(table(X, y)), table(X, y))
-        assert way(summary, "x0") == "x0 is unknown in every row of class c1."
+        assert way(summary, "x0") == "x0 is unknown in every row of “c1”."
 
     def test_it_asks_for_data_where_the_model_cannot_tell(self):
         binned = PerPairSFSLearner([Discretize()], n_jobs=1)(load("iris"))
@@ -141,7 +141,7 @@ class TestDirection:
         )
         data = Table.from_numpy(domain, np.where(y, 0, np.nan)[:, None], y)
         model = PerPairSFSLearner(n_jobs=1)(data)
-        expected = "smokes is more often 'blank' in well (100% against 0%), and 'yes' in sick"
+        expected = "smokes is more often 'blank' in “well” (100% against 0%), and 'yes' in “sick”"
         for summary in (summary_of(model, data), summary_of(loaded(model))):
             assert way(summary, "smokes").startswith(expected)
         assert not scatter_of(summary_of(model, data), summary.pairs[0]).left_out
@@ -195,7 +195,7 @@ class TestShortLists:
         (pair,) = summary.pairs
         assert re.search("Nothing counts as a pick: no feature", pair_text.picked(summary, pair))
         assert pair_text.caution(summary, pair).startswith("This may be chance")
-        assert re.search("class c0.* 50%", " ".join(model_text.cautions(summary)))
+        assert re.search("“c0”.* 50%", " ".join(model_text.cautions(summary)))
 
     def test_pairs_too_small_to_judge_come_last_and_say_so(self):
         summary = Summary(validated("ecoli", max_features=2))
@@ -239,7 +239,7 @@ class TestEvaluation:
         pair = summary.pairs[0]
         assert pair.auc.value == 1
         assert figures(pair_text.mix_ups(summary, pair)) == [0, 100]
-        assert re.search("80% of setosa.*virginica", pair_text.caution(summary, pair))
+        assert re.search("80% of “setosa”.*virginica", pair_text.caution(summary, pair))
 
     def test_a_learner_that_never_predicts_a_class(self):
         results = testing.CrossValidation(k=3)(load("glass"), [MajorityLearner()])
@@ -247,7 +247,7 @@ class TestEvaluation:
         pair = pair_of(summary, "container", "headlamp")
         assert pair.may_be_chance
         caution = model_text.cautions(summary)[-1]
-        assert re.match("Never predicted: building float.*2 more.*equal weight", caution)
+        assert re.match("Never predicted: “building float”.*2 more.*equal weight", caution)
         assert "non-float" not in caution
         assert not any(pair.too_small for pair in summary.pairs)
 

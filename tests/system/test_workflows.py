@@ -246,7 +246,7 @@ def test_the_spectra_are_simulated_and_their_raised_peak_is_found():
         np.testing.assert_allclose(workflow["Simulated Spectra"].data.X, simulate().X)
         detail = workflow[MAP].panel.detail
         band = re.search(
-            r"plain and fatty differ in the band (\d+) to (\d+)", detail.words.toPlainText()
+            r"“plain” and “fatty” differ in the band (\d+) to (\d+)", detail.words.toPlainText()
         )
         assert 1680 < int(band[1]) < 1740 < int(band[2]) < 1800
         assert not detail.kinds.isHidden()

@@ -147,7 +147,7 @@ class TestMap(widget_case.WidgetCase):
         assert pairs[0]["Separation"] == validation.separation[hardest].value
         assert self.headline().startswith(f"Accuracy {validation.accuracy.value:.0%} (95% interval")
         assert (
-            f"Weakest class: {min(validation.recall, key=validation.recall.get)},"
+            f"Weakest class: “{min(validation.recall, key=validation.recall.get)}”,"
             in self.headline()
         )
         features = [variable.name for variable in self.result(self.outputs.features)]

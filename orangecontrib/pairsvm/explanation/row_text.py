@@ -2,13 +2,12 @@
 
 from itertools import groupby
 
-from ..tables.phrases import listed, percent
+from ..tables.phrases import in_quotes, listed, percent
 from .account import Account
 from .explained import CONTRAST, ESTIMATED
 from .factors import Factor, main_reasons
 from .next_step import NextStep
 from .readings import MISSING, Reading
-from .verdict import in_quotes
 
 MAINLY = 0.4  # of all that speaks for the class, what two reasons must hold to be the main ones
 MOST_OUTSIDE = 3

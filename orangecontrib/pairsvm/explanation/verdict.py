@@ -11,7 +11,7 @@ from ..core.validation.conformal import ConformalSets
 from ..core.validation.figures import Validation
 from ..predictor.description import Predictor
 from ..predictor.portable import Wording
-from ..tables.phrases import interval, listed, percent
+from ..tables.phrases import in_quotes, interval, listed, percent
 
 BAND_EDGES = (0.2, 0.5, 0.8, 0.95)  # between the chances that count as alike
 BANDS = ("under 20%", "20 to 50%", "50 to 80%", "80 to 95%", "over 95%")
@@ -36,11 +36,6 @@ class Case(NamedTuple):
 def chance(share: float) -> str:
     """A probability is never certain."""
     return "over 99%" if share >= 0.995 else "under 1%" if share < 0.005 else percent(share)
-
-
-def in_quotes(name: str) -> str:
-    """So that "1" or "no" reads as a class. A spreadsheet would act on a straight mark."""
-    return f"“{name}”"
 
 
 def wording_of(names: Sequence[str], model: Predictor, promise: ConformalSets | None) -> Wording:

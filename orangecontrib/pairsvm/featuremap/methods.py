@@ -125,7 +125,7 @@ def _selection(summary: Summary) -> str:
         return f"{text} Every problem predicts from its picks alone."
     others = "the picks and the features with most of the weight" if weighted else "a longer list"
     if options.subset_size == "all" or (summary.linear_share and options.max_features is None):
-        others = "all features"
+        others = "all features" + " of the panel" * bool(summary.model.chosen_from)
     if not alone:
         return f"{text} Every problem predicts from {others}."
     return (

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.ensemble import FEWEST_ROWS_TO_VALIDATE
 from ..tables import flattery
-from ..tables.phrases import called, counted, interval, listed, percent
+from ..tables.phrases import counted, in_quotes, interval, listed, percent
 from .summary import Summary
 
 SELDOM = 0.25  # times that a class is predicted, for each of its rows
@@ -107,9 +107,11 @@ def short(summary: Summary) -> str:
 def accuracy(summary: Summary) -> str:
     if summary.validation is None:
         return ""
-    validation, figure = summary.validation, flattery.leading(summary.validation).accuracy
+    validation, first = summary.validation, flattery.leading(summary.validation)
     name = "Expected accuracy" if summary.is_expected else "Accuracy"
-    text = f"{name} {percent(figure.value)} (95% interval {interval(figure)})"
+    if summary.model.chosen_from:  # the figure that Feature Panel gave
+        name = f"Balanced accuracy {percent(first.balanced_accuracy.value)}, and {name.lower()}"
+    text = f"{name} {percent(first.accuracy.value)} (95% interval {interval(first.accuracy)})"
     if validation.stricter:
         text += f" {flattery.condition(validation)}; otherwise {percent(validation.accuracy.value)}"
     return text
@@ -131,7 +133,7 @@ def weakest_class(summary: Summary) -> str:
     found = recall[weakest := min(judged or tested, key=recall.__getitem__)]
     among = " that can be judged" * any(recall[name].value < found.value for name in tested)
     share = f"{percent(found.value)} found ({interval(found)})"
-    return f"Weakest class{among}: {weakest}, with {share}." * bool(found.value < 1)
+    return f"Weakest class{among}: {in_quotes(weakest)}, with {share}." * bool(found.value < 1)
 
 
 def needs(summary: Summary) -> str:
@@ -168,8 +170,8 @@ def _majority(summary: Summary) -> str:
     shares = np.bincount(validation.actual, validation.weights) / validation.weights.sum()
     if validation.accuracy.low > shares.max():
         return ""
-    largest = called(summary.class_names[shares.argmax()])
-    return f"Always answering {largest} would score {percent(shares.max())}."
+    largest = in_quotes(summary.class_names[shares.argmax()])
+    return f"Always answering {largest} would give an accuracy of {percent(shares.max())}."
 
 
 def _overlooked_classes(summary: Summary) -> str:
@@ -187,7 +189,8 @@ def _overlooked_classes(summary: Summary) -> str:
         cure = "In Shares and Costs, raise the cost of missing such a class."
     elif is_small and not is_balanced:
         cure = 'In the learner, tick "Give small classes equal weight".'
-    never, seldom = [n for n in rare if not rare[n]], [n for n in rare if rare[n]]
+    never = [in_quotes(name) for name in rare if not rare[name]]
+    seldom = [in_quotes(name) for name in rare if rare[name]]
     lists = {"Never": never, "Seldom": seldom}.items()
     return "".join(f"{how} predicted: {listed(names)}. " for how, names in lists if names) + cure
 

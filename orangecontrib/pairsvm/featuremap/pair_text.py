@@ -12,10 +12,10 @@ from ..core.options import LONGEST
 from ..core.selection.stability import RESAMPLES
 from ..tables import flattery
 from ..tables.phrases import (
-    called,
     counted,
     decimal,
     decimal_figure,
+    in_quotes,
     listed,
     number,
     ordinal,
@@ -67,7 +67,9 @@ def _share(summary: Summary, pair: PairView) -> str:
     these = f"these {count} features" if count > 1 else "this one feature"
     these += ", with those always kept," * bool(summary.fixed)
     if round(float(decimal(whole.value)) - float(decimal(alone.value)), 2) <= AS_GOOD:  # as printed
-        return f"{these} {'do' if count > 1 else 'does'} the job"
+        rest = f", though the model also reads {more:,} more of the panel"
+        rest *= bool(summary.model.chosen_from and more)
+        return f"{these} {'do' if count > 1 else 'does'} the job{rest}"
     share = max(alone.value - CHANCE, 0) / (whole.value - CHANCE)
     gives = f"{these} give{'s' * (count == 1)} {percent(share)} of the model's lead over chance"
     if alone.high >= whole.value:
@@ -124,7 +126,7 @@ def caution(summary: Summary, pair: PairView) -> str:
     taken = validation.confusion[list(pair.sides[side := int(lost.argmax())])].sum(axis=0)
     taken[[*pair.sides[0], *pair.sides[1]]] = 0
     if lost[side] >= MANY and taken.any():
-        third = called(summary.class_names[taken.argmax()])
+        third = in_quotes(summary.class_names[taken.argmax()])
         return (
             f"{percent(lost[side])} of {spoken(pair, side)} went to other classes, "
             f"most often to {third}."
@@ -217,7 +219,7 @@ def spoken(pair: PairView, side: int) -> str:
         return "the rest"
     if len(pair.sides[side]) > 1:
         return f"the {('first', 'second')[side]} side"
-    return called(pair.names[side])
+    return in_quotes(pair.names[side])
 
 
 def which_way(summary: Summary, pair: PairView, feature: int) -> str:

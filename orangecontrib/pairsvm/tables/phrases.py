@@ -66,10 +66,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def called(name: str) -> str:
-    """Inside a sentence, "1" or "no" alone would not read as a class."""
-    is_plain = len(name) > (1 if name.isupper() else 3) and any(map(str.isalpha, name))
-    return name if is_plain else f"class {name}"
+def in_quotes(name: str) -> str:
+    """So that "1" or "no" reads as a class. A spreadsheet would act on a straight mark."""
+    return f"“{name}”"
 
 
 def ordinal(rank: int) -> str:

@@ -73,7 +73,7 @@ def test_the_border_is_drawn_where_it_was_planted(panel):
     assert abs(x + y - 2)[among_rows].max() < 0.6
     keys = "".join(panel.plot.plot.keys)
     assert "border of an SVM on these two" in keys
-    assert "jittered" not in keys
+    assert "spread out" not in keys
 
 
 def test_the_chosen_features_stay_for_this_pair_and_go_on_paper(panel):
@@ -102,4 +102,4 @@ def test_jitter_is_named_and_alike_classes_keep_their_colours(panel):
         Style.of(panel), summary
     ).class_colours
     assert marks[0]["symbol"] != marks[1]["symbol"]
-    assert "jittered" in "".join(panel.plot.plot.keys)
+    assert "spread out" in "".join(panel.plot.plot.keys)

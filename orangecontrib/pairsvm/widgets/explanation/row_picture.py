@@ -14,8 +14,8 @@ from ...explanation import row_text
 from ...explanation.account import Account, Standing
 from ...explanation.factors import Factor
 from ...explanation.readings import Reading
-from ...explanation.verdict import chance, in_quotes
-from ...tables.phrases import counted, percent
+from ...explanation.verdict import chance
+from ...tables.phrases import counted, in_quotes, percent
 from ..common.images import Paint, Painted
 from ..common.style import PAD, Style, faded
 from ..common.text import tooltip

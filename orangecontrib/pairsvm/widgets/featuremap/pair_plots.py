@@ -94,7 +94,7 @@ def rows_plot(look: MapStyle, pair: PairView, scatter: Scatter) -> Plot:
         elif axis.variable.is_time:
             plot.getAxis(side).text_of = axis.variable.str_val
     if scatter.left_out:
-        plot.key(f"{counted(scatter.left_out, 'row')} not shown")
+        plot.key(f"({counted(scatter.left_out, 'row')} not shown)")
     return plot
 
 
@@ -145,7 +145,7 @@ def _add_points(plot: Plot, look: MapStyle, pair: PairView, scatter: Scatter) ->
             f"{'border of' if lines else 'no border for'} an SVM on these two", "━" * bool(lines)
         )
     if any(axis.stepped for axis in scatter.axes):
-        plot.key("jittered to show ties")
+        plot.key("(equal values are spread out)")
 
 
 def spectrum_plot(look: MapStyle, pair: PairView) -> pg.GraphicsLayout:
