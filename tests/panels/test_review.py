@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -7,7 +8,7 @@ from orangecontrib.pairsvm.panels.advice import methods
 from orangecontrib.pairsvm.panels.curve import PanelCurve, PanelLearner
 from orangecontrib.pairsvm.panels.review import PanelReview, panels_table
 from orangecontrib.pairsvm.tables.phrases import percent, with_interval
-from tests.helpers.data import table
+from tests.helpers.data import load, table
 from tests.helpers.panels import curve_of_assays, quick
 
 PRICES = 30, 20, 1, 500
@@ -95,12 +96,34 @@ def test_the_suggested_panel_has_one_figure_everywhere():
     assert lowered
 
 
+def test_a_smaller_panel_that_is_as_often_right_is_named_with_the_reason():
+    # The sign of x0 gives nearly every answer that can be had, and x1 says when it is a toss-up.
+    random, y = np.random.default_rng(0), np.arange(400) % 2
+    is_clear = random.random(400) < 0.5
+    sign = np.where(is_clear, y, random.integers(2, size=400))
+    X = np.c_[sign, is_clear] + 0.05 * random.normal(size=(400, 2))
+    curve = PanelCurve(PanelLearner(), table(X, y))
+    one, both = curve.panels()
+    assert curve.suggested is both
+    said = advice.context(PanelReview(curve, both))
+    assert f"(1 feature) gets {percent(one.balanced_accuracy.value)}, but is clearly worse" in said
+
+
+def test_all_features_have_one_figure_where_a_panel_holds_them_all():
+    curve = PanelCurve(PanelLearner(quick()), load("iris"))
+    first, *_, last = curve.panels()
+    curve.all_features = replace(curve.all_features, predicted=0 * curve.all_features.predicted)
+    review, figure = PanelReview(curve, first), curve.expected(last).balanced_accuracy
+    assert f"all 4 features ({percent(figure.value)})" in advice.headline(review)[1]
+    assert f"all 4 features, balanced accuracy was {with_interval(figure)}" in methods(review)
+
+
 def test_a_class_that_is_never_found_is_in_a_confused_pair():
     y, X = np.r_[np.arange(100) % 2, 2, 2], np.random.default_rng(0).normal(size=(102, 1))
     X[:, 0] += 12 * (y > 0) + 2.5 * (y == 2)
     curve = PanelCurve(PanelLearner(quick(), 1), table(X, y))
     (panel,) = curve.panels()
     review = PanelReview(curve, panel)
-    assert "No row of 'c2' was found" in advice.missed_classes(review)
+    assert "No row of “c2” was found" in advice.missed_classes(review)
     assert [pair.name for pair in review.confused] == ["c1 vs c2"]
     assert not any(pair.is_told_apart for pair in review.pairs if "c2" in pair.name)

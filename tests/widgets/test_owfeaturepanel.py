@@ -186,8 +186,8 @@ class TestFeaturePanel(WidgetCase):
 
     def test_the_list_has_room_for_long_names(self):
         self.widget.show()
-        self.widget.resize(1400, 720)
         self.connect(assays(names=["fasting blood sugar over 120 mg/dl", *ASSAYS[1:]]))
+        self.widget.resize(1400, 720)
         QTest.qWait(20)
         view = self.widget.feature_list.view
         assert view.columnWidth(0) >= view.sizeHintForColumn(0)

@@ -8,14 +8,15 @@ from ..core.training import RELEASE
 from ..core.validation.figures import Validation
 from ..learner import DEFAULTS
 from ..tables import flattery
-from ..tables.phrases import counted, listed, percent, quoted
-from .curve import NEGLIGIBLE, Panel, PanelCurve
+from ..tables.phrases import counted, in_quotes, listed, percent
+from .curve import NEGLIGIBLE, Panel, PanelCurve, is_clearly_better
 from .review import Member, PanelReview
 
 MOST_NAMED = 6
 LONGEST_HEADLINE = 170  # letters; a longer list is left to the table
 MOST_STAND_INS = 3
 WORTH_MEASURING = 0.05  # the least lead over guessing, at the lower end of the interval
+LOOKS_AS_GOOD = 0.02  # in balanced accuracy, by which a smaller panel may fall short
 MOST_LISTED = 40
 ANSWER = "in Per-Pair SFS OVO SVM, connected to this data and to Learner"
 
@@ -45,6 +46,12 @@ def everything(curve: PanelCurve) -> str:
     return f"all {count:,} {allowed}features" if count > 1 else f"the one {allowed}feature"
 
 
+def of_everything(curve: PanelCurve) -> Validation:
+    """Where a panel holds every feature, its own test, or one list would have two figures."""
+    whole = (each for each in curve.tested if len(each.features) == len(curve.offer.features))
+    return next(map(curve.expected, whole), curve.all_features)
+
+
 def headline(review: PanelReview) -> tuple[str, str]:
     """What to measure; and what to expect, against all features."""
     curve, panel, validation = review.curve, review.panel, review.validation
@@ -67,7 +74,7 @@ def headline(review: PanelReview) -> tuple[str, str]:
 
 
 def _given_up(curve: PanelCurve, validation: Validation) -> str:
-    level, own = (percent(v.balanced_accuracy.value) for v in (curve.all_features, validation))
+    level, own = (percent(v.balanced_accuracy.value) for v in (of_everything(curve), validation))
     lost = int(level[:-1]) - int(own[:-1])  # of the figures as they are shown
     cost = f", cost {amount(curve.offer.prices.sum())}" * curve.is_priced
     what = counted(lost, "point") if lost > 0 else "nothing"
@@ -82,19 +89,32 @@ def context(review: PanelReview) -> str:
     if review.panel is not curve.suggested:
         return f"The suggested panel has {size_and_cost(curve, curve.suggested)}."
     if not beats_guessing(review.validation):
-        level = curve.all_features
+        level = of_everything(curve)
         cure = "It takes more rows, or other features, to tell these classes apart."
         cure = "Measure them all." if beats_guessing(level) else cure
         return f"With {everything(curve)}: {flattery.stated(level, 'balanced_accuracy')}. {cure}"
-    luck = " Its figure alone is lowered, for the luck of being picked." * (
-        review.validation is not review.panel.validation
-    )
+    larger, largest = ("dearer", "dearest") if curve.is_priced else ("larger", "largest")
+    above = f"No {larger} panel, up to {size_and_cost(curve, last)}, was clearly better."
     if review.panel is last:
-        return f"This is the {'dearest' if curve.is_priced else 'largest'} panel tested.{luck}"
-    return (
-        f"No {'dearer' if curve.is_priced else 'larger'} panel, up to "
-        f"{size_and_cost(curve, last)}, was clearly better than this one.{luck}"
-    )
+        above = f"This is the {largest} panel tested."
+    tests = review.validation, review.panel.validation
+    is_lowered = len({percent(each.balanced_accuracy.value) for each in tests}) > 1
+    luck = " The suggested panel's figure is lowered, as the best of several is partly luck."
+    return _why_not_fewer(review) + above + luck * is_lowered
+
+
+def _why_not_fewer(review: PanelReview) -> str:
+    """The suggestion goes by the probabilities, which the curve does not show."""
+    curve, least = review.curve, review.validation.balanced_accuracy.value - LOOKS_AS_GOOD
+    lesser = "cheaper" if curve.is_priced else "smaller"
+    for each in curve.tested[: curve.tested.index(review.panel)]:
+        if (figure := flattery.leading(each.validation).balanced_accuracy.value) >= least:
+            why = "and may do as well"
+            if is_clearly_better(review.panel.validation, each.validation):
+                why = "but is clearly worse at telling sure cases from doubtful ones"
+            what = size_and_cost(curve, each)
+            return f"A {lesser} panel ({what}) gets {percent(figure)}, {why}. "
+    return ""
 
 
 def point_lines(curve: PanelCurve, panel: Panel) -> list[str]:
@@ -108,12 +128,16 @@ def point_lines(curve: PanelCurve, panel: Panel) -> list[str]:
 
 def role(member: Member, pairs: int, most: int) -> str:
     """What the feature adds to those before it, among so many `pairs`."""
+    if pairs == 1 and (member.tells_apart or member.helps):
+        return f"{'Tells' if member.tells_apart else 'Helps to tell'} the two classes apart"
     if member.tells_apart:
         count = len(member.tells_apart)
         lead = "Tells apart " if count <= most else f"Tells {count:,} of {pairs:,} pairs apart: "
         return lead + _some(member.tells_apart, most)
     if member.helps:
         return f"Helps with {_some(member.helps, most)}"
+    if not member.folds:
+        return "Not tested: no fold chose it"
     return "Helps overall, with the others" if member.is_gain else "No clear gain for any pair"
 
 
@@ -143,19 +167,22 @@ def pairs_summary(review: PanelReview) -> str:
 def untested_classes(curve: PanelCurve) -> str:
     if not (lone := curve.lone_classes):
         return ""
+    names = listed([in_quotes(name) for name in lone])
     return (
-        f"{quoted(lone, 4)} cannot be tested with so few rows, and the figures leave "
+        f"{names} cannot be tested with so few rows, and the figures leave "
         f"{'them' if lone[1:] else 'it'} out.\nIf a label is mistyped, mend it in Edit Domain."
     )
 
 
 def missed_classes(review: PanelReview) -> str:
-    missed = [name for name, figure in review.validation.recall.items() if figure.value == 0]
+    missed = [in_quotes(name) for name, each in review.validation.recall.items() if each.value == 0]
     if not missed:
         return ""
     weights = ", or connect a learner with 'Give small classes equal weight'"
     weights *= review.curve.chooser.learner.params["class_weight"] is None
-    return f"No row of {quoted(missed, 4)} was found. Try more rows or more features{weights}."
+    return (
+        f"No row of {listed(missed, last='or')} was found. Try more rows or more features{weights}."
+    )
 
 
 def methods(review: PanelReview) -> str:
@@ -246,6 +273,6 @@ def _result(review: PanelReview) -> str:
         f"{f', at a cost of {amount(panel.cost)}' * curve.is_priced}.{allowance} Balanced accuracy "
         f"was {flattery.stated(validation, 'balanced_accuracy')}, and accuracy "
         f"{flattery.stated(validation)}; with {everything(curve)}, balanced accuracy was "
-        f"{flattery.stated(curve.all_features, 'balanced_accuracy')}. Intervals are 95% Wilson "
+        f"{flattery.stated(of_everything(curve), 'balanced_accuracy')}. Intervals are 95% Wilson "
         "intervals, combined over the classes for balanced accuracy."
     )

@@ -5,6 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from AnyQt.QtCore import QRect, QSize
+from AnyQt.QtGui import QResizeEvent
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QGraphicsScene
 from Orange.base import Learner, Model
 from Orange.data import Table
@@ -229,6 +230,10 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
         wanted = min(wanted, int(LIST_SHARE * self.width()))
         self.left_side.setMinimumWidth(max(wanted, self.controlArea.sizeHint().width()))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_names()
+
     def _clear(self, notice: str) -> None:
         self.curve, self.panels, self.chosen, self.review = None, [], None, None
         self.view.show_notice(notice)
@@ -317,6 +322,7 @@ class OWFeaturePanel(BackgroundMixin, ExportMixin, OWWidget):
             return
         look, caption = Style.on_paper(self.font()), escape(advice.caption(review.curve))
         answer = f"<p><b>{escape(' '.join(advice.headline(review)))}</b></p>"
+        answer += paragraphs(advice.context(review))
         self.report_raw("Panel", f"{answer}{picture_html(self.scene)}<p>{caption}</p>")
         self.report_raw("Features", features_html(review, look, LETTERS_ON_PAPER))
         self.report_raw("Classes", classes_html(review, look))

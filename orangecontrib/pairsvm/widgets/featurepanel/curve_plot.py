@@ -34,7 +34,7 @@ def curve_plot(
     x = np.array([x_of(curve, len(each.features), each.cost) for each in panels])
     figures = [leading(curve.expected(each)).balanced_accuracy for each in panels]
     value, low, high = np.reshape(figures, (-1, 3)).T
-    level = leading(curve.all_features).balanced_accuracy.value
+    level = leading(advice.of_everything(curve)).balanced_accuracy.value
     guessing = advice.guessing(curve.all_features)
     lowest, highest = np.nanmin([*low, level]), np.nanmax([*high, level])
 

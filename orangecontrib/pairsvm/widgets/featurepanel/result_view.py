@@ -47,7 +47,7 @@ def features_html(review: PanelReview, look: Style, letters: int) -> str:
 
 
 def _role(member: Member, pairs: int, most: int, look: Style) -> str:
-    role = escape(advice.role(member, pairs, most))
+    role = escape(advice.role(member, pairs, most)).replace(" vs ", "&nbsp;vs&nbsp;")
     if not (named := member.tells_apart or member.helps):
         return role if member.is_gain else coloured(role, look.faint)
     if look.has_tips and len(named) > most:
