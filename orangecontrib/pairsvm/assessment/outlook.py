@@ -71,9 +71,9 @@ def method(study: Study, curve: LearningCurve) -> str:
     used = {curve.subjects, *(variable.name for variable in settled.table.domain.attributes)}
     unused = [variable for variable in study.data.domain.attributes if variable.name not in used]
     sentences = [
-        f"Each point is a test in {counted(folds, 'fold')}, which learn from a share of their "
-        f"training {noun(curve)}s, so the last is short of all {curve.table_rows:,}.",
-        "The forecast takes the error to fall as a power of their number. Ranges are 95%.",
+        f"Each point is tested on held-out {noun(curve)}s, in {counted(folds, 'fold')}, so even "
+        f"the last learns from fewer than all {curve.table_rows:,}.",
+        "The forecast extends the curve by a power law. Ranges are 95% intervals.",
         curve.subjects and f"A subject is a value of {quoted([curve.subjects])}: none is split.",
         unused and f"No learner sees {quoted(unused)}.",
     ]

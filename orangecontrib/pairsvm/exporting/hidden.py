@@ -99,9 +99,9 @@ def holds(model: PerPairSFSModel, exact: bool) -> str:
         indices = exposed_classes(model.ensemble, _rows(model))
         exposed = [model.class_names[index] for index in indices]
     text = (
-        f"The file holds the names of columns, classes, and categories of at least three {rows}. "
-        "Beside those it holds rounded ranges and spreads, and a model made of averages of at "
-        f"least three similar {rows}"
+        "The file holds the names of the columns and classes, and of each category that at least "
+        f"three {rows} have. Beside those it holds rounded ranges and spreads, and a model made "
+        f"of averages of at least three similar {rows}"
     )
     if exposed:
         one = len(exposed) == 1

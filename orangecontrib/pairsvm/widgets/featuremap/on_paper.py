@@ -30,7 +30,8 @@ PAIR_WIDTH, PAIR_HEIGHT, PLOT_HEIGHT = 54, 30, 22
 LEGEND_HEIGHT = 4
 MOST_ROWS = 500  # no page holds more, and they would take minutes
 GAP = 16
-REPORTED_PAIRS, REPORTED_ROWS = 3, 100  # more would hold the window noticeably
+REPORTED_PAIRS, REPORTED_ROWS = 10, 100
+DRAWN_PAIRS = 3  # more would hold the window noticeably
 PICTURE_SIZE = 400_000  # in characters
 SMALL_PRINT = "<style>.pairs td, .pairs th {font-size: 80%}</style>"
 ALL_PAIRS = "The Pairs output has them all."
@@ -100,12 +101,12 @@ def _map_html(area: MapArea, summary: Summary) -> str:
 
 def _selected_html(area: MapArea, summary: Summary) -> str:
     """Each pair has its own picture, so that none is drawn in vain when the room runs out."""
-    stories, pictures, captions = [], "", []
-    for pair in area.selected[::-1][:REPORTED_PAIRS]:
+    pairs, pictures, captions = area.selected[::-1][:REPORTED_PAIRS], "", []
+    stories = [" ".join([f"{pair.title}.", *pair_text.story(summary, pair)]) for pair in pairs]
+    for pair in pairs[:DRAWN_PAIRS]:
         scene, own_captions = picture_of(area, False, [pair])
         pictures += (html := _within_size(picture_html(scene), scene))
         captions += own_captions
-        stories.append(" ".join([f"{pair.title}.", *pair_text.story(summary, pair)]))
         if len(pictures) + len(html) > PICTURE_SIZE:  # the next will be about as large
             break
     rest = more(len(area.selected) - len(stories), ALL_PAIRS)
