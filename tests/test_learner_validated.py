@@ -215,3 +215,9 @@ def test_drawing_the_folds_leaves_a_random_state_to_the_model():
     data = load("iris")
     plain, tested = (PerPairSFSLearner(random_state=np.random.RandomState(0)) for _ in range(2))
     np.testing.assert_array_equal(plain(data)(data, 1), tested.validated(data)(data, 1))
+
+
+@pytest.mark.parametrize("cv", [None, 2.5, "5"])
+def test_a_wrong_cv_is_named_before_folds_are_drawn(cv):
+    with pytest.raises(ValueError, match="cv must be a splitter or a whole number"):
+        PerPairSFSLearner(cv=cv).validated(load("iris"))

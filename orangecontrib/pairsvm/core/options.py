@@ -129,8 +129,7 @@ class Options:
         for name in ("patience", "max_features"):
             value = getattr(self, name)
             self._require(name, value is None or _whole(value, 1), "None or a whole number from 1")
-        splits = hasattr(self.cv, "get_n_splits") or isinstance(self.cv, list)
-        self._require("cv", splits or _whole(self.cv, 2), "a splitter or a whole number from 2")
+        check_cv(self.cv)
         self._require("search_rows", _whole(self.search_rows, 4), "a whole number from 4")
         self._require(
             "no_guess", set(self.no_guess) <= set(GUESSES), f"a list of some of {GUESSES}"
@@ -169,6 +168,11 @@ class Options:
 
 def _whole(value: Any, least: int) -> bool:
     return isinstance(value, Integral) and int(value) >= least
+
+
+def check_cv(cv: Any) -> None:
+    if not (hasattr(cv, "get_n_splits") or isinstance(cv, list) or _whole(cv, 2)):
+        raise ValueError(f"cv must be a splitter or a whole number from 2, not {cv!r}.")
 
 
 def check_dense_size(rows: int, columns: int) -> None:

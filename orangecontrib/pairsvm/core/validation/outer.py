@@ -10,6 +10,7 @@ import numpy as np
 from ..data.folds import USUAL_FOLDS, Folds, restricted, split_masks
 from ..data.rows import Rows
 from ..data.together import kinds
+from ..options import check_cv
 from .figures import Sides, Validation
 
 MOST_FOLDS = 10  # of a user's splitter; each costs a fit
@@ -47,7 +48,9 @@ class OuterFolds:
             folds = Folds(replace(rows, groups=units), USUAL_FOLDS, seed, split_each_pair=False)
             trains, tests = folds.split_each([np.arange(len(usable))])
         else:
-            trains, tests = _users_splits(restricted(cv, usable), rows, units)
+            cv = restricted(cv, usable)
+            check_cv(cv)
+            trains, tests = _users_splits(cv, rows, units)
         needed = _folds_needed(tests, rows.classes, units)
         all_units = np.full(len(table.classes), -1)
         all_units[usable] = units
