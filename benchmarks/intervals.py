@@ -62,7 +62,7 @@ def misses(kind: Kind, seed: int) -> list[bool]:
     predicted, probabilities = model(new, model.ValueProbs)
     truth = Validation.of(CLASSES, new.Y.astype(int), probabilities, predicted)
     stated, true = (
-        (each.auc[CLASSES], each.accuracy, each.precision[CLASSES[1]])
+        (each.separation[CLASSES], each.accuracy, each.precision[CLASSES[1]])
         for each in (model.validation, truth)
     )
     both = zip(stated, true, strict=True)

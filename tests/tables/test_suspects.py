@@ -65,6 +65,16 @@ def test_a_rare_class_is_accused_no_more_often_than_a_common_one(shift, class_we
     assert accused[2] / 150 <= accused[1] / 2850 + 0.03 < 0.06
 
 
+def test_a_common_class_is_not_accused_for_lying_near_a_rare_one():
+    classes = np.repeat([1.0, 2.0], [1900, 100])
+    X = np.random.default_rng(0).normal(size=(2000, 2)) + [1.5, 0] * classes[:, None]
+    # By Bayes' rule, a right label of the common class is hardly ever that doubtful.
+    assert (
+        sum(suspects_among(suspect_labels(table(X, classes), LogisticRegressionLearner())).Y == 1)
+        <= 2
+    )
+
+
 def test_a_panel_keeps_together_what_its_learner_does_and_can_be_cancelled():
     cages = (np.arange(60) % 6).astype(str)
     data = table(*clouds(30, 30)).add_column(StringVariable("cage"), cages)

@@ -50,7 +50,11 @@ def ranked_labels(record: HeldOut, data: Table, callback: ProgressCallback | Non
     judged &= np.isfinite(found).all(axis=1)
     found[~judged] = np.nan
     if judged.any():
-        found[judged] = _at_equal_shares(found[judged], folds.classes[judged])
+        given, labels = found[judged], folds.classes[judged]
+        evened = _at_equal_shares(given, labels)
+        # That doubts a common class's rows near a rare one, so each row gets the kinder of the two.
+        is_kinder = np.take_along_axis(evened > given, labels[:, None], axis=1)
+        found[judged] = np.where(is_kinder, evened, given)
 
     # A tally's row is tested once for each case that it counts.
     row_of = dict(zip(record.table.ids.tolist(), range(len(found)), strict=True))
