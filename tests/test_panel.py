@@ -267,7 +267,7 @@ def test_a_mistyped_label_moves_neither_the_panel_nor_its_figure_and_is_named():
     assert set(typo.suggested.features) == set(clean.suggested.features)
     assert len(typo.suggested.features) >= 4
     assert typo.expected(typo.suggested).balanced_accuracy.value > 0.85
-    assert "'c2' cannot be tested" in advice.untested_classes(typo)
+    assert "“c2” cannot be tested" in advice.untested_classes(typo)
     assert not advice.untested_classes(clean)
 
 

@@ -749,7 +749,7 @@ class TestMap(widget_case.WidgetCase):
         ):
             self.widget.create_report_html()
         assert drawing.call_count == 1
-        assert "And 14 more" in self.widget.report_html
+        assert "And 5 more" in self.widget.report_html  # ten are told of in words
 
     def test_renamed_columns_work_as_in_predictions(self):
         glass, detail = load("glass"), self.detail()
@@ -885,7 +885,7 @@ class TestMap(widget_case.WidgetCase):
         assert len(quote(html)) < 10**6  # of 2 MB, for all widgets' items
         grid, *panels = self.reported_pictures()
         assert f"The first {grid.count(' vs ')} of 276 rows" in grid
-        assert f"And {276 - len(panels)} more" in html
+        assert 1 <= len(panels) <= 3 and "And 266 more" in html
         self.widget.controls.image_holds.setCurrentText("The map, all rows")
         assert self.svg_words().count(" vs ") == 276
 
