@@ -34,6 +34,8 @@ def at_once(
     tasks: Sequence[Task], n_jobs: int | None, callback: ProgressCallback | None
 ) -> list[Any]:
     """Their results in order. The first stays here, and the others' `computed` calls may not."""
+    if not tasks:  # as whenever a finished record is read
+        return []
     threads, before = Workers(n_jobs).threads, getattr(cores.mine, "threads", None)
     wanted, queue = min(threads, len(tasks)) - 1, _Queue(tasks, callback)
     taken = spares.take(wanted)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats.contingency import crosstab
 from sklearn.utils import check_array
 
 from ..options import MAX_CLASSES, check_dense_size
@@ -87,10 +88,8 @@ def _value_columns(values: np.ndarray, classes: np.ndarray) -> list[np.ndarray]:
     seen, codes, sizes = np.unique(values[known], return_inverse=True, return_counts=True)
     own = np.ones(len(seen), bool)
     if len(seen) > FEW_VALUES:
-        counts = np.zeros((len(seen), classes.max() + 1))
-        np.add.at(counts, (codes, classes[known]), 1)
         own = sizes >= max(COMMON_SHARE * known.sum(), COMMON_ROWS)
-        own |= telling_values(counts)
+        own |= telling_values(crosstab(codes, classes[known]).count.astype(float))
     return [*seen[own, None], *[seen[~own]] * (not own.all())]
 
 

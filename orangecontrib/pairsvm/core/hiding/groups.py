@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..data.rows import Rows
+from ..data.statistics import group_means
 
 FEWEST = 3  # different rows, of different subjects, in a mean
 SAME = 1e-4  # in standard deviations: a mean this near to a row is that row
@@ -24,9 +25,8 @@ def grouped(rows: Rows, weights: np.ndarray) -> list[np.ndarray]:
 
 
 def means_of(X: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
-    sizes = np.array([len(group) for group in groups])
-    sums = np.add.reduceat(X[np.concatenate(groups)], sizes.cumsum() - sizes)
-    return sums / sizes[:, None].astype(X.dtype)
+    labels = np.arange(len(groups)).repeat([len(group) for group in groups])
+    return group_means(X[np.concatenate(groups)], labels).astype(X.dtype)
 
 
 def are_enough(subjects: np.ndarray) -> bool:
